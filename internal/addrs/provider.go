@@ -1,0 +1,72 @@
+package addrs
+
+import (
+	"fmt"
+	"strings"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
+)
+
+// The hosts of the two public provider registries, which serve the same providers.
+const (
+	OpenTofuHost  = "registry.opentofu.org"
+	TerraformHost = "registry.terraform.io"
+)
+
+// Source names a provider. An empty Host stands for either public registry.
+type Source struct {
+	Host      string
+	Namespace string
+	Type      string
+}
+
+// BuiltIn is the provider of terraform_data and terraform_remote_state, which has no binary.
+var BuiltIn = Source{Host: "terraform.io", Namespace: "builtin", Type: "terraform"}
+
+// ParseSource reads NAMESPACE/TYPE or HOST/NAMESPACE/TYPE.
+func ParseSource(text string) (Source, error) {
+	slashes := strings.Count(text, "/")
+	parsed, err := tfaddr.ParseProviderSource(text)
+	if err != nil || slashes == 0 {
+		return Source{}, fmt.Errorf("%q is not a provider source such as hashicorp/aws or HOST/NAMESPACE/TYPE", text)
+	}
+	source := Source{Namespace: parsed.Namespace, Type: parsed.Type}
+	if slashes == 2 {
+		source.Host = parsed.Hostname.ForDisplay()
+	}
+	return source, nil
+}
+
+func (s Source) String() string {
+	if s.Host == "" {
+		return s.Namespace + "/" + s.Type
+	}
+	return s.Host + "/" + s.Namespace + "/" + s.Type
+}
+
+// Public reports whether s belongs to either public registry.
+func (s Source) Public() bool {
+	return s.Host == "" || s.Host == OpenTofuHost || s.Host == TerraformHost
+}
+
+// Matches reports whether two sources can name the same provider.
+func (s Source) Matches(other Source) bool {
+	eitherRegistry := (s.Host == "" || other.Host == "") && s.Public() && other.Public()
+	return s.Namespace == other.Namespace && s.Type == other.Type && (s.Host == other.Host || eitherRegistry)
+}
+
+// ProviderConfig addresses one configuration of a provider.
+type ProviderConfig struct {
+	// Module is the root, except in states written by other tools.
+	Module Module
+	Source Source
+	Alias  string
+}
+
+// String is the short form that people write: "aws" or "aws.tokyo".
+func (c ProviderConfig) String() string {
+	if c.Alias == "" {
+		return c.Source.Type
+	}
+	return c.Source.Type + "." + c.Alias
+}
