@@ -1,0 +1,52 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/corbel-iac/corbel/internal/schema"
+)
+
+// Schema is all that a provider says about itself. It outlives the process.
+type Schema struct {
+	// Provider is the schema of the provider's configuration, and never nil.
+	Provider     *schema.Block
+	Resources    Catalog
+	DataSources  Catalog
+	Capabilities Capabilities
+}
+
+// Capabilities are the optional calls that a provider answers. Write-only
+// attributes are always allowed, and deferred responses never.
+type Capabilities struct {
+	// PlanDestroy asks for a Plan before each delete.
+	PlanDestroy bool
+	MoveState   bool
+}
+
+// ErrNoSuchType is wrapped by the error for a type that a provider lacks.
+var ErrNoSuchType = errors.New("no such type")
+
+// Catalog holds the schemas of resource types, or of data sources. It is safe for concurrent use.
+type Catalog interface {
+	// Lookup decodes a schema on first use, and returns the same pointer from then on.
+	Lookup(typeName string) (*schema.Resource, error)
+	// Names lists the types in order.
+	Names() []string
+}
+
+// Types is a Catalog of schemas that are already in memory.
+type Types map[string]*schema.Resource
+
+// Lookup implements Catalog.
+func (t Types) Lookup(typeName string) (*schema.Resource, error) {
+	if found, ok := t[typeName]; ok {
+		return found, nil
+	}
+	return nil, fmt.Errorf("%w: %s", ErrNoSuchType, typeName)
+}
+
+// Names implements Catalog.
+func (t Types) Names() []string { return slices.Sorted(maps.Keys(t)) }
