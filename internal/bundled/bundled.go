@@ -3,6 +3,7 @@
 package bundled
 
 import (
+	"context"
 	"errors"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -24,4 +25,9 @@ func All() []Provider { return nil }
 // WriteMirror writes a filesystem mirror from which OpenTofu and Terraform can run the providers.
 func WriteMirror(dir string, providers []Provider) error {
 	return errors.New("bundled: writing mirrors is not implemented")
+}
+
+// List runs a program whose main function does nothing, and returns the providers that it bundles.
+func List(ctx context.Context, program string) ([]Provider, error) {
+	return nil, errors.New("bundled: listing is not implemented")
 }

@@ -15,9 +15,10 @@ import (
 // Executable is a provider that is ready to start.
 type Executable struct {
 	Source addrs.Source
-	// Path is the provider's binary. It is empty for a provider that is bundled
-	// into this program: see package bundled.
+	// Path is the provider's binary. Empty means this program, and implies Bundled.
 	Path string
+	// Bundled says that the binary is a program with the provider compiled into it.
+	Bundled bool
 	// Hash identifies the package's content, and is the key of the schema
 	// cache. Without it nothing is cached.
 	Hash string
