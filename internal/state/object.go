@@ -1,0 +1,64 @@
+package state
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+)
+
+// Object is one remote object, or the result of a data source. Once it is in a
+// State it never changes: copy the struct and put the copy in its place.
+type Object struct {
+	// Provider has the host that was resolved. An empty one is stored as OpenTofu's.
+	Provider addrs.ProviderConfig
+	// ProviderKey is set only by OpenTofu, for a provider block with for_each.
+	ProviderKey addrs.Key
+
+	SchemaVersion uint64
+	// Attributes is compact JSON against the type that the schema had at SchemaVersion.
+	Attributes json.RawMessage
+	// FlatAttributes stands in for Attributes in objects last written by Terraform 0.11.
+	FlatAttributes map[string]string
+	SensitivePaths []cty.Path
+	Private        []byte
+	// Identity is compact JSON, or nil.
+	Identity              json.RawMessage
+	IdentitySchemaVersion uint64
+
+	// Dependencies is nil when there are none.
+	Dependencies        *Dependencies
+	Tainted             bool
+	CreateBeforeDestroy bool
+	// SkipDestroy is OpenTofu's order to forget the object in place of deleting it.
+	SkipDestroy bool
+	// PreventDestroy remembers the option after its declaration is gone. Other tools drop it.
+	PreventDestroy bool
+
+	Extra Extra
+}
+
+// Equal reports whether both objects would be stored alike. Either may be nil.
+func (o *Object) Equal(other *Object) bool {
+	if o == other || o == nil || other == nil {
+		return o == other
+	}
+	return o.Provider == other.Provider && o.ProviderKey == other.ProviderKey &&
+		o.SchemaVersion == other.SchemaVersion && o.IdentitySchemaVersion == other.IdentitySchemaVersion &&
+		o.Tainted == other.Tainted && o.CreateBeforeDestroy == other.CreateBeforeDestroy &&
+		o.SkipDestroy == other.SkipDestroy && o.PreventDestroy == other.PreventDestroy &&
+		bytes.Equal(o.Attributes, other.Attributes) && maps.Equal(o.FlatAttributes, other.FlatAttributes) &&
+		bytes.Equal(o.Private, other.Private) && bytes.Equal(o.Identity, other.Identity) &&
+		samePaths(o.SensitivePaths, other.SensitivePaths) &&
+		o.Dependencies.Equal(other.Dependencies) && o.Extra.equal(other.Extra)
+}
+
+// samePaths ignores order, because cty lists marked paths in that of a Go map.
+func samePaths(a, b []cty.Path) bool {
+	return len(a) == len(b) &&
+		(slices.EqualFunc(a, b, cty.Path.Equals) || cty.NewPathSet(a...).Equal(cty.NewPathSet(b...)))
+}

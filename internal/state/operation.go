@@ -1,0 +1,58 @@
+package state
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+)
+
+// Action is what a provider call does to an object. Files spell it this way.
+type Action string
+
+// The actions. A replacement is two operations.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Delete Action = "delete"
+)
+
+// Operation is a provider call that changes something.
+type Operation struct {
+	Action Action
+	Addr   addrs.Object
+}
+
+// Warning tells the user that the outcome of o is not known, and what to do about it.
+func (o Operation) Warning() diag.Diagnostic {
+	warning := diag.Warnf(diag.Pos{}, "an earlier run was interrupted while it was %sing this object",
+		strings.TrimSuffix(string(o.Action), "e")).On(o.Addr.String(), "")
+	switch o.Action {
+	case Create:
+		quoted := "'" + strings.ReplaceAll(o.Addr.Instance.String(), "'", `'\''`) + "'"
+		return warning.Mend("The object may exist without being in the state. Look for it before you apply again.\n"+
+			"If it exists, delete it, or adopt it with: import %s ID", quoted)
+	case Update:
+		return warning.Mend("The object is still in the state. A plan that refreshes shows how far the update got.")
+	default:
+		return warning.Mend("The object is still in the state. A plan that refreshes shows whether it is gone.")
+	}
+}
+
+// Warnings has one warning for each interrupted operation.
+func (s *State) Warnings() diag.List {
+	var warnings diag.List
+	for _, operation := range s.Interrupted {
+		warnings = append(warnings, operation.Warning())
+	}
+	return warnings
+}
+
+// NewDeposedKey returns a random key of the eight characters that Terraform requires.
+func NewDeposedKey() string {
+	var key [4]byte
+	rand.Read(key[:])
+	return hex.EncodeToString(key[:])
+}
