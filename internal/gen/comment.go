@@ -1,0 +1,101 @@
+package gen
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mitchellh/go-wordwrap"
+)
+
+const commentWidth = 100
+
+// doc writes a doc comment.
+func (p *printer) doc(summary, description string, deprecated bool) {
+	lines := commentLines(summary)
+	if p.descriptions {
+		if text := commentLines(description); len(text) > 0 {
+			lines = slices.Concat(lines, []string{""}, text)
+		}
+	}
+	if deprecated {
+		lines = append(lines, "", "Deprecated: The provider advises against it, and may remove it.")
+	}
+	for _, line := range lines {
+		p.WriteString(strings.TrimSpace("// "+line) + "\n")
+	}
+}
+
+// commentLines wraps a provider's text into lines that mean nothing to the Go tools.
+func commentLines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		line = strings.Join(strings.Fields(strings.Map(visible, line)), " ")
+		lines = append(lines, wordwrap.WrapString(line, commentWidth))
+	}
+	text = strings.TrimSpace(strings.Join(lines, "\n"))
+	if text == "" {
+		return nil
+	}
+	lines = slices.CompactFunc(strings.Split(text, "\n"), func(a, b string) bool { return a == "" && b == "" })
+	for i, line := range lines {
+		// The one directive that allows a space after the slashes.
+		if strings.HasPrefix(line, "+build") {
+			lines[i] = `\` + line
+		}
+	}
+	return lines
+}
+
+// visible drops what the compiler refuses or an editor would hide, such as NUL,
+// byte order marks and changes of direction.
+func visible(r rune) rune {
+	if unicode.IsGraphic(r) || unicode.IsSpace(r) {
+		return r
+	}
+	return -1
+}
+
+// summary puts a field's flags into words.
+func (f *field) summary() string {
+	has := func(flag string) bool { return slices.Contains(f.flags, flag) }
+	var text string
+	switch {
+	case has("block"):
+		text = f.blockSummary()
+	case has("required"):
+		text = "Required."
+	case has("optional") && has("computed"):
+		text = "Optional, and computed if unset."
+	case has("optional"):
+		text = "Optional."
+	default:
+		text = "Computed: it cannot be set."
+	}
+	if has("set") && f.before != "*" {
+		text += " A set: order and repeats do not count."
+	}
+	if has("sensitive") {
+		text += " Sensitive."
+	}
+	if has("writeonly") {
+		text += " Write-only: it is never stored."
+	}
+	return text
+}
+
+func (f *field) blockSummary() string {
+	need, limits := "Optional", ""
+	for _, flag := range f.flags {
+		if n, ok := strings.CutPrefix(flag, "min="); ok {
+			need, limits = "Required", ", at least "+n
+		}
+		if n, ok := strings.CutPrefix(flag, "max="); ok {
+			limits += ", at most " + n
+		}
+	}
+	if f.before == "*" {
+		return need + " block."
+	}
+	return need + " blocks" + limits + "."
+}
