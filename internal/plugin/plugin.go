@@ -3,12 +3,15 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
+	"os"
 	"time"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/plugin/wire"
 	"github.com/corbel-iac/corbel/internal/provider"
 )
 
@@ -35,23 +38,95 @@ type Options struct {
 	// CacheDir holds cached schemas, and may be shared between processes.
 	// Without it nothing is cached.
 	CacheDir string
-	// Descriptions keeps the schema's description text, and bypasses the cache.
+	// Descriptions keeps the schema's description text.
 	Descriptions bool
-	// StartTimeout limits the wait for the handshake. It defaults to a minute.
+	// StartTimeout limits the wait for the handshake, and again for the schema.
+	// It defaults to a minute.
 	StartTimeout time.Duration
 	// Log receives the provider's logs if TF_LOG asks for them and TF_LOG_PATH
 	// names no file. It defaults to standard error.
 	Log io.Writer
 }
 
+func (o Options) withDefaults(executable Executable) Options {
+	o.Name = cmp.Or(o.Name, executable.Source.Type)
+	o.StartTimeout = cmp.Or(o.StartTimeout, time.Minute)
+	if o.Env == nil {
+		o.Env = os.Environ()
+	}
+	if o.Log == nil {
+		o.Log = os.Stderr
+	}
+	return o
+}
+
 // Start runs a provider and loads its schema. The context limits only the
 // start; the process lives until Close, or until this program ends. The error
 // is a diag.Diagnostic or a diag.List.
 func Start(ctx context.Context, executable Executable, options Options) (provider.Provider, error) {
-	return nil, errors.New("plugin: starting providers is not implemented")
+	options = options.withDefaults(executable)
+	conn, err := connect(ctx, executable, options)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{connection: conn}
+	if err := c.loadSchema(ctx, cacheFor(executable, options), options); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
 }
 
 // LoadSchema returns a provider's schema from the cache, or else from a process that it starts and ends.
 func LoadSchema(ctx context.Context, executable Executable, options Options) (*provider.Schema, error) {
-	return nil, errors.New("plugin: loading schemas is not implemented")
+	options = options.withDefaults(executable)
+	if cached := cacheFor(executable, options).read(); cached != nil {
+		return decodeSchemas(cached, options)
+	}
+	p, err := Start(ctx, executable, options)
+	if err != nil {
+		return nil, err
+	}
+	return p.Schema(), p.Close()
+}
+
+func (c *client) loadSchema(ctx context.Context, cache schemaCache, options Options) (err error) {
+	schemas := cache.read()
+	// Some providers set themselves up in the schema call, and so need it every time.
+	if !schemas.GetReply().GetAbilities().GetSchemaCallOptional() {
+		missed := schemas == nil
+		if schemas, err = c.fetchSchemas(ctx, options.StartTimeout); err != nil {
+			return err
+		}
+		if missed {
+			cache.write(schemas)
+		}
+	}
+	if schemas.Reply.Meta != nil {
+		c.meta = encodedNull
+	}
+	c.schema, err = decodeSchemas(schemas, options)
+	return err
+}
+
+func (c *client) fetchSchemas(ctx context.Context, limit time.Duration) (*wire.Schemas, error) {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	op := operation{doing: "reading", subject: "its schema"}
+	failed := func(problems diag.List) error {
+		if ctx.Err() == nil && limited.Err() != nil {
+			return c.process.failure("provider %s did not send its schema within %s", c.name, limit)
+		}
+		return problems
+	}
+
+	var reply wire.SchemaReply
+	if problems := c.call(limited, op, getSchema, &wire.Empty{}, &reply); problems.HasErrors() {
+		return nil, failed(problems)
+	}
+	var identities wire.IdentitySchemaReply
+	if err := c.invoke(limited, getIdentitySchemas, &wire.Empty{}, &identities); err != nil && !unimplemented(err) {
+		return nil, failed(diag.List{c.explain(limited, op, err)})
+	}
+	return &wire.Schemas{Reply: &reply, Identities: identities.Identities}, nil
 }
