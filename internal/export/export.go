@@ -3,11 +3,15 @@ package export
 
 import (
 	"errors"
+	"path"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/expr"
 )
 
 // Resolved is the full source and the version that a requirement came to.
@@ -17,19 +21,78 @@ type Resolved struct{ Source, Version string }
 type Result struct {
 	// Files holds each file's text by its slash-separated path.
 	Files map[string]string
-	// Secrets holds the value of each variable that stands for a secret literal.
+	// Secrets holds the value of each variable that the secrets file sets.
 	Secrets map[string]cty.Value
 	// Notes tell where OpenTofu behaves differently.
 	Notes diag.List
 }
 
-var errUnwritten = errors.New("the HCL export is not written yet")
+// writer holds what one export has found so far.
+type writer struct {
+	config  *config.Config
+	result  *Result
+	root    *module
+	modules map[addrs.Module]*module
+	// pins holds the source and version to write for each requirement.
+	pins map[*config.Requirement]Resolved
+	// resourceTypes are the names that a loop variable would hide.
+	resourceTypes map[string]bool
+	secrets       map[*expr.Secret]string
+	// secretVariables declares the secrets, in the order that they were met.
+	secretVariables syntax.Page
+	problems        diag.List
+}
 
 // Render writes c as HCL.
-func Render(c *config.Config, resolved []Resolved) (*Result, error) { return nil, errUnwritten }
+func Render(c *config.Config, resolved []Resolved) (*Result, error) {
+	if len(c.Cycles) > 0 {
+		return nil, errors.New("a graph with a cycle cannot be exported: mend what synth reported")
+	}
+	pins, err := pin(c.Requirements, resolved)
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{
+		config: c, pins: pins,
+		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c)},
+		modules:       make(map[addrs.Module]*module, len(c.Modules)),
+		resourceTypes: map[string]bool{},
+		secrets:       map[*expr.Secret]string{},
+	}
+	for _, r := range c.Resources {
+		w.resourceTypes[r.Addr.Type] = true
+	}
+	w.layOutModules()
+	w.writeAll()
+	if err := w.problems.Err(); err != nil {
+		return nil, err
+	}
+	return w.result, nil
+}
 
-// WriteDir makes dir hold the files.
-func (r *Result) WriteDir(dir string) error { return errUnwritten }
+// writeAll writes every expression before any module's boundary, which they determine.
+func (w *writer) writeAll() {
+	variables := w.rootVariables()
+	w.addFile(w.root, providersFile, w.providerBlocks())
+	w.writeResources(w.root)
+	w.addFile(w.root, migrationsFile, w.migrations())
+	w.addFile(w.root, outputsFile, w.rootOutputs())
+	w.addFile(w.root, variablesFile, variables, w.secretVariables.String())
+	for _, c := range w.config.Modules {
+		m := w.modules[c.Addr]
+		w.addFile(m, versionsFile, w.settings(m))
+		w.addFile(m, mainFile, m.mainSections()...)
+		if m != w.root {
+			w.addFile(m, variablesFile, m.variableBlocks())
+			w.addFile(m, outputsFile, m.outputBlocks())
+		}
+	}
+}
 
-// WriteSecrets writes the secrets as a variable file.
-func (r *Result) WriteSecrets(path string) error { return errUnwritten }
+// addFile adds a file unless it would be empty. A module always has its main file.
+func (w *writer) addFile(m *module, name string, sections ...string) {
+	file := path.Join(m.dir, name)
+	if text := assemble(header(file), sections); name == mainFile || text != assemble(header(file), nil) {
+		w.result.Files[file] = text
+	}
+}

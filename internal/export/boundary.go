@@ -1,0 +1,171 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/expr"
+)
+
+// A crossing is something that one module has and another needs. Each travels
+// through variables and outputs of its own, so that it brings no dependency
+// along but the one on its source.
+type crossing struct {
+	owner *module
+	// source spells it in its owner: a resource, a module or a variable, and the steps taken from there.
+	source, steps string
+	// ordersOnly stands for a DependsOn, which needs no value.
+	ordersOnly bool
+}
+
+// A port is an inferred variable or output.
+type port struct {
+	crossing
+	name string
+	// value spells it on the side that it comes from.
+	value     syntax.Expr
+	sensitive bool
+}
+
+// ports holds a module's inferred variables, or its outputs.
+type ports struct {
+	inOrder    []*port
+	byCrossing map[crossing]*port
+	names      names
+}
+
+func (p *ports) add(c crossing, wish string, value syntax.Expr, sensitive bool) *port {
+	if p.byCrossing == nil {
+		p.byCrossing = map[crossing]*port{}
+	}
+	added := &port{c, p.names.claim(wish), value, sensitive}
+	p.inOrder, p.byCrossing[c] = append(p.inOrder, added), added
+	return added
+}
+
+// reach spells c as seen from m, and adds the ports on the way. It also returns a name for it there.
+func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name string) {
+	if c.owner == m {
+		return syntax.Raw(c.source + c.steps), c.name()
+	}
+	if child := m.childToward(c.owner); child != nil {
+		output := child.outputs.byCrossing[c]
+		if output == nil {
+			value, name = child.reach(c, sensitive)
+			output = child.outputs.add(c, name, value, sensitive)
+		}
+		return syntax.Raw("module." + child.Name + "." + output.name), leadingName(child.Name, output.name)
+	}
+	variable := m.variables.byCrossing[c]
+	if variable == nil {
+		value, name = m.parent.reach(c, sensitive)
+		variable = m.variables.add(c, name, value, sensitive)
+	}
+	return syntax.Raw("var." + variable.name), variable.name
+}
+
+func (c crossing) name() string {
+	if name, isVariable := strings.CutPrefix(c.source, "var."); isVariable {
+		return name
+	}
+	if c.ordersOnly {
+		return leadingName(c.source, "ready")
+	}
+	return leadingName(c.source, c.steps)
+}
+
+func (p *port) description() syntax.Expr {
+	address := string(p.owner.Addr.Join(addrs.Module(p.source))) + p.steps
+	if p.ordersOnly {
+		return syntax.String("Waits for " + address + ". Only depends_on uses it.")
+	}
+	return syntax.String("The value of " + address + ".")
+}
+
+// variableBlocks declares no types, since any conversion could change a value:
+// a set with unknown members would turn wholly unknown.
+func (m *module) variableBlocks() string {
+	var page syntax.Page
+	for _, variable := range m.variables.inOrder {
+		page.Block("variable", []string{variable.name}, func() {
+			page.Attribute("description", variable.description())
+			page.Attribute("type", syntax.Raw("any"))
+			writeFlag(&page, "sensitive", variable.sensitive)
+		})
+	}
+	return page.String()
+}
+
+func (m *module) outputBlocks() string {
+	var page syntax.Page
+	for _, output := range m.outputs.inOrder {
+		page.Block("output", []string{output.name}, func() {
+			page.Attribute("description", output.description())
+			if output.ordersOnly {
+				page.Attribute("value", syntax.Raw("true"))
+				writeDependsOn(&page, []syntax.Expr{output.value})
+				return
+			}
+			page.Attribute("value", output.value)
+			writeFlag(&page, "sensitive", output.sensitive)
+		})
+	}
+	return page.String()
+}
+
+// dependencies spells the targets of DependsOn as seen from m, each once.
+func (w *writer) dependencies(m *module, dependencies []config.Dependency) []syntax.Expr {
+	var targets []syntax.Expr
+	seen := map[addrs.Target]bool{}
+	for _, dependency := range dependencies {
+		target := dependency.Target
+		if seen[target] {
+			continue
+		}
+		seen[target] = true
+		c := crossing{owner: w.modules[target.Resource.Module], source: target.Resource.Local(), ordersOnly: true}
+		if target.IsModule() {
+			c.owner, c.source = c.owner.parent, "module."+c.owner.Name
+		}
+		value, _ := m.reach(c, false)
+		targets = append(targets, value)
+	}
+	return targets
+}
+
+// foreign spells e if it is a resource of another module, or an attribute of
+// one. A step that could fail stays behind, because a module's arguments are
+// evaluated even where a condition or try would have passed over them.
+func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
+	inner, steps, sensitive := e, "", false
+	switch e := e.(type) {
+	case *expr.Attr:
+		inner, steps, sensitive = e.X, "."+e.Name, e.Traits.Sensitive
+	case *expr.Splat:
+		if len(e.Names) == 1 {
+			inner, steps = e.X, "[*]."+e.Names[0]
+		}
+	}
+	ref, ok := inner.(*expr.Ref)
+	if !ok || ref.Resource.Module == s.module.Addr {
+		return syntax.Expr{}, false
+	}
+	r := s.config.ByAddr[ref.Resource]
+	_, isSplat := e.(*expr.Splat)
+	if steps != "" && (r.ForEach != nil || isSplat != (r.Count != nil)) {
+		return syntax.Expr{}, false
+	}
+	value, _ := s.module.reach(crossing{owner: s.modules[r.Addr.Module], source: r.Addr.Local(), steps: steps}, sensitive)
+	if r.Addr.Mode == addrs.Managed {
+		s.foreignResources = append(s.foreignResources, config.Dependency{Target: addrs.Target{Resource: r.Addr}})
+	}
+	return value, true
+}
+
+// rootVariable spells an input of the program as seen from the scope's module.
+func (s *scope) rootVariable(name string, sensitive bool) syntax.Expr {
+	value, _ := s.module.reach(crossing{owner: s.root, source: "var." + name}, sensitive)
+	return value
+}

@@ -1,0 +1,105 @@
+package export
+
+import (
+	"path"
+
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/export/syntax"
+)
+
+// module is one directory of the export.
+type module struct {
+	*config.Module
+	parent   *module
+	children []*module
+	depth    int
+	dir      string
+
+	// runs holds the resources declared before each child, and then those after the last.
+	runs []string
+	// dependsOn is spelled for the parent, which holds the module block.
+	dependsOn []syntax.Expr
+
+	variables, outputs ports
+	directories        names
+	providers          providerTable
+}
+
+func (w *writer) layOutModules() {
+	var add func(c *config.Module, parent *module) *module
+	add = func(c *config.Module, parent *module) *module {
+		m := &module{Module: c, parent: parent}
+		if parent != nil {
+			m.depth = parent.depth + 1
+			m.dir = path.Join(parent.dir, modulesDir, parent.directories.claim(directoryName(c.Name)))
+		}
+		w.modules[c.Addr] = m
+		for _, child := range c.Children {
+			m.children = append(m.children, add(child, m))
+		}
+		return m
+	}
+	w.root = add(w.config.Modules[0], nil)
+	w.root.gatherProviders(w.config.Providers)
+	w.root.nameProviders()
+}
+
+// childToward returns the child of m that is or holds other, or nil if other is not below m.
+func (m *module) childToward(other *module) *module {
+	for other.depth > m.depth {
+		if other.parent == m {
+			return other
+		}
+		other = other.parent
+	}
+	return nil
+}
+
+// writeResources writes the resources of m and of all below it, in the order of their declaration.
+func (w *writer) writeResources(m *module) {
+	written := 0
+	writeUpTo := func(end int) {
+		var page syntax.Page
+		for ; written < end; written++ {
+			w.resourceBlock(&page, m, m.Resources[written])
+		}
+		m.runs = append(m.runs, page.String())
+	}
+	for _, child := range m.children {
+		writeUpTo(child.Position)
+		child.dependsOn = w.dependencies(m, child.DependsOn)
+		w.writeResources(child)
+	}
+	writeUpTo(len(m.Resources))
+}
+
+func (m *module) mainSections() []string {
+	sections := make([]string, 0, len(m.runs)+len(m.children))
+	for i, child := range m.children {
+		sections = append(sections, m.runs[i], child.moduleBlock())
+	}
+	return append(sections, m.runs[len(m.children)])
+}
+
+func (m *module) moduleBlock() string {
+	var page syntax.Page
+	page.Block("module", []string{m.Name}, func() {
+		page.Attribute("source", syntax.String("./"+path.Join(modulesDir, path.Base(m.dir))))
+		if passed := m.passedProviders(); len(passed) > 0 {
+			page.Attribute("providers", syntax.Object(passed...))
+		}
+		page.Gap()
+		for _, variable := range m.variables.inOrder {
+			page.Attribute(variable.name, variable.value)
+		}
+		writeDependsOn(&page, m.dependsOn)
+	})
+	return page.String()
+}
+
+func writeDependsOn(page *syntax.Page, targets []syntax.Expr) {
+	if len(targets) > 0 {
+		page.Gap()
+		page.Attribute("depends_on", syntax.List(targets...))
+	}
+}

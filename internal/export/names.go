@@ -1,0 +1,63 @@
+package export
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// names hands out names that differ in more than case, since directories and
+// environment variables ignore case on some systems. The zero value is ready.
+type names struct {
+	// lastSuffix has an entry for each name in use, so that many claims on one name stay cheap.
+	lastSuffix map[string]int
+}
+
+// claim returns wish, or else wish with the first number that makes it unique.
+func (n *names) claim(wish string) string {
+	if n.lastSuffix == nil {
+		n.lastSuffix = map[string]int{}
+	}
+	base := strings.ToLower(wish)
+	name, key := wish, base
+	for n.lastSuffix[key] > 0 {
+		n.lastSuffix[base]++
+		suffix := "_" + strconv.Itoa(n.lastSuffix[base])
+		name, key = wish+suffix, base+suffix
+	}
+	n.lastSuffix[key] = 1
+	return name
+}
+
+// identifier joins the words of an address or a path with underscores.
+func identifier(parts ...string) string {
+	return strings.Join(strings.FieldsFunc(strings.Join(parts, "_"), func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "_")
+}
+
+// leadingName is identifier for a name that nothing precedes, which cannot start with a digit.
+func leadingName(parts ...string) string {
+	name := identifier(parts...)
+	if name == "" || unicode.IsDigit(rune(name[0])) {
+		return "_" + name
+	}
+	return name
+}
+
+const longestDirectoryName = 64
+
+// directoryName spells a module's name in a way that every file system takes.
+func directoryName(module string) string {
+	name := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return '_'
+		}
+		return unicode.ToLower(r)
+	}, module)
+	switch strings.TrimRight(name, "0123456789") {
+	case "con", "prn", "aux", "nul", "com", "lpt": // devices on Windows
+		return name + "_"
+	}
+	return name[:min(len(name), longestDirectoryName)]
+}

@@ -1,0 +1,114 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/expr"
+)
+
+// notes finds what Corbel does in rounds and OpenTofu cannot do in one run.
+func notes(c *config.Config) diag.List {
+	t := timing{config: c, waitsFor: make([]*config.Resource, len(c.Nodes))}
+	for _, node := range c.Nodes {
+		t.visit(node)
+	}
+	var list diag.List
+	for _, p := range c.Providers {
+		if upstream := t.waitsFor[p.Node.Index]; upstream != nil {
+			list = append(list, diag.Warnf(p.Pos, "its settings may be unknown until %s exists, so OpenTofu may need one run more", upstream.Addr).
+				Mend("If its plan fails, apply with -target=%s first.", upstream.Addr).On("provider."+p.Addr.String(), ""))
+		}
+	}
+	for _, r := range c.Resources {
+		argument, upstream := "for_each", t.keysWaitFor(r.ForEach)
+		if r.Count != nil {
+			argument, upstream = "count", t.valueWaitsFor(r.Count)
+		}
+		if upstream != nil {
+			list = append(list, diag.Warnf(r.Pos, "its instances may be unknown until %s exists, so OpenTofu may need one run more", upstream.Addr).
+				Mend("If its plan fails, apply with -target=%s first.", upstream.Addr).On(r.Addr.String(), argument))
+		}
+	}
+	for _, adopted := range c.Imports {
+		if adopted.Identity != nil {
+			list = append(list, diag.Warnf(adopted.Pos, "OpenTofu 1.11 cannot import by identity").
+				Mend("Apply the import with Corbel, then take it out of the program.").On(adopted.To.String(), ""))
+		}
+	}
+	return list
+}
+
+// timing tells which managed resource, if any, something may be unknown without.
+type timing struct {
+	config *config.Config
+	// waitsFor is indexed like the nodes.
+	waitsFor []*config.Resource
+}
+
+func (t timing) visit(node *config.Node) {
+	if node.Kind == config.ResourceNode && node.Resource.Addr.Mode == addrs.Managed {
+		t.waitsFor[node.Index] = node.Resource
+		return
+	}
+	for _, edge := range node.Edges {
+		if upstream := t.waitsFor[edge.To.Index]; upstream != nil {
+			t.waitsFor[node.Index] = upstream
+			return
+		}
+	}
+}
+
+func (t timing) valueWaitsFor(e expr.Expr) (upstream *config.Resource) {
+	if e == nil {
+		return nil
+	}
+	expr.Walk(e, func(e expr.Expr) bool {
+		if upstream != nil {
+			return false
+		}
+		switch e := e.(type) {
+		case *expr.Ref:
+			upstream = t.waitsFor[t.config.ByAddr[e.Resource].Node.Index]
+		case *expr.Symbol:
+			if e.Role == expr.LoopKey {
+				upstream = t.keysWaitFor(e.Of)
+			} else {
+				upstream = t.valueWaitsFor(e.Of)
+			}
+		case *expr.Call:
+			if (e.Name == "length" || e.Name == "keys") && len(e.Args) == 1 {
+				upstream = t.keysWaitFor(e.Args[0])
+				return false
+			}
+		}
+		return true
+	})
+	return upstream
+}
+
+// keysWaitFor is about a collection's keys or length only.
+func (t timing) keysWaitFor(collection expr.Expr) *config.Resource {
+	switch e := collection.(type) {
+	case *expr.Object, *expr.Tuple, *expr.Ref: // a repeated resource has its own note
+		return nil
+	case *expr.Splat:
+		return t.keysWaitFor(e.X)
+	case *expr.Conditional:
+		return cmp.Or(t.valueWaitsFor(e.If), t.keysWaitFor(e.Then), t.keysWaitFor(e.Else))
+	case *expr.For:
+		return cmp.Or(t.keysWaitFor(e.Over), t.valueWaitsFor(e.ResultKey), t.valueWaitsFor(e.If))
+	case *expr.Call:
+		if !e.Spread && slices.Contains([]string{"tomap", "tolist", "merge", "concat", "values"}, e.Name) {
+			var upstream *config.Resource
+			for _, arg := range e.Args {
+				upstream = cmp.Or(upstream, t.keysWaitFor(arg))
+			}
+			return upstream
+		}
+	}
+	return t.valueWaitsFor(collection)
+}

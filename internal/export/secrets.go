@@ -1,0 +1,71 @@
+package export
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/corbel-iac/corbel/internal/export/syntax"
+)
+
+// secretsNotice starts a secrets file, and is how a later export knows that it may replace it.
+const secretsNotice = "Corbel generated these secrets. Keep them out of version control."
+
+// WriteSecrets writes the secrets as a variable file that only its owner can read.
+func (r *Result) WriteSecrets(path string) error {
+	text, err := r.secretsText(strings.HasSuffix(path, ".json"))
+	if err == nil {
+		err = checkSecretsTarget(path)
+	}
+	var staged staging
+	if err == nil {
+		err = staged.add(path, text, 0o600)
+	}
+	if err != nil {
+		staged.undo()
+		return fmt.Errorf("cannot write the secrets to %s: %w", path, err)
+	}
+	return staged.commit()
+}
+
+func (r *Result) secretsText(asJSON bool) (string, error) {
+	if asJSON {
+		// The key "//" is a comment, and sorts before every name.
+		members := map[string]any{"//": secretsNotice}
+		for name, value := range r.Secrets {
+			members[name] = ctyjson.SimpleJSONValue{Value: value}
+		}
+		text, err := json.MarshalIndent(members, "", "  ")
+		return string(text) + "\n", err
+	}
+	var page syntax.Page
+	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
+		page.Attribute(name, syntax.Value(r.Secrets[name]))
+	}
+	return assemble("# "+secretsNotice, []string{page.String()}), nil
+}
+
+// checkSecretsTarget admits a path that is free, an empty file, or an earlier secrets file.
+func checkSecretsTarget(path string) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		start, err := opening(path, 2*len(secretsNotice))
+		if err != nil || start == "" || strings.Contains(start, secretsNotice) {
+			return err
+		}
+	}
+	return errors.New("it was not written by Corbel: move it away, or name another file")
+}

@@ -1,0 +1,123 @@
+// Package syntax spells HCL: it knows precedence, escapes and where to break
+// lines, and nothing of Terraform.
+package syntax
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+)
+
+// lineWidth is the column past which an expression is spread over several lines.
+const lineWidth = 100
+
+// Page collects the attributes and blocks of one file. The zero value is ready.
+type Page struct {
+	// done is formatted. pending is the top-level block being written, which is
+	// formatted by itself so that the tokens of a large file are never all in memory.
+	done      strings.Builder
+	pending   []byte
+	lineStart int
+	depth     int
+	// filled tells that the current block has content, and gap that a blank line is due before more.
+	filled, gap bool
+}
+
+// Attribute writes name = value, set off by blank lines if it takes several.
+func (p *Page) Attribute(name string, value Expr) {
+	tall := value.heredoc != nil || value.spreads(2*p.depth+len(name)+len(" = "))
+	p.gap = p.gap || tall
+	p.startItem()
+	p.assign(name, value)
+	p.gap = tall
+}
+
+// Block writes a block, whose content body adds to the page.
+func (p *Page) Block(kind string, labels []string, body func()) {
+	p.gap = true
+	p.startItem()
+	p.write(kind)
+	for _, label := range labels {
+		p.write(" ", Quote(label))
+	}
+	p.write(" {")
+	p.depth++
+	p.filled = false
+	body()
+	p.depth--
+	if p.filled {
+		p.newline()
+	}
+	p.write("}")
+	p.filled, p.gap = true, true
+	if p.depth == 0 {
+		p.flush()
+	}
+}
+
+// Gap asks for a blank line, if anything stands before it and follows it in this block.
+func (p *Page) Gap() { p.gap = true }
+
+// String returns the text as `tofu fmt` would leave it, without the final newline.
+func (p *Page) String() string {
+	p.flush()
+	return p.done.String()
+}
+
+func (p *Page) flush() {
+	p.done.Write(hclwrite.Format(p.pending))
+	p.pending, p.lineStart = p.pending[:0], 0
+}
+
+func (p *Page) startItem() {
+	if p.filled && p.gap {
+		p.write("\n")
+	}
+	if p.filled || p.depth > 0 {
+		p.newline()
+	}
+	p.filled, p.gap = true, false
+}
+
+func (p *Page) assign(name string, value Expr) {
+	p.write(name, " = ")
+	if value.heredoc != nil {
+		value.heredoc(p)
+	} else {
+		p.put(value)
+	}
+}
+
+func (p *Page) put(e Expr) {
+	if e.spreads(p.column()) {
+		e.spread(p)
+	} else {
+		p.write(e.flat)
+	}
+}
+
+// enclose writes content on indented lines between two brackets.
+func (p *Page) enclose(open, end string, content func()) {
+	p.write(open)
+	p.depth++
+	content()
+	p.depth--
+	p.newline()
+	p.write(end)
+}
+
+func (p *Page) write(texts ...string) {
+	for _, text := range texts {
+		p.pending = append(p.pending, text...)
+	}
+}
+
+func (p *Page) newline() {
+	p.write("\n")
+	p.lineStart = len(p.pending)
+	for range p.depth {
+		p.write("  ")
+	}
+}
+
+func (p *Page) column() int { return len(p.pending) - p.lineStart }

@@ -1,0 +1,160 @@
+package export
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// WriteDir makes dir hold the files, and none from an earlier export. Whatever
+// can fail is done before the first file is replaced.
+func (r *Result) WriteDir(dir string) error {
+	if dir == "" {
+		return errors.New("name a directory for the export")
+	}
+	earlier := map[string]bool{}
+	if err := findExported(dir, ".", earlier); err != nil {
+		return fmt.Errorf("cannot export to %s: %w", dir, err)
+	}
+	var staged staging
+	for _, file := range slices.Sorted(maps.Keys(r.Files)) {
+		if err := staged.replace(filepath.Join(dir, file), r.Files[file], earlier[file]); err != nil {
+			staged.undo()
+			return fmt.Errorf("cannot export to %s: %w", dir, err)
+		}
+		delete(earlier, file)
+	}
+	if err := staged.commit(); err != nil {
+		return err
+	}
+	return removeStale(dir, earlier)
+}
+
+// findExported collects the files that an export wrote for a module and those below it.
+func findExported(root, module string, found map[string]bool) error {
+	entries, err := readDirIfAny(filepath.Join(root, module))
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		file := path.Join(module, entry.Name())
+		switch {
+		case entry.Type().IsRegular() && slices.Contains(fileNames, entry.Name()):
+			start, err := opening(filepath.Join(root, file), len(header(file)))
+			if err != nil {
+				return err
+			}
+			if strings.HasPrefix(start, header(file)) {
+				found[file] = true
+			}
+		case entry.Name() == modulesDir:
+			if err := findExportedModules(root, file, found); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func findExportedModules(root, parent string, found map[string]bool) error {
+	children, err := readDirIfAny(filepath.Join(root, parent))
+	for _, child := range children {
+		if err == nil && child.IsDir() {
+			err = findExported(root, path.Join(parent, child.Name()), found)
+		}
+	}
+	return err
+}
+
+func readDirIfAny(dir string) ([]fs.DirEntry, error) {
+	if info, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return nil, nil
+	}
+	return os.ReadDir(dir)
+}
+
+func removeStale(root string, stale map[string]bool) error {
+	for file := range stale {
+		if err := os.Remove(filepath.Join(root, file)); err != nil {
+			return err
+		}
+		// Removing a directory fails while anything is left in it, as it should.
+		dir := path.Dir(file)
+		for dir != "." && isDir(filepath.Join(root, dir)) && os.Remove(filepath.Join(root, dir)) == nil {
+			dir = path.Dir(dir)
+		}
+	}
+	return nil
+}
+
+// isDir is false for a link to a directory.
+func isDir(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// staging holds files that are written beside their targets, ready to be renamed.
+type staging struct {
+	// made lists what is new on disk, parents first.
+	made    []string
+	renames [][2]string
+}
+
+// replace stages text for target, which may exist only if an export wrote it.
+func (s *staging) replace(target, text string, exported bool) error {
+	if exported {
+		if old, err := os.ReadFile(target); err != nil || string(old) == text {
+			return err
+		}
+	} else if _, err := os.Lstat(target); err == nil {
+		return fmt.Errorf("%s was not written by Corbel: move it away, or export to another directory", target)
+	}
+	return s.add(target, text, 0o666)
+}
+
+func (s *staging) add(target, text string, mode fs.FileMode) error {
+	if err := s.makeDir(filepath.Dir(target)); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(target), ".corbel-"+rand.Text())
+	s.made, s.renames = append(s.made, temporary), append(s.renames, [2]string{temporary, target})
+	return os.WriteFile(temporary, []byte(text), mode)
+}
+
+func (s *staging) makeDir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return err
+	}
+	if err := s.makeDir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	s.made = append(s.made, dir)
+	return nil
+}
+
+func (s *staging) commit() error {
+	for _, rename := range s.renames {
+		if err := os.Rename(rename[0], rename[1]); err != nil {
+			s.undo()
+			return err
+		}
+	}
+	return nil
+}
+
+// undo is as thorough as it can be: the error that led here is the one to report.
+func (s *staging) undo() {
+	for _, made := range slices.Backward(s.made) {
+		_ = os.Remove(made)
+	}
+}
