@@ -15,6 +15,14 @@ type Change struct {
 	Output     *Output
 }
 
+// String names what is changed.
+func (c Change) String() string {
+	if c.OutputName != "" {
+		return "output." + c.OutputName
+	}
+	return c.Addr.String()
+}
+
 // Put stores an object, in place of any other at that address.
 func Put(addr addrs.Object, object *Object) Change { return Change{Addr: addr, Object: object} }
 

@@ -3,6 +3,7 @@ package state
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -39,6 +40,16 @@ func (o Operation) Warning() diag.Diagnostic {
 	default:
 		return warning.Mend("The object is still in the state. A plan that refreshes shows whether it is gone.")
 	}
+}
+
+// Interrupt adds to Interrupted the operations that it does not list yet.
+func (s *State) Interrupt(operations ...Operation) {
+	listed := map[Operation]bool{}
+	s.Interrupted = slices.DeleteFunc(slices.Concat(s.Interrupted, operations), func(o Operation) bool {
+		repeated := listed[o]
+		listed[o] = true
+		return repeated
+	})
 }
 
 // Warnings has one warning for each interrupted operation.

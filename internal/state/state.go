@@ -25,6 +25,8 @@ type State struct {
 	Outputs map[string]*Output
 	// Interrupted lists operations whose outcome was never recorded, until they are acknowledged.
 	Interrupted []Operation
+	// Journal is the ID of the last journal folded in, so that one which outlives a crash is not replayed.
+	Journal string
 
 	// TerraformVersion is the version of the last other tool that wrote the file, if any did.
 	TerraformVersion string
