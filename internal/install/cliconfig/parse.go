@@ -1,0 +1,140 @@
+package cliconfig
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+
+	"github.com/hashicorp/hcl"
+	"github.com/hashicorp/hcl/hcl/ast"
+	"github.com/hashicorp/hcl/hcl/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+)
+
+// read takes in one file. These are in HCL 1, whose quoted keys HCL 2 refuses.
+func (c *Config) read(path string) (err error) {
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	}
+	if err != nil {
+		return fmt.Errorf("reading the CLI configuration: %w", err)
+	}
+	// The parser's own messages quote the file, which holds tokens.
+	malformed := diag.Errorf(diag.Pos{File: path}, "the CLI configuration is not valid HCL or JSON").
+		Mend("Look for a missing quote, brace or equals sign, and write each backslash in a path twice.")
+	defer func() {
+		if recover() != nil { // HCL 1 panics on some string literals.
+			err = malformed
+		}
+	}()
+	file, err := hcl.ParseBytes(text)
+	if err != nil {
+		if at, ok := errors.AsType[*parser.PosError](err); ok {
+			malformed.Pos.Line = at.Pos.Line
+		}
+		return malformed
+	}
+	for _, top := range file.Node.(*ast.ObjectList).Items {
+		c.Explicit = c.Explicit || nameOf(top) == "provider_installation"
+		for _, item := range children(top) {
+			if err := c.take(nameOf(top), item); err != nil {
+				return diag.Errorf(diag.Pos{File: path, Line: item.Pos().Line}, "%s: %v", nameOf(top), err)
+			}
+		}
+	}
+	return nil
+}
+
+func nameOf(item *ast.ObjectItem) string { return fmt.Sprint(item.Keys[0].Token.Value()) }
+
+// children treats labels, nested blocks and JSON's lists of blocks alike.
+func children(item *ast.ObjectItem) (items []*ast.ObjectItem) {
+	if len(item.Keys) > 1 {
+		return []*ast.ObjectItem{{Keys: item.Keys[1:], Val: item.Val}}
+	}
+	bodies := []ast.Node{item.Val}
+	if list, ok := item.Val.(*ast.ListType); ok {
+		bodies = list.List
+	}
+	for _, body := range bodies {
+		if object, ok := body.(*ast.ObjectType); ok {
+			items = append(items, object.List.Items...)
+		}
+	}
+	return items
+}
+
+// textAt returns the string that a path of names leads to below item, or "".
+func textAt(item *ast.ObjectItem, path ...string) (text string) {
+	if len(path) == 0 {
+		_ = hcl.DecodeObject(&text, item.Val)
+		return text
+	}
+	for _, child := range children(item) {
+		if text == "" && nameOf(child) == path[0] {
+			text = textAt(child, path[1:]...)
+		}
+	}
+	return text
+}
+
+func (c *Config) take(section string, item *ast.ObjectItem) error {
+	name := nameOf(item)
+	switch {
+	case section == "credentials":
+		c.tokens[hostKey(name)] = textAt(item, "token")
+	case section == "host":
+		c.services[hostKey(name)] = textAt(item, "services", "providers.v1")
+	case section == "provider_installation" && name == "dev_overrides":
+		for _, override := range children(item) {
+			source, err := addrs.ParseSource(nameOf(override))
+			if err != nil {
+				return err
+			}
+			c.Overrides[source] = textAt(override)
+		}
+	case section == "provider_installation":
+		method, err := parseMethod(item)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		c.Methods = append(c.Methods, method)
+	}
+	return nil
+}
+
+func parseMethod(item *ast.ObjectItem) (m Method, err error) {
+	var body struct {
+		Path    string   `hcl:"path"`
+		URL     string   `hcl:"url"`
+		Include []string `hcl:"include"`
+		Exclude []string `hcl:"exclude"`
+	}
+	if hcl.DecodeObject(&body, item.Val) != nil {
+		return m, errors.New("path and url must be strings, and include and exclude lists of strings")
+	}
+	m = Method{Kind: Kind(nameOf(item)), Path: body.Path}
+	switch m.Kind {
+	case Direct, OCIMirror:
+	case FilesystemMirror:
+		if m.Path == "" {
+			return m, errors.New("path is required")
+		}
+	case NetworkMirror:
+		if m.URL, err = url.Parse(body.URL); err != nil || m.URL.Scheme != "https" || m.URL.Host == "" {
+			return m, errors.New("url must start with https://")
+		}
+	default:
+		return m, errors.New("no such method: use direct, filesystem_mirror, network_mirror or dev_overrides")
+	}
+	if m.include, err = parsePatterns(body.Include); err == nil {
+		m.exclude, err = parsePatterns(body.Exclude)
+	}
+	return m, err
+}
