@@ -1,0 +1,3 @@
+package rec
+
+//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen .. --out .
