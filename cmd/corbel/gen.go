@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/gen"
+	"github.com/corbel-iac/corbel/internal/gen/origin"
+	"github.com/corbel-iac/corbel/internal/install"
+)
+
+type genCommand struct {
+	Source string `arg:"" help:"A provider, as [HOST/]NAMESPACE/TYPE[@VERSION], or the directory of a Go package that calls bundle.Register, starting with a dot."`
+
+	Out            string   `required:"" placeholder:"DIR" help:"The package's directory. Only generated files in it are replaced."`
+	Only           []string `placeholder:"PATTERNS" help:"Generate only these types, such as aws_vpc,aws_s3_*. A pattern that starts with resource. or data. matches only that kind."`
+	Package        string   `placeholder:"NAME" help:"The Go package's name, if it is not the directory's."`
+	NoDescriptions bool     `help:"Leave the provider's own text out of the doc comments."`
+	PluginDir      string   `placeholder:"DIR" help:"A filesystem mirror to use as the only source of providers ($CORBEL_PLUGIN_DIR)."`
+	Provider       string   `placeholder:"SOURCE" help:"Which provider to take from a Go package that registers several."`
+}
+
+func (genCommand) Help() string {
+	return `VERSION is a version, a constraint or "latest". Without it, corbel takes the version in this directory's .terraform.lock.hcl, or else the newest.
+
+Examples:
+
+    corbel gen hashicorp/aws --out gen/aws
+    corbel gen "hashicorp/aws@~> 6.0" --out gen/aws --only "aws_vpc,aws_s3_*"
+    corbel gen ./provider --out gen/pizza`
+}
+
+func (c genCommand) Run(ctx context.Context, term console) error {
+	if c.Out == "" {
+		return errors.New("--out is empty: name the package's directory, such as gen/aws")
+	}
+	bindings, err := c.load(ctx, term)
+	if err != nil {
+		return err
+	}
+	bindings.Package, bindings.Only, bindings.Descriptions = c.Package, c.Only, !c.NoDescriptions
+	summary, err := bindings.Write(c.Out)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(term.out, c.report(bindings, summary))
+	return err
+}
+
+func (c genCommand) load(ctx context.Context, term console) (gen.Bindings, error) {
+	switch {
+	case origin.IsPackage(c.Source) && sameDirectory(c.Source, c.Out):
+		return gen.Bindings{}, errors.New("bindings import the provider's package, so --out must be another directory")
+	case origin.IsPackage(c.Source):
+		return origin.Bundled(ctx, c.Source, c.Provider)
+	case c.Provider != "":
+		return gen.Bindings{}, errors.New("--provider goes only with the directory of a Go package, such as ./provider")
+	}
+	return origin.Published(ctx, c.Source, install.Options{
+		PluginDir: c.PluginDir,
+		Progress: func(event install.Event) {
+			if event.Kind != install.Received {
+				fmt.Fprintln(term.progress, event)
+			}
+		},
+	})
+}
+
+func sameDirectory(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+func (c genCommand) report(bindings gen.Bindings, summary gen.Summary) string {
+	release := strings.TrimSpace(bindings.Source.String() + " " + bindings.Version)
+	text := fmt.Sprintf("Wrote package %s in %s: %s and %s of %s.\n", summary.Package, c.Out,
+		count(summary.Resources, "resource"), count(summary.DataSources, "data source"), release)
+	if summary.Removed > 0 {
+		text += fmt.Sprintf("Removed %s of an earlier run.\n", count(summary.Removed, "file"))
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

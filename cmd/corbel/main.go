@@ -1,0 +1,44 @@
+// Corbel does what comes before a program exists: it starts a new module, and generates
+// bindings for providers. Plan, apply and the rest are commands of the program itself.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Gen genCommand `cmd:"" help:"Generate typed Go bindings from a provider's schema."`
+}
+
+// console is where a command prints.
+type console struct{ out, progress io.Writer }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	parser := kong.Must(&commands{}, kong.Name("corbel"),
+		kong.Description("Start a Corbel program, and generate its bindings. "+
+			"Plan, apply and the rest are commands of the program itself: go run . --help"),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(console{os.Stdout, os.Stderr}))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		err = fmt.Errorf("%w\n  See corbel --help, or corbel COMMAND --help", err)
+	} else {
+		err = command.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		parser.Exit(1)
+	}
+}

@@ -1,0 +1,3 @@
+package files
+
+//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../../internal/filesprovider --out .
