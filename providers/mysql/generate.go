@@ -1,0 +1,3 @@
+package mysql
+
+//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../../internal/mysqlprovider --out .
