@@ -19,8 +19,7 @@ func notes(c *config.Config) diag.List {
 	var list diag.List
 	for _, p := range c.Providers {
 		if upstream := t.waitsFor[p.Node.Index]; upstream != nil {
-			list = append(list, diag.Warnf(p.Pos, "its settings may be unknown until %s exists, so OpenTofu may need one run more", upstream.Addr).
-				Mend("If its plan fails, apply with -target=%s first.", upstream.Addr).On("provider."+p.Addr.String(), ""))
+			list = append(list, oneRunMore(p.Pos, "its settings", upstream).On("provider."+p.Addr.String(), ""))
 		}
 	}
 	for _, r := range c.Resources {
@@ -29,17 +28,24 @@ func notes(c *config.Config) diag.List {
 			argument, upstream = "count", t.valueWaitsFor(r.Count)
 		}
 		if upstream != nil {
-			list = append(list, diag.Warnf(r.Pos, "its instances may be unknown until %s exists, so OpenTofu may need one run more", upstream.Addr).
-				Mend("If its plan fails, apply with -target=%s first.", upstream.Addr).On(r.Addr.String(), argument))
+			list = append(list, oneRunMore(r.Pos, "its instances", upstream).On(r.Addr.String(), argument))
 		}
 	}
 	for _, adopted := range c.Imports {
+		if upstream := t.valueWaitsFor(adopted.ID); upstream != nil {
+			list = append(list, oneRunMore(adopted.Pos, "the ID to import", upstream).On(adopted.To.String(), ""))
+		}
 		if adopted.Identity != nil {
 			list = append(list, diag.Warnf(adopted.Pos, "OpenTofu 1.11 cannot import by identity").
 				Mend("Apply the import with Corbel, then take it out of the program.").On(adopted.To.String(), ""))
 		}
 	}
 	return list
+}
+
+func oneRunMore(pos diag.Pos, what string, upstream *config.Resource) diag.Diagnostic {
+	return diag.Warnf(pos, "%s may be unknown until %s exists, so OpenTofu may need one run more", what, upstream.Addr).
+		Mend("If its plan fails, apply with -target=%s first.", upstream.Addr)
 }
 
 // timing tells which managed resource, if any, something may be unknown without.

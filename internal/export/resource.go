@@ -73,47 +73,13 @@ func (s *scope) lifecycle(page *syntax.Page, l config.Lifecycle) {
 		if len(triggers) > 0 {
 			page.Attribute("replace_triggered_by", syntax.List(triggers...))
 		}
-		s.conditions(page, "precondition", l.Preconditions)
-		s.conditions(page, "postcondition", l.Postconditions)
+		s.conditions(page, "precondition", l.Preconditions, anyReference)
+		s.conditions(page, "postcondition", l.Postconditions, anyReference)
 	})
-}
-
-func (s *scope) conditions(page *syntax.Page, kind string, conditions []config.Condition) {
-	for _, condition := range conditions {
-		page.Block(kind, nil, func() {
-			page.Attribute("condition", s.spellAt(kind, condition.Holds))
-			page.Attribute("error_message", s.spellAt(kind, condition.Message))
-		})
-	}
 }
 
 func writeFlag(page *syntax.Page, name string, set bool) {
 	if set {
 		page.Attribute(name, syntax.Raw("true"))
 	}
-}
-
-func (w *writer) migrations() string {
-	var page syntax.Page
-	for _, move := range w.config.Moves {
-		page.Block("moved", nil, func() {
-			page.Attribute("from", syntax.Raw(move.From.String()))
-			page.Attribute("to", syntax.Raw(move.To.String()))
-		})
-	}
-	for _, adopted := range w.config.Imports {
-		s := w.scope(w.root, "import."+adopted.To.String())
-		page.Block("import", nil, func() {
-			page.Attribute("to", syntax.Raw(adopted.To.String()))
-			s.attribute(&page, "id", adopted.ID)
-			s.attribute(&page, "identity", adopted.Identity)
-		})
-	}
-	for _, forget := range w.config.Forgets {
-		page.Block("removed", nil, func() {
-			page.Attribute("from", syntax.Raw(forget.Target.String()))
-			page.Block("lifecycle", nil, func() { page.Attribute("destroy", syntax.Raw("false")) })
-		})
-	}
-	return page.String()
 }
