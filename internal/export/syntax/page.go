@@ -3,7 +3,9 @@
 package syntax
 
 import (
-	"strings"
+	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
@@ -13,10 +15,9 @@ const lineWidth = 100
 
 // Page collects the attributes and blocks of one file. The zero value is ready.
 type Page struct {
-	// done is formatted. pending is the top-level block being written, which is
-	// formatted by itself so that the tokens of a large file are never all in memory.
-	done      strings.Builder
-	pending   []byte
+	text []byte
+	// cuts holds the end of each top-level block, where formatting can start afresh.
+	cuts      []int
 	lineStart int
 	depth     int
 	// filled tells that the current block has content, and gap that a blank line is due before more.
@@ -51,7 +52,7 @@ func (p *Page) Block(kind string, labels []string, body func()) {
 	p.write("}")
 	p.filled, p.gap = true, true
 	if p.depth == 0 {
-		p.flush()
+		p.cuts = append(p.cuts, len(p.text))
 	}
 }
 
@@ -59,14 +60,21 @@ func (p *Page) Block(kind string, labels []string, body func()) {
 func (p *Page) Gap() { p.gap = true }
 
 // String returns the text as `tofu fmt` would leave it, without the final newline.
+// Formatting is most of an export's cost, so the blocks share it among the processors.
 func (p *Page) String() string {
-	p.flush()
-	return p.done.String()
-}
-
-func (p *Page) flush() {
-	p.done.Write(hclwrite.Format(p.pending))
-	p.pending, p.lineStart = p.pending[:0], 0
+	cuts := slices.Concat([]int{0}, p.cuts, []int{len(p.text)})
+	blocks := make([][]byte, len(cuts)-1)
+	workers := min(runtime.GOMAXPROCS(0), len(blocks))
+	var group sync.WaitGroup
+	for first := range workers {
+		group.Go(func() {
+			for i := first; i < len(blocks); i += workers {
+				blocks[i] = hclwrite.Format(p.text[cuts[i]:cuts[i+1]])
+			}
+		})
+	}
+	group.Wait()
+	return string(slices.Concat(blocks...))
 }
 
 func (p *Page) startItem() {
@@ -108,16 +116,16 @@ func (p *Page) enclose(open, end string, content func()) {
 
 func (p *Page) write(texts ...string) {
 	for _, text := range texts {
-		p.pending = append(p.pending, text...)
+		p.text = append(p.text, text...)
 	}
 }
 
 func (p *Page) newline() {
 	p.write("\n")
-	p.lineStart = len(p.pending)
+	p.lineStart = len(p.text)
 	for range p.depth {
 		p.write("  ")
 	}
 }
 
-func (p *Page) column() int { return len(p.pending) - p.lineStart }
+func (p *Page) column() int { return len(p.text) - p.lineStart }
