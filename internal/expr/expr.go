@@ -55,6 +55,7 @@ type Symbol struct {
 
 // Traits is what the bindings say of an attribute. It does not affect evaluation.
 type Traits struct {
+	// Set tells that the attribute is a set, or for all that is known may be one.
 	Set bool
 	// Sensitive is about the attribute itself, HoldsSensitive about anything nested in it.
 	Sensitive      bool
@@ -126,6 +127,8 @@ type Object struct{ Items []Item }
 type Item struct {
 	Key   string
 	Value Expr
+	// Copied tells that the member came along with a copy of a handle. It does not affect evaluation.
+	Copied bool
 }
 
 // Loop binds symbols to each element of a collection. Either symbol may be nil or unused.

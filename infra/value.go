@@ -1,0 +1,164 @@
+package infra
+
+import (
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+type (
+	held           = lang.Held
+	objectMark     = lang.ObjectMark
+	resourceMark   = lang.ResourceMark
+	dataSourceMark = lang.DataSourceMark
+	providerMark   = lang.ProviderMark
+)
+
+// Value is an [Output], a [List], a [Map], an [Any], a struct of the bindings,
+// a struct that embeds [Object], or a pointer to such a struct.
+type Value interface{ lang.Value }
+
+// Scalar is what an [Output] can hold.
+type Scalar interface{ string | float64 | bool }
+
+// Output is a value that may not be known yet: a literal, a reference or an
+// expression. The zero Output is unset, which is Terraform's null and differs
+// from "", 0 and false.
+type Output[T Scalar] struct {
+	_ [0]func() T // forbids == and conversion to another Output type
+	held
+}
+
+type (
+	// String is text.
+	String = Output[string]
+	// Number is a number of any size, which is not rounded to a float64.
+	Number = Output[float64]
+	// Bool is true or false.
+	Bool = Output[bool]
+)
+
+// Text is a parameter that takes a Go string or a [String].
+type Text interface{ ~string | String }
+
+// GoNumber is any of Go's integers and floats.
+type GoNumber interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+}
+
+// Numeric is a parameter that takes a Go number or a [Number].
+type Numeric interface{ GoNumber | Number }
+
+// List is a list or a set. The zero List is unset, which differs from an empty one.
+type List[E Value] struct {
+	_ [0]func() []E
+	held
+}
+
+// At returns the element at index i. A set is ordered as Terraform's tolist
+// orders it. [Index] takes an index that is not known yet.
+func (l List[E]) At(i int) (element E) {
+	fillAt(&element, l.held, i)
+	return element
+}
+
+// Len returns the number of elements.
+func (l List[E]) Len() Number { return length(l.held) }
+
+// Map is a map with string keys. The zero Map is unset, which differs from an empty one.
+type Map[E Value] struct {
+	_ [0]func() map[string]E
+	held
+}
+
+// Get returns the element at key, which must be there. [Lookup] takes a key
+// that is not known yet, and [LookupOr] one that may be missing.
+func (m Map[E]) Get(key string) (element E) {
+	fillGet(&element, m.held, key)
+	return element
+}
+
+// Len returns the number of elements.
+func (m Map[E]) Len() Number { return length(m.held) }
+
+// Any is a value of any type, such as a Kubernetes manifest. [AnyOf] makes
+// one, and [As] gives it a type.
+type Any struct {
+	_ [0]func() any
+	held
+}
+
+// Get returns the member of an object or a map.
+func (a Any) Get(key string) (member Any) {
+	fillGet(&member, a.held, key)
+	return member
+}
+
+// At returns the element of a list.
+func (a Any) At(i int) (element Any) {
+	fillAt(&element, a.held, i)
+	return element
+}
+
+// The methods of List and Map are compiled once for each element type, so
+// their work is done here, out of line.
+
+//go:noinline
+func fillAt(element any, list held, i int) {
+	lang.Fill(element, lang.At(lang.Needed("At", list), lang.Scalar(i)))
+}
+
+//go:noinline
+func fillGet(element any, collection held, key string) {
+	lang.Fill(element, lang.Get(lang.Needed("Get", collection), lang.Text(key)))
+}
+
+//go:noinline
+func length(collection held) Number { return call[Number]("length", collection) }
+
+// from returns the value that stands for e.
+func from[V any](e expr.Expr) (value V) {
+	lang.Fill(&value, e)
+	return value
+}
+
+// Object makes the struct that embeds it a [Value], so that it can be the
+// element of a List or a Map, or the type of a variable. Its exported fields
+// must be Values too. Each is named in snake case, or by a tag `corbel:"NAME"`.
+type Object struct{ objectMark }
+
+// IsResource is embedded by the bindings of a resource of the provider P.
+type IsResource[P Provider] struct {
+	_ [0]*P
+	resourceMark
+}
+
+// IsDataSource is embedded by the bindings of a data source of the provider P.
+type IsDataSource[P Provider] struct {
+	_ [0]*P
+	dataSourceMark
+}
+
+// IsProvider is embedded by the bindings of a provider.
+type IsProvider struct{ providerMark }
+
+// Resource is the struct of a resource in the bindings, or a pointer to one.
+type Resource interface{ lang.Resource }
+
+// DataSource is the struct of a data source in the bindings, or a pointer to one.
+type DataSource interface{ lang.DataSource }
+
+// Provider is the struct of a provider in the bindings, or a pointer to one.
+type Provider interface{ lang.Provider }
+
+// call applies a Terraform function to Values and Go scalars, none of which may be unset.
+func call[V any](name string, args ...any) V { return from[V](callOf(name, args)) }
+
+func callOf[A any](name string, args []A) expr.Expr { return lang.Call(name, needed(name, args)...) }
+
+func needed[A any](name string, args []A) []expr.Expr {
+	exprs := make([]expr.Expr, len(args))
+	for i, arg := range args {
+		exprs[i] = lang.Needed(name, arg)
+	}
+	return exprs
+}
