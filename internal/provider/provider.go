@@ -98,6 +98,8 @@ type ApplyRequest struct {
 // ApplyResponse is the result of a change, unchecked. After a crash its state is null.
 type ApplyResponse struct {
 	New Object
+	// Lost says that no usable reply came, so the change may or may not have been made.
+	Lost bool
 	// LegacyTypeSystem asks for tolerance towards results that differ from the plan.
 	LegacyTypeSystem bool
 }
