@@ -14,6 +14,7 @@ import (
 )
 
 type commands struct {
+	New newCommand `cmd:"" help:"Make a module with a program and a test that run at once."`
 	Gen genCommand `cmd:"" help:"Generate typed Go bindings from a provider's schema."`
 }
 

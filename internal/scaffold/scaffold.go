@@ -1,0 +1,131 @@
+// Package scaffold makes a new module with a program and a test. It needs no
+// network: the module takes its requirements and checksums from Corbel's own.
+package scaffold
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/mod/module"
+)
+
+// starter is a package of this module too, so that it is compiled and tested.
+//
+//go:embed starter/*.go
+var starter embed.FS
+
+const gitignore = `# State and saved plans hold secrets. Do commit .terraform.lock.hcl.
+terraform.tfstate*
+.terraform.tfstate*
+errored.tfstate
+*.tfplan
+.terraform/
+/out/
+`
+
+type file struct {
+	name    string
+	content []byte
+}
+
+// Write makes dir a module that uses corbel, and returns the module's path, which
+// defaults to one made of dir's name. It replaces no file, and on failure leaves none behind.
+func Write(dir, modulePath string, corbel Corbel) (string, error) {
+	modulePath, err := choosePath(dir, modulePath)
+	if err != nil {
+		return "", err
+	}
+	files, err := corbel.moduleFiles(modulePath)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"main.go", "main_test.go"} {
+		content, err := starter.ReadFile("starter/" + name)
+		if err != nil {
+			return "", err
+		}
+		files = append(files, file{name, content})
+	}
+	if err := checkVacant(dir); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	return modulePath, writeAll(dir, files)
+}
+
+var unfitForPath = regexp.MustCompile(`[^a-z0-9]+`)
+
+// choosePath puts a host before the directory's name, which alone could be a standard package's.
+func choosePath(dir, asked string) (string, error) {
+	if asked != "" {
+		if asked == corbelModule {
+			return "", fmt.Errorf("--module %s is Corbel itself: choose a path such as example.com/shop", asked)
+		}
+		if err := module.CheckImportPath(asked); err != nil {
+			return "", fmt.Errorf("--module takes a path such as example.com/shop: %w", err)
+		}
+		return asked, nil
+	}
+	absolute, err := filepath.Abs(dir)
+	path := "example.com/" + strings.Trim(unfitForPath.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "-"), "-")
+	if module.CheckPath(path) != nil {
+		path = "example.com/stack"
+	}
+	return path, err
+}
+
+// checkVacant accepts a directory with other files, such as a new repository's, but none with Go in it.
+func checkVacant(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s cannot hold a module: %w", dir, err)
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); name == "go.mod" || name == "go.sum" || strings.HasSuffix(name, ".go") {
+			return fmt.Errorf("%s already holds %s: choose a directory without Go code", dir, name)
+		}
+	}
+	return nil
+}
+
+func writeAll(dir string, files []file) error {
+	for i, f := range files {
+		if err := os.WriteFile(filepath.Join(dir, f.name), f.content, 0o666); err != nil {
+			removeAll(dir, files[:i+1])
+			return err
+		}
+	}
+	if err := ignoreState(filepath.Join(dir, ".gitignore")); err != nil {
+		removeAll(dir, files)
+		return err
+	}
+	return nil
+}
+
+func removeAll(dir string, files []file) {
+	for _, f := range files {
+		_ = os.Remove(filepath.Join(dir, f.name)) // the error that led here is the one to report
+	}
+}
+
+// ignoreState adds to a .gitignore that is already there.
+func ignoreState(path string) error {
+	text := gitignore
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		text = "\n" + text
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = out.WriteString(text)
+	return errors.Join(err, out.Close())
+}
