@@ -3,16 +3,20 @@
 package draw
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 
+	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/synth"
 )
 
 // Format is a file format.
 type Format string
 
-// The formats. SVG needs no other program.
+// The formats. SVG needs no other program, and is limited to 10,000 nodes.
 const (
 	DOT     Format = "dot"
 	Mermaid Format = "mermaid"
@@ -36,6 +40,7 @@ const (
 	// Apply has the resources in Options.Changes and what orders them.
 	Apply View = "apply"
 	// Waves groups the resources that can run together, instead of grouping by module.
+	// It keeps only the edges from each wave to the one before.
 	Waves View = "waves"
 )
 
@@ -78,7 +83,27 @@ type Options struct {
 	Cycles bool
 }
 
-// Write draws g. If the options are wrong, it writes nothing.
+// Write draws g. If the options are wrong, it writes nothing. An arrow points at what its node waits for.
 func Write(w io.Writer, g *synth.Graph, options Options) error {
-	return errors.ErrUnsupported
+	render, ok := renderers[cmp.Or(options.Format, DOT)]
+	switch {
+	case !ok:
+		return fmt.Errorf("%q is not a graph format: use dot, mermaid, json or svg", options.Format)
+	case g == nil:
+		return errors.New("there is no graph to draw: check the error that Synth returned")
+	}
+	d, err := newDiagram((*config.Sealed)(g).Config(), options)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	if err := render(buffered, d); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// A renderer leaves write errors to the final Flush.
+var renderers = map[Format]func(*bufio.Writer, *diagram) error{
+	DOT: writeDOT, Mermaid: writeMermaid, JSON: writeJSON, SVG: writeSVG,
 }

@@ -1,0 +1,156 @@
+package layout
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// The first rounds sweep to and fro, which untangles. The others straighten.
+	sweeps, rounds = 12, 24
+	// inertia is the weight of an item's own place in its wish. It keeps siblings in order.
+	inertia = 0.1
+)
+
+// stack sets every y and the groups' heights, keeping the round with the flattest edges.
+func (a *arrangement) stack() {
+	all := slices.Concat(slices.Concat(a.columns...), a.groups)
+	type place struct{ y, height float64 }
+	best, lowest := make([]place, len(all)), math.Inf(1)
+	for round := range rounds {
+		a.groups[0].pack()
+		a.groups[0].locate(0)
+		// A taller picture is the worse one, even if it is as tidy.
+		if cost := a.climb() + 4*a.groups[0].height; cost < lowest {
+			lowest = cost
+			for i, it := range all {
+				best[i] = place{it.y, it.height}
+			}
+		}
+		a.wish(round%2 == 0, round >= sweeps)
+	}
+	for i, it := range all {
+		it.y, it.height = best[i].y, best[i].height
+	}
+}
+
+func (it *item) middle() float64 { return it.y + it.height/2 }
+
+// climb is the height that all edges cover together.
+func (a *arrangement) climb() (sum float64) {
+	for _, column := range a.columns {
+		for _, it := range column {
+			for _, next := range it.right {
+				sum += math.Abs(it.middle() - next.middle())
+			}
+		}
+	}
+	return sum
+}
+
+// wish draws each node and lane towards its neighbours: those that the sweep has passed, or all.
+func (a *arrangement) wish(rightwards, bothSides bool) {
+	for _, column := range a.columns {
+		for _, it := range column {
+			it.wish = it.middle()
+		}
+	}
+	columns := slices.Backward(a.columns)
+	if rightwards {
+		columns = slices.All(a.columns)
+	}
+	for _, column := range columns {
+		for _, it := range column {
+			neighbours := it.right
+			if bothSides {
+				neighbours = slices.Concat(it.left, it.right)
+			} else if rightwards {
+				neighbours = it.left
+			}
+			if len(neighbours) > 0 {
+				it.wish = inertia*it.wish + (1-inertia)*meanWish(neighbours)
+			}
+		}
+	}
+}
+
+func meanWish(items []*item) (mean float64) {
+	for _, it := range items {
+		mean += it.wish / float64(len(items))
+	}
+	return mean
+}
+
+// pack orders a group's children by their wishes, makes the group as low as that
+// order allows, and moves each child as near to its wish as the others let it.
+func (it *item) pack() {
+	if it.children == nil {
+		return
+	}
+	for _, child := range it.children {
+		child.pack()
+	}
+	it.wish = meanWish(it.children)
+	slices.SortStableFunc(it.children, func(a, b *item) int { return cmp.Compare(a.wish, b.wish) })
+
+	count := len(it.children)
+	highest := it.pushDown(make([]float64, count))
+	it.height = 0
+	for i, child := range it.children {
+		it.height = max(it.height, highest[i]+child.height)
+	}
+	lowest := it.pushUp(slices.Repeat([]float64{it.height}, count))
+	wished, offset := make([]float64, count), 0.0
+	for i, child := range it.children {
+		offset += ((highest[i]+lowest[i]+child.height)/2 - child.wish) / float64(count)
+	}
+	for i, child := range it.children {
+		wished[i] = min(max(child.wish+offset-child.height/2, highest[i]), lowest[i])
+	}
+	// Neither of these has overlaps, so their mean has none.
+	down, up := it.pushDown(wished), it.pushUp(wished)
+	top := 0.0
+	if it.parent != nil {
+		top, it.height = TitleHeight, it.height+TitleHeight+padding
+	}
+	for i, child := range it.children {
+		child.y = top + (down[i]+up[i])/2
+	}
+}
+
+// pushDown returns the children's tops, each moved down until it clears those before it.
+func (it *item) pushDown(tops []float64) []float64 {
+	result, floor := make([]float64, len(tops)), slices.Repeat([]float64{math.Inf(-1)}, it.last-it.first+1)
+	for i, child := range it.children {
+		span := floor[child.first-it.first : child.last-it.first+1]
+		result[i] = max(tops[i], slices.Max(span)+child.gap/2)
+		fill(span, result[i]+child.height+child.gap/2)
+	}
+	return result
+}
+
+// pushUp is the reverse of pushDown, and also keeps the children within the group's height.
+func (it *item) pushUp(tops []float64) []float64 {
+	result, ceiling := make([]float64, len(tops)), slices.Repeat([]float64{math.Inf(1)}, it.last-it.first+1)
+	for i, child := range slices.Backward(it.children) {
+		span := ceiling[child.first-it.first : child.last-it.first+1]
+		result[i] = min(tops[i], min(slices.Min(span)-child.gap/2, it.height)-child.height)
+		fill(span, result[i]-child.gap/2)
+	}
+	return result
+}
+
+func fill(values []float64, value float64) {
+	for i := range values {
+		values[i] = value
+	}
+}
+
+// locate turns relative heights into absolute ones.
+func (it *item) locate(top float64) {
+	it.y = top
+	for _, child := range it.children {
+		child.locate(top + child.y)
+	}
+}
