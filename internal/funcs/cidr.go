@@ -14,8 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// The functions of go-cty-funcs are older than Terraform's: they stop at 32
-// new bits and 64-bit numbers, and refuse octets with leading zeros.
+// The functions of go-cty-funcs are older than Terraform's: they stop at
+// 64-bit numbers, and refuse octets with leading zeros.
 
 var paddedOctet = regexp.MustCompile(`(^|\.)0+(\d)`)
 

@@ -49,6 +49,9 @@ func quantifier(decisive bool) function.Function {
 	}, function.Parameter{Name: "list", Type: cty.List(cty.Bool)})
 }
 
+// contains refuses a null value, as OpenTofu does and the one in cty does not.
+var contains = plain(cty.Bool, stdlib.ContainsFunc.Call, collectionParameter("list"), collectionParameter("value"))
+
 var index = plain(cty.Number, func(args []cty.Value) (cty.Value, error) {
 	if t := args[0].Type(); !t.IsListType() && !t.IsTupleType() {
 		return cty.NilVal, function.NewArgErrorf(0, "a list is required")
@@ -149,7 +152,7 @@ func lookUp(members, key cty.Value, defaults []cty.Value) (cty.Value, error) {
 		}
 	}
 	switch {
-	case !members.IsKnown() || !key.IsKnown():
+	case !key.IsKnown() || !members.IsKnown() && !t.IsObjectType():
 		return cty.UnknownVal(result), nil
 	case t.IsObjectType() && t.HasAttribute(key.AsString()):
 		return members.GetAttr(key.AsString()), nil

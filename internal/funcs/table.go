@@ -47,7 +47,7 @@ func Table(dir string) map[string]function.Function {
 		"regexall":    stdlib.RegexAllFunc,
 		"replace":     replace,
 		"split":       stdlib.SplitFunc,
-		"startswith":  predicate("prefix", strings.HasPrefix),
+		"startswith":  startsWith,
 		"strcontains": predicate("substr", strings.Contains),
 		"strrev":      stdlib.ReverseFunc,
 		"substr":      stdlib.SubstrFunc,
@@ -62,11 +62,11 @@ func Table(dir string) map[string]function.Function {
 		"alltrue":         quantifier(false),
 		"anytrue":         quantifier(true),
 		"chunklist":       stdlib.ChunklistFunc,
-		"coalesce":        collection.CoalesceFunc,
+		"coalesce":        neverNull(collection.CoalesceFunc),
 		"coalescelist":    stdlib.CoalesceListFunc,
 		"compact":         stdlib.CompactFunc,
 		"concat":          stdlib.ConcatFunc,
-		"contains":        stdlib.ContainsFunc,
+		"contains":        contains,
 		"distinct":        stdlib.DistinctFunc,
 		"element":         stdlib.ElementFunc,
 		"flatten":         stdlib.FlattenFunc,
@@ -114,7 +114,7 @@ func Table(dir string) map[string]function.Function {
 		"sha1":         digest{sha1.New, hex.EncodeToString}.ofText(),
 		"sha256":       digest{sha256.New, hex.EncodeToString}.ofText(),
 		"sha512":       digest{sha512.New, hex.EncodeToString}.ofText(),
-		"uuidv5":       uuid.V5Func,
+		"uuidv5":       neverNull(uuid.V5Func),
 
 		"cidrhost":    cidrHost,
 		"cidrnetmask": textual(cidrNetmask, "prefix"),
@@ -146,6 +146,17 @@ func plain(result cty.Type, compute func([]cty.Value) (cty.Value, error), parame
 		Type:         function.StaticReturnType(result),
 		RefineResult: notNull,
 		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return compute(args) },
+	})
+}
+
+// neverNull adds to f that even an unknown result is not null, so that a test for null can be planned.
+func neverNull(f function.Function) function.Function {
+	return function.New(&function.Spec{
+		Params:       f.Params(),
+		VarParam:     f.VarParam(),
+		Type:         f.ReturnTypeForValues,
+		RefineResult: notNull,
+		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return f.Call(args) },
 	})
 }
 

@@ -36,6 +36,15 @@ func predicate(parameter string, test func(text, part string) bool) function.Fun
 	}, stringParameters("str", parameter)...)
 }
 
+// startsWith can be decided for an unknown string whose beginning is known.
+var startsWith = plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
+	holds := strings.HasPrefix(args[0].Range().StringPrefix(), args[1].AsString())
+	if !holds && !args[0].IsKnown() {
+		return cty.UnknownVal(cty.Bool), nil
+	}
+	return cty.BoolVal(holds), nil
+}, function.Parameter{Name: "str", Type: cty.String, AllowUnknown: true}, function.Parameter{Name: "prefix", Type: cty.String})
+
 // replace reads a search string between slashes as a regular expression.
 var replace = plain(cty.String, func(args []cty.Value) (cty.Value, error) {
 	if search := args[1].AsString(); len(search) > 1 && strings.HasPrefix(search, "/") && strings.HasSuffix(search, "/") {
