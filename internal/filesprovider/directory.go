@@ -95,11 +95,13 @@ func (r *directoryResource) Delete(ctx context.Context, req resource.DeleteReque
 	if resp.Diagnostics.Append(req.State.Get(ctx, &e)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.tree.look(func(root *os.Root) error {
-		if _, err := statKind(root, e.name(), fs.ModeDir); err != nil {
-			return err
-		}
-		return root.Remove(e.name())
+	err := r.tree.release(e.name(), func() error {
+		return r.tree.look(func(root *os.Root) error {
+			if _, err := statKind(root, e.name(), fs.ModeDir); err != nil {
+				return err
+			}
+			return root.Remove(e.name())
+		})
 	})
 	switch {
 	case gone(err):

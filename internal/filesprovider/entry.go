@@ -35,7 +35,7 @@ func entryAttributes() map[string]schema.Attribute {
 			Description: "The path in its shortest form. Import takes the same.",
 		},
 		"path": schema.StringAttribute{
-			Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
+			Required: true, PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplaceIf(leadsElsewhere, "", "")},
 			Description: "The path below the provider's root, with forward slashes. Missing parents are made. " +
 				"A change forces replacement.",
 		},
@@ -49,6 +49,11 @@ func entryAttributes() map[string]schema.Attribute {
 				"they are left alone afterwards.",
 		},
 	}
+}
+
+// leadsElsewhere spares an entry whose path is only spelled differently, as after an import.
+func leadsElsewhere(_ context.Context, req planmodifier.StringRequest, resp *stringplanmodifier.RequiresReplaceIfFuncResponse) {
+	resp.RequiresReplace = entry{Path: req.PlanValue}.name() != entry{Path: req.StateValue}.name()
 }
 
 func (e entry) name() string { return filepath.Clean(filepath.FromSlash(e.Path.ValueString())) }
@@ -127,10 +132,17 @@ func (r *entryResource) Configure(_ context.Context, req resource.ConfigureReque
 
 // ModifyPlan refuses a path that a link leads out of the root, before anything changes.
 func (r *entryResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if req.Plan.Raw.IsNull() || r.tree == nil {
+	if r.tree == nil {
 		return
 	}
 	var e entry
+	if !req.State.Raw.IsNull() {
+		resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("path"), &e.Path)...)
+		r.tree.claimed.Delete(e.name())
+	}
+	if req.Plan.Raw.IsNull() {
+		return
+	}
 	resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("path"), &e.Path)...)
 	if !known(e.Path) {
 		return

@@ -208,7 +208,9 @@ func (r *fileResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() {
 		return
 	}
-	err := r.withOwnFile(m, func(root *os.Root, _ fileFacts) error { return root.Remove(m.name()) })
+	err := r.tree.release(m.name(), func() error {
+		return r.withOwnFile(m, func(root *os.Root, _ fileFacts) error { return root.Remove(m.name()) })
+	})
 	if gone(err) {
 		m.forget(r.tree, &resp.Diagnostics)
 	} else {

@@ -18,12 +18,24 @@ import (
 type tree struct {
 	dir   string
 	locks sync.Map // path to *sync.Mutex
+	// claimed holds the paths that a resource has taken since they were last planned. When a resource
+	// is renamed, or replaced with create-before-destroy, the old one's delete must leave the path alone.
+	claimed sync.Map
 }
+
+func (t *tree) lock(name string) (unlock func()) {
+	stored, _ := t.locks.LoadOrStore(name, new(sync.Mutex))
+	mutex := stored.(*sync.Mutex)
+	mutex.Lock()
+	return mutex.Unlock
+}
+
+var errNoRoot = errors.New("the provider's root is not known yet")
 
 // look runs use on the root. If there is no root yet, the error satisfies missing.
 func (t *tree) look(use func(*os.Root) error) error {
 	if t == nil {
-		return errors.New("the provider's root is not known yet")
+		return errNoRoot
 	}
 	root, err := os.OpenRoot(t.dir)
 	if err != nil {
@@ -35,20 +47,35 @@ func (t *tree) look(use func(*os.Root) error) error {
 
 // change makes the root and the parents of name, and runs use while no other resource changes name.
 func (t *tree) change(name string, use func(*os.Root) error) error {
-	if t != nil {
-		lock, _ := t.locks.LoadOrStore(name, new(sync.Mutex))
-		lock.(*sync.Mutex).Lock()
-		defer lock.(*sync.Mutex).Unlock()
-		if err := os.MkdirAll(t.dir, 0o777); err != nil {
-			return err
-		}
+	if t == nil {
+		return errNoRoot
+	}
+	defer t.lock(name)()
+	if err := os.MkdirAll(t.dir, 0o777); err != nil {
+		return err
 	}
 	return t.look(func(root *os.Root) error {
-		if err := makeParents(root, name); err != nil {
-			return err
+		err := makeParents(root, name)
+		if err == nil {
+			err = use(root)
 		}
-		return use(root)
+		if err == nil {
+			t.claimed.Store(name, true)
+		}
+		return err
 	})
+}
+
+// release runs remove unless another resource has taken name over.
+func (t *tree) release(name string, remove func() error) error {
+	if t == nil {
+		return errNoRoot
+	}
+	defer t.lock(name)()
+	if _, taken := t.claimed.Load(name); taken {
+		return nil
+	}
+	return remove()
 }
 
 // makeParents lets other resources make the same directories at the same time, which Root.MkdirAll does not.
