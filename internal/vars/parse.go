@@ -65,6 +65,10 @@ func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 	if line := tooDeepAt(text); line > 0 {
 		return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: line}, "%s", tooDeep)}
 	}
+	// A heredoc's last line needs a line end, which some editors leave out.
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text, '\n')
+	}
 	file, problems := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 	return assignmentsOf(path, file, problems, hclForm)
 }

@@ -41,8 +41,8 @@ type Argument struct {
 // Value is what was given for a variable, not yet converted to its type nor marked.
 type Value struct {
 	Value cty.Value
-	// Origin says where it came from, such as "--var", "TF_VAR_size" or "prod.tfvars:3".
-	Origin string
+	// FromArgument tells a value of --var or --var-file from one that was found without asking.
+	FromArgument bool
 }
 
 // Load returns the strongest value given for each declared variable. A variable
@@ -54,6 +54,7 @@ func Load(declared []*config.Variable, sources Sources) (map[string]Value, diag.
 	}
 	l.environment(sources.Environ)
 	l.automaticFiles(sources.Dir)
+	l.inArguments = true
 	for _, argument := range sources.Arguments {
 		switch {
 		case argument.File == "":
@@ -69,15 +70,18 @@ func Load(declared []*config.Variable, sources Sources) (map[string]Value, diag.
 
 // given is a value from a file, or else text that is parsed only if nothing overrides it.
 type given struct {
-	value  cty.Value
-	text   *string
-	origin string
+	value cty.Value
+	text  *string
+	// origin names the source of text.
+	origin       string
+	fromArgument bool
 }
 
 type loader struct {
-	declared map[string]*config.Variable
-	given    map[string]given
-	problems diag.List
+	declared    map[string]*config.Variable
+	given       map[string]given
+	problems    diag.List
+	inArguments bool
 }
 
 func (l *loader) environment(environ []string) {
@@ -118,7 +122,7 @@ func (l *loader) assignment(assignment string) {
 		l.problems = append(l.problems, diag.Errorf(diag.Pos{}, "--var sets %q, which the program does not declare", name).
 			Mend("%s", l.suggestion(name)))
 	default:
-		l.given[name] = given{text: &text, origin: "--var"}
+		l.given[name] = given{text: &text, origin: "--var", fromArgument: true}
 	}
 }
 
@@ -131,7 +135,7 @@ func (l *loader) file(path string) {
 				Mend("%s", l.suggestion(a.name)))
 			continue
 		}
-		l.given[a.name] = given{value: a.value, origin: a.pos.String()}
+		l.given[a.name] = given{value: a.value, fromArgument: l.inArguments}
 	}
 }
 
@@ -149,12 +153,12 @@ func (l *loader) resolve(declared []*config.Variable) map[string]Value {
 				continue
 			}
 		}
-		values[variable.Name] = Value{g.value, g.origin}
+		values[variable.Name] = Value{g.value, g.fromArgument}
 	}
 	return values
 }
 
-// Values drops the origins.
+// Values keeps only the values.
 func Values(loaded map[string]Value) map[string]cty.Value {
 	values := make(map[string]cty.Value, len(loaded))
 	for name, v := range loaded {

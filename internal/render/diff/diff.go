@@ -98,52 +98,19 @@ type printer struct {
 	verbatim bool
 	// skipEmpty hides the empty strings that older providers store in place of null.
 	skipEmpty bool
-	// secrets are the marked strings of this resource. Providers copy some to other attributes, without the mark.
-	secrets map[string]bool
+	secrets   secrets
 }
-
-// minSecret is the length from which a string that equals a secret is taken for its copy.
-const minSecret = 4
 
 func (p printer) resource(o Object) {
 	change := pair{o.Before, o.After, o.ReplacePaths}.withoutNulls()
-	p.secrets = collectSecrets(collectSecrets(nil, change.before, false), change.after, false)
+	p.secrets = secretsOf(change)
 	p.start(0, o.Symbol)
 	p.w.Print(o.Header, " ")
 	p.block(0, change, o.Schema)
 }
 
-func collectSecrets(secrets map[string]bool, v cty.Value, marked bool) map[string]bool {
-	if !solid(v) {
-		return secrets
-	}
-	if v.IsMarked() {
-		v, _ = v.Unmark()
-		marked = true
-	}
-	switch t := v.Type(); {
-	case t.IsObjectType():
-		for name := range t.AttributeTypes() {
-			secrets = collectSecrets(secrets, v.GetAttr(name), marked)
-		}
-	case !t.IsPrimitiveType() && (marked || !t.IsSetType()):
-		for _, element := range v.Elements() {
-			secrets = collectSecrets(secrets, element, marked)
-		}
-	case marked && t == cty.String && len(v.AsString()) >= minSecret:
-		if secrets == nil {
-			secrets = map[string]bool{}
-		}
-		secrets[v.AsString()] = true
-	}
-	return secrets
-}
-
 func (p printer) secret(change pair) bool {
-	copied := func(v cty.Value) bool {
-		return p.secrets != nil && solid(v) && v.Type() == cty.String && p.secrets[v.AsString()]
-	}
-	return change.marked() || copied(change.before) || copied(change.after)
+	return change.marked() || p.secrets.copiedInto(change.before) || p.secrets.copiedInto(change.after)
 }
 
 // start begins a line.

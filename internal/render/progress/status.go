@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/width"
-
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/render/style"
 )
@@ -47,15 +45,15 @@ func (d *Display) status(now time.Time) []string {
 	for _, step := range listed {
 		verb := verbs[step.Action]
 		lead, tail := frame+" "+verb.during+" ", " "+elapsed(step.Started, now)
-		if room := columns - cells(lead) - len(tail); room > len("a...b") {
-			address := shorten(style.Escape(step.Addr.String()), room)
+		if room := columns - style.Cells(lead) - len(tail); room > len("a...b") {
+			address := style.Shorten(style.Escape(step.Addr.String()), room)
 			lines = append(lines, d.palette.Paint(verb.color, lead)+address+d.palette.Paint(style.Faint, tail))
 		}
 	}
 	if more := len(steps) - len(lines); more > 0 && len(lines) > 0 {
-		lines = append(lines, d.palette.Paint(style.Faint, shorten(fmt.Sprintf("  and %d more", more), columns)))
+		lines = append(lines, d.palette.Paint(style.Faint, style.Shorten(fmt.Sprintf("  and %d more", more), columns)))
 	}
-	return append(lines, d.palette.Paint(style.Bold, shorten(d.total(now, columns), columns)))
+	return append(lines, d.palette.Paint(style.Bold, style.Shorten(d.total(now, columns), columns)))
 }
 
 func (d *Display) total(now time.Time, columns int) string {
@@ -69,31 +67,4 @@ func (d *Display) total(now time.Time, columns int) string {
 	}
 	full := min(barCells, barCells*e.Done/e.Total)
 	return strings.Repeat("█", full) + strings.Repeat("░", barCells-full) + " " + text
-}
-
-// cells is how many columns of a terminal the text takes at most.
-func cells(text string) int {
-	n := 0
-	for _, r := range text {
-		n++
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-	}
-	return n
-}
-
-// shorten cuts out the middle of text that is wider than limit.
-func shorten(text string, limit int) string {
-	if len(text) <= limit || cells(text) <= limit {
-		return text
-	}
-	runes := []rune(text)
-	for keep := min(limit-3, len(runes)-1); keep > 0; keep-- {
-		short := string(runes[:keep/2]) + "..." + string(runes[len(runes)-(keep-keep/2):])
-		if cells(short) <= limit {
-			return short
-		}
-	}
-	return ""
 }

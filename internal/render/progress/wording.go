@@ -43,7 +43,7 @@ func idOf(step plan.Step) string {
 	if step.ObjectID == "" {
 		return ""
 	}
-	return " [id=" + shorten(style.Escape(step.ObjectID), maxID) + "]"
+	return " [id=" + style.Shorten(style.Escape(step.ObjectID), maxID) + "]"
 }
 
 func elapsed(since, now time.Time) string {

@@ -55,6 +55,12 @@ func (w *Writer) Print(parts ...string) {
 	}
 }
 
+// Write is Print for encoders. It never fails, so that Flush is the one place to learn of a failure.
+func (w *Writer) Write(p []byte) (int, error) {
+	_, _ = w.buffer.Write(p)
+	return len(p), nil
+}
+
 // Line is Print and a line end.
 func (w *Writer) Line(parts ...string) {
 	w.Print(parts...)
