@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,10 @@ func (p *printer) doc(summary, description string, deprecated bool) {
 	}
 }
 
+// meaningful matches the one directive that allows a space after the slashes, and
+// the definition of a link, which gofmt moves about and needs two runs to settle.
+var meaningful = regexp.MustCompile(`^(\+build|\[.*\]:)`)
+
 // commentLines wraps a provider's text into lines that mean nothing to the Go tools.
 func commentLines(text string) []string {
 	var lines []string
@@ -39,8 +44,7 @@ func commentLines(text string) []string {
 	}
 	lines = slices.CompactFunc(strings.Split(text, "\n"), func(a, b string) bool { return a == "" && b == "" })
 	for i, line := range lines {
-		// The one directive that allows a space after the slashes.
-		if strings.HasPrefix(line, "+build") {
+		if meaningful.MatchString(line) {
 			lines[i] = `\` + line
 		}
 	}
