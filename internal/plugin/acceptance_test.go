@@ -3,6 +3,7 @@
 package plugin
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -22,7 +23,7 @@ func published(t testing.TB, name string) Executable {
 }
 
 func startPublished(t testing.TB, name, cacheDir string) *client {
-	p, err := Start(t.Context(), published(t, name), Options{Env: []string{"A=b"}, CacheDir: cacheDir})
+	p, err := Start(t.Context(), published(t, name), Options{Env: []string{"GOGC=" + os.Getenv("GOGC")}, CacheDir: cacheDir})
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = p.Close() })
 	return p.(*client)
@@ -86,6 +87,20 @@ func TestAcceptanceLifecycleOnACachedSchema(t *testing.T) {
 	applied, problems := c.Apply(ctx, provider.ApplyRequest{TypeName: "random_password", Planned: plan.Planned, Config: config})
 	require.Empty(t, problems)
 	assert.Len(t, applied.New.State.GetAttr("result").AsString(), 12)
+}
+
+func TestAcceptanceOnlyFrameworkProvidersAreSwept(t *testing.T) {
+	for name, want := range map[string]bool{"null": true, "tls": true, "vault": false, "kubernetes": false, "cloudflare": false} {
+		assert.Equal(t, want, usesOnlyFramework(published(t, name).Path), name)
+	}
+}
+
+// BenchmarkStart is the cost of starting and ending the null provider, its schema cached.
+func BenchmarkStart(b *testing.B) {
+	cache := b.TempDir()
+	for b.Loop() {
+		require.NoError(b, startPublished(b, "null", cache).Close())
+	}
 }
 
 // BenchmarkNullResource is the cost of planning and creating one null_resource.

@@ -59,22 +59,31 @@ type reply interface {
 }
 
 func (c *connection) invoke(ctx context.Context, m method, request, response proto.Message) error {
+	return c.sweeper.around(ctx, func() error { return c.transmit(ctx, m, request, response) })
+}
+
+// stopIdle has no deadline: a Stop that was given up on could still arrive, and cut a later call short.
+func (c *connection) stopIdle() {
+	_ = c.transmit(context.Background(), stopProvider, &wire.Empty{}, &wire.StopReply{})
+}
+
+func (c *connection) transmit(ctx context.Context, m method, request, response proto.Message) error {
 	if c.protocol == 5 {
 		return c.channel.Invoke(ctx, m.v5, request, response)
 	}
 	return c.channel.Invoke(ctx, m.v6, request, response)
 }
 
-// call returns the provider's diagnostics, or else why there was no usable reply.
-func (c *connection) call(ctx context.Context, op operation, m method, request proto.Message, response reply) diag.List {
+// call returns the provider's diagnostics, or else why it has not answered.
+func (c *connection) call(ctx context.Context, op operation, m method, request proto.Message, response reply) (problems diag.List, answered bool) {
 	if err := c.invoke(ctx, m, request, response); err != nil {
-		return diag.List{c.explain(ctx, op, err)}
+		return diag.List{c.explain(ctx, op, err)}, false
 	}
-	problems := decodeDiagnostics(response.GetDiagnostics())
+	problems = decodeDiagnostics(response.GetDiagnostics())
 	if r, ok := response.(interface{ GetDeferred() *wire.Empty }); ok && r.GetDeferred() != nil {
 		problems = append(problems, c.bug(op, "it deferred the work, which it was not allowed to do"))
 	}
-	return problems
+	return problems, true
 }
 
 func (c *connection) bug(op operation, what string) diag.Diagnostic {

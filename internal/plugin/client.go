@@ -119,6 +119,7 @@ func (c *client) Apply(ctx context.Context, request provider.ApplyRequest) (prov
 		Private: request.Planned.Private, Meta: c.meta,
 	}, &reply)
 	response := provider.ApplyResponse{New: x.decodeObject(&reply), LegacyTypeSystem: reply.Legacy}
+	response.Lost = x.lost && response.New.State.IsNull()
 	return response, x.problems
 }
 

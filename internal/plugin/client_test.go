@@ -168,6 +168,7 @@ func checkStop(t *testing.T, c *client, dir string) {
 	awaitFile(t, filepath.Join(dir, "waiting"))
 	require.NoError(t, c.Stop(t.Context()))
 	assert.EqualError(t, <-done, "Stopped")
+	assert.False(t, applied.Lost)
 	assertValue(t, cty.StringVal("id-wait"), applied.New.State.GetAttr("id"))
 }
 

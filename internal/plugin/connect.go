@@ -37,6 +37,7 @@ type connection struct {
 	plugin   *goplugin.Client
 	channel  *grpc.ClientConn
 	protocol int
+	sweeper  *sweeper
 
 	closeOnce     sync.Once
 	closed        atomic.Bool
@@ -57,6 +58,7 @@ func connect(ctx context.Context, executable Executable, options Options) (*conn
 	}
 	chatty := executable.Bundled || executable.Path == ""
 	c := &connection{name: options.Name, process: newProcess(cmd, &output{log: log}, chatty)}
+	c.sweeper = newSweeper(cmd.Path, c.stopIdle)
 	err = c.dial(ctx, options.StartTimeout)
 	if err == nil {
 		return c, nil
@@ -86,7 +88,7 @@ func command(executable Executable, options Options) (cmd *exec.Cmd, err error) 
 	}
 	cmd = exec.Command(path)
 	cmd.Dir = options.Dir
-	cmd.Env = slices.Concat(options.Env, logVariables(options.Env, executable.Source.Type))
+	cmd.Env = slices.Concat(options.Env, logVariables(options.Env, executable.Source.Type), collectorVariables(options.Env, path))
 	if dir, err := filepath.Abs(options.Dir); err == nil {
 		cmd.Env = append(cmd.Env, "PWD="+dir)
 	}

@@ -18,6 +18,8 @@ type exchange struct {
 	op       operation
 	schema   *schema.Resource
 	problems diag.List
+	// lost says that the call was sent, and its reply is missing or cannot be decoded.
+	lost bool
 }
 
 // noSchema stands in for that of an unknown type.
@@ -39,7 +41,8 @@ func (c *client) aboutItself(doing string) exchange {
 
 func (x *exchange) send(ctx context.Context, m method, request proto.Message, response reply) {
 	if !x.problems.HasErrors() {
-		x.problems = x.call(ctx, x.op, m, request, response)
+		problems, answered := x.call(ctx, x.op, m, request, response)
+		x.problems, x.lost = problems, !answered
 	}
 }
 
@@ -66,7 +69,7 @@ func (x *exchange) encodeIdentity(identity cty.Value) *wire.Identity {
 func (x *exchange) decodeAs(block *schema.Block, encoded *wire.Value) cty.Value {
 	value, err := decodeValue(encoded, block.Type())
 	if err != nil {
-		x.problems = append(x.problems, x.bug(x.op, err.Error()))
+		x.problems, x.lost = append(x.problems, x.bug(x.op, err.Error())), true
 	}
 	return value
 }

@@ -19,7 +19,7 @@ func TestPanicIsReportedOnceWithItsTrace(t *testing.T) {
 	c := start(t, "odd", Options{Name: "odd.north"})
 	applied, problems := c.Apply(t.Context(), creation("panic"))
 	require.Len(t, problems, 1)
-	assert.True(t, applied.New.State.IsNull())
+	assert.True(t, applied.New.State.IsNull() && applied.Lost)
 	assert.Equal(t, "provider odd.north crashed while creating fake_thing (exit status 2)", problems[0].Summary)
 	for _, want := range []string{"low on cheese", "panic: the oven is on fire", "fake_test.go:", "may exist although it is not in the state"} {
 		assert.Contains(t, problems[0].Detail, want)

@@ -121,7 +121,7 @@ func (c *client) fetchSchemas(ctx context.Context, limit time.Duration) (*wire.S
 	}
 
 	var reply wire.SchemaReply
-	if problems := c.call(limited, op, getSchema, &wire.Empty{}, &reply); problems.HasErrors() {
+	if problems, _ := c.call(limited, op, getSchema, &wire.Empty{}, &reply); problems.HasErrors() {
 		return nil, failed(problems)
 	}
 	var identities wire.IdentitySchemaReply
