@@ -13,7 +13,7 @@ func dotText(text string) string { return dotEscaper.Replace(printable(text)) }
 
 func writeDOT(w *bufio.Writer, d *diagram) error {
 	fmt.Fprintf(w, `digraph corbel {
-  graph [rankdir=RL, newrank=true, nodesep=0.2, fontname="Helvetica", fontsize=12, labeljust=l]
+  graph [rankdir=RL, newrank=true, nodesep=0.2, fontname="Helvetica", fontsize=12]
   node [shape=box, style="filled,rounded", fontname="Helvetica", fontsize=11, fontcolor=%q]
   edge [arrowsize=0.7, fontname="Helvetica", fontsize=9, fontcolor=%q]
 `, ink, faintInk)

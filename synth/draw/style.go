@@ -122,9 +122,9 @@ type lineStyle struct {
 }
 
 var lineStyles = [...]lineStyle{
-	config.ReferenceEdge: {"reference", "refers to", "#6e7781", "solid", "none"},
+	config.ReferenceEdge: {"reference", "reference", "#6e7781", "solid", "none"},
 	config.ExplicitEdge:  {"explicit", "DependsOn", ink, "dashed", "7 4"},
-	config.ProviderEdge:  {"provider", "uses provider", "#8c959f", "dotted", "2 3"},
+	config.ProviderEdge:  {"provider", "provider", "#8c959f", "dotted", "2 3"},
 	config.MemberEdge:    {"member", "part of module", "#8c959f", "dotted", "2 3"},
 }
 

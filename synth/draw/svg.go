@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"html"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ const (
 	mostSVGNodes = 10_000
 	margin       = 32
 	arrowLength  = 8
+	bend         = 10
 	keyHeight    = 22
 	keyMark      = 26
 )
@@ -39,7 +41,7 @@ func writeSVG(w *bufio.Writer, d *diagram) error {
 	fmt.Fprintf(w, "<g transform=\"translate(%d %.0f)\">\n", margin, margin+top)
 	for _, g := range d.groups[1:] {
 		box := p.layout.Groups[g.index].Box
-		fmt.Fprintf(w, "<rect %s rx=\"10\" fill=%q stroke=%q/>\n", place(box), frame.fill, frame.stroke)
+		fmt.Fprintf(w, "<rect %s rx=\"10\" fill=%q fill-opacity=\"0.06\" stroke=%q/>\n", place(box), faintInk, frame.stroke)
 	}
 	// Cycles come last, so that nothing covers them.
 	for _, inCycle := range []bool{false, true} {
@@ -120,8 +122,13 @@ func (p *picture) route(index int) (curve, head string) {
 		head, end.X = arrowhead(end.X-1, end.Y, -arrowLength), end.X-arrowLength
 	}
 	path := fmt.Appendf(nil, "M%.1f %.1f", x, y)
-	for _, stop := range stops[1:] {
-		path = fmt.Appendf(path, " C%.1f %.1f %.1[1]f %.1[3]f %.1f %.1[3]f", (x+stop.X)/2, y, stop.Y, stop.X)
+	for i, stop := range stops[1:] {
+		if riser := p.layout.Edges[index].Risers[i]; riser > 0 && math.Abs(stop.Y-y) > 2*bend {
+			turn := math.Copysign(bend, stop.Y-y)
+			path = fmt.Appendf(path, " H%.1f q%d 0 %[2]d %g V%.1f q0 %[3]g %[2]d %[3]g H%.1[5]f", riser-bend, bend, turn, stop.Y-turn, stop.X)
+		} else {
+			path = fmt.Appendf(path, " C%.1f %.1f %.1[1]f %.1[3]f %.1f %.1[3]f", (x+stop.X)/2, y, stop.Y, stop.X)
+		}
 		if x, y = stop.Right(), stop.Y; stop.Width > 0 {
 			path = fmt.Appendf(path, " H%.1f", x)
 		}

@@ -10,7 +10,10 @@ const (
 	nodeGap     = 14
 	laneGap     = 8
 	columnGap   = 56
-	widestGap   = 240
+	riserGap    = 12
+	widestGap   = 300
+	// steep is the climb from which a curve is harder to follow than a riser.
+	steep = 280
 )
 
 // Box is a rectangle. Y grows downwards.
@@ -29,7 +32,8 @@ type Graph struct {
 	Groups []Group
 	Nodes  []Node
 	Edges  []Edge
-	// Strict puts every node in the first column it can have, however tall that makes it.
+	// Strict puts every node in the first column it can have, however tall that makes it,
+	// and the root's children as high as they go.
 	Strict bool
 }
 
@@ -53,6 +57,9 @@ type Edge struct {
 	// Lanes are the flat boxes in which it crosses the columns between its ends, from
 	// left to right. The longest edges of a very tangled graph get none.
 	Lanes []Box
+	// Risers has, for the left end and for each lane, the X at which the edge then runs
+	// straight up or down, together with others from there. Zero stands for a curve.
+	Risers []float64
 }
 
 // item is a node, a lane or a group: something that takes height in a range of columns.
@@ -65,11 +72,14 @@ type item struct {
 	y float64
 	// wish is where the item would like its middle.
 	wish float64
+	// riser numbers, from 1, the items of a column that have steep edges to the right.
+	riser int
 
 	// left and right are the neighbours of a node or a lane.
 	left, right []*item
-	// children belong to a group.
+	// children belong to a group. If flush is set, their wishes only order them.
 	children []*item
+	flush    bool
 }
 
 func (it *item) adopt(child *item) {
@@ -102,7 +112,7 @@ func (g *Graph) Arrange() {
 
 func (a *arrangement) makeItems(columns []int) {
 	for i, group := range a.Groups {
-		a.groups = append(a.groups, &item{first: len(a.Nodes), gap: nodeGap + padding/2})
+		a.groups = append(a.groups, &item{first: len(a.Nodes), gap: nodeGap + padding/2, flush: a.Strict && i == 0})
 		if i > 0 {
 			a.groups[group.Parent].adopt(a.groups[i])
 		}
@@ -142,14 +152,28 @@ func (a *arrangement) spread() {
 	last := columns[len(columns)-1]
 	a.Groups[0].Box = Box{Width: x - last.gap, Height: a.groups[0].height}
 	for i, lanes := range a.lanes {
+		edge := &a.Edges[i]
+		previous, right := a.ends(i)
 		for _, lane := range lanes {
-			a.Edges[i].Lanes = append(a.Edges[i].Lanes, boxOf(lane, 0))
+			edge.Lanes = append(edge.Lanes, boxOf(lane, 0))
+			edge.Risers, previous = append(edge.Risers, columns[previous.first].riser(previous, lane)), lane
 		}
+		edge.Risers = append(edge.Risers, columns[previous.first].riser(previous, right))
 	}
 }
 
 // column has room before and after it for frames, and then a gap for edges to bend in.
-type column struct{ x, before, width, after, gap float64 }
+type column struct {
+	x, before, width, after, gap float64
+	risers                       int
+}
+
+func (c column) riser(from, to *item) float64 {
+	if from.riser == 0 || from.climb(to) < steep/4 {
+		return 0
+	}
+	return c.x + c.width + c.after + columnGap/4 + (c.gap-columnGap/2)*float64(from.riser)/float64(c.risers+1)
+}
 
 func (a *arrangement) measureColumns() []column {
 	columns := make([]column, len(a.columns))
@@ -166,10 +190,13 @@ func (a *arrangement) measureColumns() []column {
 		steepest := 0.0
 		for _, it := range items {
 			for _, next := range it.right {
-				steepest = max(steepest, it.y-next.y, next.y-it.y)
+				if steepest = max(steepest, it.climb(next)); it.climb(next) > steep && it.riser == 0 {
+					columns[i].risers++
+					it.riser = columns[i].risers
+				}
 			}
 		}
-		columns[i].gap = min(columnGap+steepest/12, widestGap)
+		columns[i].gap = min(columnGap+min(steepest, steep)/10+riserGap*float64(columns[i].risers), widestGap)
 	}
 	return columns
 }

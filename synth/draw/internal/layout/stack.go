@@ -37,12 +37,14 @@ func (a *arrangement) stack() {
 
 func (it *item) middle() float64 { return it.y + it.height/2 }
 
+func (it *item) climb(to *item) float64 { return math.Abs(it.middle() - to.middle()) }
+
 // climb is the height that all edges cover together.
 func (a *arrangement) climb() (sum float64) {
 	for _, column := range a.columns {
 		for _, it := range column {
 			for _, next := range it.right {
-				sum += math.Abs(it.middle() - next.middle())
+				sum += it.climb(next)
 			}
 		}
 	}
@@ -101,6 +103,9 @@ func (it *item) pack() {
 		it.height = max(it.height, highest[i]+child.height)
 	}
 	lowest := it.pushUp(slices.Repeat([]float64{it.height}, count))
+	if it.flush {
+		lowest = highest
+	}
 	wished, offset := make([]float64, count), 0.0
 	for i, child := range it.children {
 		offset += ((highest[i]+lowest[i]+child.height)/2 - child.wish) / float64(count)
