@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"net"
-	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,6 +67,8 @@ func (c configuration) settings(problems *diag.Diagnostics) admin.Settings {
 	return settings
 }
 
+var hostAndPort = regexp.MustCompile(`^([\w.-]+|\[[\w:.%]+\])(?::(\d+))?$`)
+
 // parseEndpoint refuses what could never answer, which would otherwise be waited for.
 func parseEndpoint(endpoint string, problems *diag.Diagnostics) (network, address string) {
 	if endpoint == "" {
@@ -77,10 +78,10 @@ func parseEndpoint(endpoint string, problems *diag.Diagnostics) (network, addres
 	if strings.HasPrefix(endpoint, "/") {
 		return "unix", endpoint
 	}
-	if parsed, err := url.Parse("//" + endpoint); err == nil && parsed.Host == endpoint && parsed.Hostname() != "" {
-		port := cmp.Or(parsed.Port(), "3306")
+	if parts := hostAndPort.FindStringSubmatch(endpoint); parts != nil {
+		port := cmp.Or(parts[2], "3306")
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil && number > 0 {
-			return "tcp", net.JoinHostPort(parsed.Hostname(), port)
+			return "tcp", parts[1] + ":" + port
 		}
 	}
 	// The text is not repeated, since a connection string would hold a password.

@@ -33,24 +33,32 @@ func (s *Server) Privileges(ctx context.Context, scope Scope) (Privileges, error
 	if err := s.queryRow(ctx, "SELECT @@lower_case_table_names", nil, &foldCase); err != nil {
 		return Privileges{}, err
 	}
-	rows, err := s.db.QueryContext(ctx, "SHOW GRANTS FOR "+scope.Account.String())
+	lines, err := s.showGrants(ctx, scope.Account)
 	if hasNumber(err, noSuchGrant) {
 		return Privileges{}, ErrNotFound
-	} else if err != nil {
-		return Privileges{}, err
+	}
+	var held Privileges
+	for _, line := range lines {
+		err = errors.Join(err, held.addShown(line, scope, foldCase != 0))
+	}
+	return held, err
+}
+
+func (s *Server) showGrants(ctx context.Context, account Account) ([]string, error) {
+	rows, err := s.db.QueryContext(ctx, "SHOW GRANTS FOR "+account.String())
+	if err != nil {
+		return nil, err
 	}
 	defer rows.Close()
-	var held Privileges
+	var lines []string
 	for rows.Next() {
 		var line string
 		if err := rows.Scan(&line); err != nil {
-			return Privileges{}, err
+			return nil, err
 		}
-		if err := held.addShown(line, scope, foldCase != 0); err != nil {
-			return Privileges{}, err
-		}
+		lines = append(lines, line)
 	}
-	return held, rows.Err()
+	return lines, rows.Err()
 }
 
 // addShown adds a line of SHOW GRANTS, unless it is about another scope, a role, a routine or a proxy.
