@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/corbel-iac/corbel/internal/config"
 )
 
@@ -23,8 +25,10 @@ type Place struct {
 // Backend is an immutable description of where states are kept.
 type Backend interface {
 	config.Backend
-	// Locate checks the settings, without touching the backend, and names a workspace's parts.
-	Locate(place Place) (Location, error)
+	// Check finds mistakes in the settings, without touching the backend.
+	Check() error
+	// Locate names a workspace's parts.
+	Locate(place Place) Location
 	// Workspaces lists those that exist, in any order, with or without the default one.
 	Workspaces(ctx context.Context, place Place) ([]string, error)
 	// Open gives access without the lock, and writes nothing.
@@ -71,7 +75,7 @@ var ErrMoved = errors.New("another run changed the state while it was being read
 
 // ErrEmptied means that a state has lost all of its content.
 var ErrEmptied = errors.New("the state is truncated: it is empty, although it has a backup\n" +
-	"Nothing was changed. Put the backup in its place, or delete the empty file to start afresh")
+	"Nothing was changed. Put the backup in its place, or delete the empty state to start afresh")
 
 // ReadAll reads r, which has about size bytes, unless size is over limit: then it returns tooLarge.
 func ReadAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
@@ -81,4 +85,26 @@ func ReadAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
 	_, err := buffer.ReadFrom(io.LimitReader(r, limit+1))
 	return buffer.Bytes(), err
+}
+
+// Arguments gathers the arguments of a backend block.
+type Arguments []config.BackendArgument
+
+// Add appends an argument.
+func (a *Arguments) Add(name string, value cty.Value) {
+	*a = append(*a, config.BackendArgument{Name: name, Value: value})
+}
+
+// Text appends a string, unless it is empty.
+func (a *Arguments) Text(name, value string) {
+	if value != "" {
+		a.Add(name, cty.StringVal(value))
+	}
+}
+
+// Flag appends true, or nothing.
+func (a *Arguments) Flag(name string, set bool) {
+	if set {
+		a.Add(name, cty.True)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -61,10 +62,13 @@ func Decode(data []byte) (*state.State, error) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	if d.err == nil && d.json.Skip() == io.EOF { //nolint:errorlint // a wrapped one means a partial value
-		return s, nil
+	if d.err != nil || d.json.Skip() != io.EOF { //nolint:errorlint // a wrapped one means a partial value
+		return nil, explain(data, d.err)
 	}
-	return nil, explain(data, d.err)
+	if !utf8.Valid(data) {
+		return nil, errors.New("the state is not UTF-8; an editor may have saved it in another encoding")
+	}
+	return s, nil
 }
 
 // state returns an error for a sound file that is not ours to read. Damage is left in d.err.
@@ -152,8 +156,11 @@ func explain(data []byte, err error) error {
 			return limit
 		}
 	}
-	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{}))
+	var file struct{ Version uint64 }
+	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &file))
 	switch {
+	case file.Version != 0 && file.Version != version:
+		return otherVersion(file.Version)
 	case !broken:
 		return fmt.Errorf("the state is damaged: %w", err)
 	case endsEarly(data):

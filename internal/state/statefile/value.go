@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,9 +54,6 @@ func (d *Decoder) Output() *state.Output {
 	return o
 }
 
-// vastNumber matches a number whose digits cty would spend minutes on spelling out, or else a string.
-var vastNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[eE][-+]?0*[1-9]\d{4}`)
-
 func decodeValue(value, kind json.RawMessage) (v cty.Value, err error) {
 	defer func() {
 		if recover() != nil {
@@ -65,20 +63,59 @@ func decodeValue(value, kind json.RawMessage) (v cty.Value, err error) {
 	if value == nil || kind == nil {
 		return cty.NilVal, errors.New(`"value" or "type" is missing`)
 	}
-	for _, match := range vastNumber.FindAllIndex(value, -1) {
-		if value[match[0]] != '"' {
-			return cty.NilVal, errors.New("a number has an exponent of more than four digits")
-		}
-	}
 	valueType, err := ctyjson.UnmarshalType(kind)
 	if err != nil {
 		return cty.NilVal, fmt.Errorf("type: %w", err)
+	}
+	var parsed any
+	decoder := json.NewDecoder(bytes.NewReader(value))
+	decoder.UseNumber()
+	if decoder.Decode(&parsed) == nil && !modestNumbers(parsed, valueType) {
+		return cty.NilVal, errors.New("the value is not of its type, or has a number with an exponent of more than four digits")
 	}
 	// cty's own message may quote a secret.
 	if v, err = ctyjson.Unmarshal(value, valueType); err != nil {
 		return cty.NilVal, fmt.Errorf("the value is not of its type, %s", valueType.FriendlyName())
 	}
 	return v, nil
+}
+
+var modestNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d{1,4})?$`)
+
+// modestNumbers looks for a number that JSON cannot hold, or whose digits cty would
+// spend minutes on spelling out. cty takes a string for a number, so the type matters.
+func modestNumbers(value any, t cty.Type) bool {
+	switch value := value.(type) {
+	case json.Number:
+		return modestNumber.MatchString(string(value))
+	case string:
+		return t != cty.Number && t != cty.DynamicPseudoType || modestNumber.MatchString(value)
+	case []any:
+		for i, element := range value {
+			if !modestNumbers(element, partType(t, i, "")) {
+				return false
+			}
+		}
+	case map[string]any:
+		for name, member := range value {
+			if !modestNumbers(member, partType(t, 0, name)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func partType(t cty.Type, index int, name string) cty.Type {
+	switch {
+	case t.IsCollectionType():
+		return t.ElementType()
+	case t.IsTupleType() && index < t.Length():
+		return t.TupleElementType(index)
+	case t.IsObjectType() && t.HasAttribute(name):
+		return t.AttributeType(name)
+	}
+	return cty.DynamicPseudoType
 }
 
 // path stops at a key that cannot be stored, which makes more sensitive and never less.

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/state"
+	"github.com/corbel-iac/corbel/internal/state/backend"
 	"github.com/corbel-iac/corbel/internal/state/statefile"
 )
 
@@ -44,7 +45,7 @@ func (s *Session) save() error {
 	next.Interrupt()
 	next.Lineage, next.Serial, next.Journal = s.lineage, next.Serial+1, s.journal().ID()
 	if err := write(s.writer, &next, s.size+s.log.Size()); err != nil {
-		return s.store.rescue(&next, err, journalErr == nil)
+		return s.store.rescue(&next, err, journalErr == nil && !errors.Is(err, backend.ErrChanged))
 	}
 	if err := removeJournal(s.writer); err != nil {
 		return fmt.Errorf("the state is saved, but the next command will have to remove the journal: %w", err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/state"
 	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/internal/state/journal"
 	"github.com/corbel-iac/corbel/internal/state/statefile"
 )
 
@@ -30,10 +31,7 @@ func (s *Store) Push(ctx context.Context, r io.Reader, force bool, request LockR
 	return s.locked(ctx, request, func(w backend.Writer) error {
 		found, err := s.recover(ctx, w)
 		if force && unusable(err) {
-			if err := write(w, pushed, size); err != nil {
-				return err
-			}
-			return removeJournal(w)
+			return restore(ctx, w, pushed, size)
 		}
 		if err != nil {
 			return err
@@ -48,6 +46,21 @@ func (s *Store) Push(ctx context.Context, r io.Reader, force bool, request LockR
 		succeed(stored, pushed)
 		return write(w, pushed, size)
 	})
+}
+
+// restore puts a state in place of one that cannot be used. If a pending journal builds on it, its results are kept.
+func restore(ctx context.Context, w backend.Writer, pushed *state.State, size int64) error {
+	log, err := w.ReadJournal(ctx)
+	if err != nil {
+		return err
+	}
+	if pending, err := journal.Decode(log); err == nil && pending != nil && pending.BuildsOn(pushed) {
+		pending.Fold(pushed)
+	}
+	if err := write(w, pushed, size); err != nil {
+		return err
+	}
+	return removeJournal(w)
 }
 
 func unusable(err error) bool {

@@ -49,11 +49,10 @@ func Open(configured config.Backend, options Options) (*Store, error) {
 	if err := checkWorkspaceName(place.Workspace); err != nil {
 		return nil, err
 	}
-	location, err := b.Locate(place)
-	if err != nil {
+	if err := b.Check(); err != nil {
 		return nil, err
 	}
-	return &Store{b, place, location}, nil
+	return &Store{b, place, b.Locate(place)}, nil
 }
 
 // String names the place of the state, without credentials.
@@ -95,6 +94,7 @@ func (s *Store) Pull(ctx context.Context, w io.Writer) error {
 	if err != nil || neverWritten(current) {
 		return err
 	}
+	current.Journal = "" // It means something only beside that journal.
 	return statefile.Write(w, current)
 }
 

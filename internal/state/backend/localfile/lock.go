@@ -54,7 +54,7 @@ func (w *writer) acquire() error {
 		return err
 	}
 	if err = lock(file); err == nil && isAt(file, w.state()) {
-		if w.seen, err = file.Stat(); err == nil {
+		if w.seen, err = statRegular(file); err == nil {
 			w.file = file
 			return nil
 		}

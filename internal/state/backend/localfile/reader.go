@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"github.com/corbel-iac/corbel/internal/state/backend"
@@ -49,14 +50,19 @@ func readFile(path string, limit int64, tooLarge error) ([]byte, error) {
 }
 
 func readAll(file *os.File, limit int64, tooLarge error) ([]byte, error) {
-	info, err := file.Stat()
+	info, err := statRegular(file)
 	if err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
+	return backend.ReadAll(io.NewSectionReader(file, 0, info.Size()), info.Size(), limit, tooLarge)
+}
+
+func statRegular(file *os.File) (fs.FileInfo, error) {
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", file.Name())
 	}
-	return backend.ReadAll(io.NewSectionReader(file, 0, info.Size()), info.Size(), limit, tooLarge)
+	return info, err
 }
 
 // isAt reports whether path still names the open file.

@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/state/backend"
 )
@@ -19,6 +17,7 @@ import (
 const (
 	defaultName         = "terraform.tfstate"
 	defaultWorkspaceDir = "terraform.tfstate.d"
+	maxLinks            = 40
 )
 
 // Backend is the local backend. Its zero value is the default one.
@@ -29,12 +28,9 @@ type Backend struct {
 
 // Block gives the matching backend block.
 func (b Backend) Block() (string, []config.BackendArgument) {
-	var arguments []config.BackendArgument
-	for _, setting := range [][2]string{{"path", b.Path}, {"workspace_dir", b.WorkspaceDir}} {
-		if setting[1] != "" {
-			arguments = append(arguments, config.BackendArgument{Name: setting[0], Value: cty.StringVal(filepath.ToSlash(setting[1]))})
-		}
-	}
+	var arguments backend.Arguments
+	arguments.Text("path", filepath.ToSlash(b.Path))
+	arguments.Text("workspace_dir", filepath.ToSlash(b.WorkspaceDir))
 	return "local", arguments
 }
 
@@ -57,13 +53,20 @@ func (b Backend) files(place backend.Place) files {
 	if place.Workspace != backend.DefaultWorkspace {
 		path = filepath.Join(b.workspaceDir(place), place.Workspace, defaultName)
 	}
-	// A rename must replace the file behind a link, and not the link.
-	if _, err := os.Readlink(path); err == nil {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
+	return files(behindLinks(path))
+}
+
+// behindLinks returns the file that a rename must replace, which need not exist yet.
+func behindLinks(path string) string {
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		dir, dirErr := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil || dirErr != nil {
+			break
 		}
+		path = within(dir, target)
 	}
-	return files(path)
+	return path
 }
 
 func (b Backend) workspaceDir(place backend.Place) string {
@@ -77,10 +80,18 @@ func within(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
+// Check refuses a path that can only be a directory.
+func (b Backend) Check() error {
+	if _, name := filepath.Split(b.Path); b.Path != "" && (name == "" || name == "." || name == "..") {
+		return fmt.Errorf("the local backend's Path, %q, must name a file", b.Path)
+	}
+	return nil
+}
+
 // Locate names the files.
-func (b Backend) Locate(place backend.Place) (backend.Location, error) {
+func (b Backend) Locate(place backend.Place) backend.Location {
 	f := b.files(place)
-	return backend.Location{State: f.state(), Backup: f.backup(), Journal: f.journal()}, nil
+	return backend.Location{State: f.state(), Backup: f.backup(), Journal: f.journal()}
 }
 
 // Workspaces lists the directories of named workspaces.
