@@ -45,6 +45,8 @@ type Fault struct {
 	// Delay passes first. Hold then blocks the call for as long as the fault is set. Stopping the provider ends both.
 	Delay time.Duration
 	Hold  bool
+	// Stubborn makes Delay and Hold outlast a request to stop.
+	Stubborn bool
 	// Fail returns an error, and Crash ends the process.
 	Fail, Crash bool
 	// Late moves all of that to after the call has had its effect. A Create that fails late leaves a tainted object.
@@ -125,6 +127,9 @@ func (w World) strike(ctx context.Context, call Call, late bool) error {
 			return err
 		}
 		fault := faults[i]
+		if fault.Stubborn {
+			ctx = context.WithoutCancel(ctx)
+		}
 		if fault.Hold {
 			fault.Delay += 10 * time.Millisecond
 		}
