@@ -134,16 +134,11 @@ func (s *Server) grant(ctx context.Context, scope Scope, set Privileges) error {
 	return s.change(ctx, statement)
 }
 
-// revoke takes two statements, since ALL PRIVILEGES cannot share one with GRANT OPTION.
 func (s *Server) revoke(ctx context.Context, scope Scope, set Privileges) error {
-	from := fmt.Sprintf(" ON %s FROM %s", scope, scope.Account)
-	if set.Grantable {
-		if err := s.change(ctx, "REVOKE "+grantOption.name+from); err != nil {
+	for _, list := range set.revocations() {
+		if err := s.change(ctx, fmt.Sprintf("REVOKE %s ON %s FROM %s", list, scope, scope.Account)); err != nil {
 			return err
 		}
 	}
-	if len(set.list) == 0 {
-		return nil
-	}
-	return s.change(ctx, "REVOKE "+set.String()+from)
+	return nil
 }

@@ -24,6 +24,9 @@ func (p privilege) String() string {
 	return p.name + " (" + Quote(p.column) + ")"
 }
 
+// dynamic tells MySQL's newer privileges, such as BACKUP_ADMIN. Each has a grant option that goes only with it.
+func (p privilege) dynamic() bool { return strings.Contains(p.name, "_") }
+
 func (p privilege) compare(other privilege) int {
 	return cmp.Or(cmp.Compare(p.name, other.name), cmp.Compare(strings.ToLower(p.column), strings.ToLower(other.column)))
 }
@@ -92,13 +95,31 @@ func (s Privileges) has(p privilege) bool {
 	return found
 }
 
-// beyond returns the rights that another set does not cover.
+// beyond returns what to revoke on the way to another set.
 func (s Privileges) beyond(other Privileges) Privileges {
 	extra := Privileges{Grantable: s.Grantable && !other.Grantable}
-	if !other.has(everything) {
-		extra.list = slices.DeleteFunc(slices.Clone(s.list), other.has)
+	for _, p := range s.list {
+		if covered := other.has(p) || other.has(everything); !covered || extra.Grantable && p.dynamic() {
+			extra.list = append(extra.list, p)
+		}
 	}
 	return extra
+}
+
+// revocations spells the set in lists that each need a statement of their own: ALL
+// cannot go with GRANT OPTION, and MySQL silently skips dynamic privileges among others.
+func (s Privileges) revocations() []string {
+	var lists []string
+	if s.Grantable {
+		lists = append(lists, grantOption.name)
+	}
+	for _, dynamic := range []bool{false, true} {
+		group := Privileges{list: slices.DeleteFunc(slices.Clone(s.list), func(p privilege) bool { return p.dynamic() != dynamic })}
+		if !group.Empty() {
+			lists = append(lists, group.String())
+		}
+	}
+	return lists
 }
 
 // Empty reports whether the set allows nothing.

@@ -63,3 +63,11 @@ func TestShownGrantsCountOnlyForTheirScope(t *testing.T) {
 	assert.Equal(t, "DROP, LOCK TABLES, SELECT", held.String())
 	assert.True(t, held.Grantable)
 }
+
+func TestDynamicPrivilegesAreRevokedApart(t *testing.T) {
+	held := parse(t, "SELECT", "INSERT", "BACKUP_ADMIN", "CLONE_ADMIN")
+	wanted := parse(t, "SELECT", "BACKUP_ADMIN")
+	assert.Equal(t, []string{"INSERT", "CLONE_ADMIN"}, held.beyond(wanted).revocations())
+	held.Grantable = true
+	assert.Equal(t, []string{"GRANT OPTION", "INSERT", "BACKUP_ADMIN, CLONE_ADMIN"}, held.beyond(wanted).revocations())
+}
