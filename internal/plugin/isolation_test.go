@@ -133,12 +133,15 @@ func TestHangWhileStartingEndsInTime(t *testing.T) {
 	_, err := Start(t.Context(), hanging, Options{StartTimeout: 200 * time.Millisecond})
 	assert.ErrorContains(t, err, "provider bad hung while starting")
 
+	_, err = Start(t.Context(), hanging, Options{Env: with("CORBEL_PROVIDER_START_TIMEOUT=90")})
+	assert.ErrorContains(t, err, `is "90", which is not a duration`)
+
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	_, err = Start(ctx, hanging, Options{})
 	assert.ErrorContains(t, err, "interrupted while starting provider bad")
 
-	options := Options{Env: with("ODD_SCHEMA=hang")}.withDefaults(Executable{Source: source("odd")})
+	options := Options{Env: with("ODD_SCHEMA=hang"), StartTimeout: patience}.withDefaults(Executable{Source: source("odd")})
 	conn, err := connect(t.Context(), Executable{Source: source("odd")}, options)
 	require.NoError(t, err)
 	defer conn.Close()

@@ -41,7 +41,7 @@ type Options struct {
 	// Descriptions keeps the schema's description text.
 	Descriptions bool
 	// StartTimeout limits the wait for the handshake, and again for the schema.
-	// It defaults to a minute.
+	// It defaults to CORBEL_PROVIDER_START_TIMEOUT, or else a minute.
 	StartTimeout time.Duration
 	// Log receives the provider's logs if TF_LOG asks for them and TF_LOG_PATH
 	// names no file. It defaults to standard error.
@@ -50,7 +50,6 @@ type Options struct {
 
 func (o Options) withDefaults(executable Executable) Options {
 	o.Name = cmp.Or(o.Name, executable.Source.Type)
-	o.StartTimeout = cmp.Or(o.StartTimeout, time.Minute)
 	if o.Env == nil {
 		o.Env = os.Environ()
 	}
@@ -60,11 +59,26 @@ func (o Options) withDefaults(executable Executable) Options {
 	return o
 }
 
+const startTimeoutVariable = "CORBEL_PROVIDER_START_TIMEOUT"
+
+func (o Options) startTimeout() (time.Duration, error) {
+	text := cmp.Or(lookupEnv(o.Env, startTimeoutVariable), "1m")
+	limit, err := time.ParseDuration(text)
+	if err != nil || limit <= 0 {
+		return 0, diag.Errorf(diag.Pos{}, "%s is %q, which is not a duration such as 90s or 5m", startTimeoutVariable, text)
+	}
+	return cmp.Or(o.StartTimeout, limit), nil
+}
+
 // Start runs a provider and loads its schema. The context limits only the
 // start; the process lives until Close, or until this program ends. The error
 // is a diag.Diagnostic or a diag.List.
 func Start(ctx context.Context, executable Executable, options Options) (provider.Provider, error) {
 	options = options.withDefaults(executable)
+	var err error
+	if options.StartTimeout, err = options.startTimeout(); err != nil {
+		return nil, err
+	}
 	conn, err := connect(ctx, executable, options)
 	if err != nil {
 		return nil, err
