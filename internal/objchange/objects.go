@@ -4,6 +4,7 @@
 // Every function is pure. Except for Mark and Unmark, they take values without
 // marks that have the type of the given schema; CheckType tells whether a
 // provider's answer has. No diagnostic holds a value, so none holds a secret.
+// Each summary is the end of a sentence that the caller starts with the provider's name.
 package objchange
 
 import (

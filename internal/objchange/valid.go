@@ -13,11 +13,7 @@ import (
 type problems diag.List
 
 func (p *problems) add(path cty.Path, what string) {
-	*p = append(*p, diag.Diagnostic{
-		Summary:   "the provider " + what,
-		Detail:    "This is a bug in the provider. Try another version of it, or report it to its maintainers.",
-		Attribute: FormatPath(path),
-	})
+	*p = append(*p, diag.Diagnostic{Summary: what, Attribute: FormatPath(path)})
 }
 
 func (p *problems) list() diag.List {
