@@ -72,6 +72,9 @@ func explanations(c *plan.Change, mode plan.Mode) []string {
 	if c.Addr.Deposed != "" {
 		lines = append(lines, "left over from a replacement that did not finish")
 	}
+	if c.DeleteWaits {
+		lines = append(lines, "the delete waits for a later round, because deferred objects still depend on it")
+	}
 	if c.Action == plan.CreateThenForget {
 		lines = append(lines, "the old object will be forgotten, not destroyed")
 	}

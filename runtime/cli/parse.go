@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+)
+
+const description = `Manages the infrastructure that this program declares.
+
+Start with "plan", which changes nothing, and then "apply". Terraform's one-dash spellings, such as -auto-approve, work too.`
+
+type commandLine struct {
+	placeFlags
+	displayFlags
+
+	Plan    planCommand    `cmd:"" group:"Main commands:" help:"Show what apply would change."`
+	Apply   applyCommand   `cmd:"" group:"Main commands:" help:"Create, update and delete objects until they match the program."`
+	Destroy destroyCommand `cmd:"" group:"Main commands:" help:"Delete the objects that the state tracks."`
+	Output  outputCommand  `cmd:"" group:"Main commands:" help:"Print the outputs of the last apply."`
+	Show    showCommand    `cmd:"" group:"Main commands:" help:"Print the state, or a saved plan."`
+
+	Validate validateCommand `cmd:"" group:"The program:" help:"Check the program against the providers' schemas."`
+	Synth    synthCommand    `cmd:"" group:"The program:" help:"Export the program as HCL that OpenTofu and Terraform can run."`
+	Graph    graphCommand    `cmd:"" group:"The program:" help:"Draw what depends on what."`
+	Init     initCommand     `cmd:"" group:"The program:" help:"Install the providers and write the lock file."`
+
+	State       stateCommand       `cmd:"" group:"The state:" help:"List, show, move, remove, pull and push what the state tracks."`
+	Import      importCommand      `cmd:"" group:"The state:" help:"Adopt an object that already exists."`
+	Workspaces  workspaceCommand   `cmd:"" group:"The state:" name:"workspace" help:"Keep several states for one program."`
+	ForceUnlock forceUnlockCommand `cmd:"" group:"The state:" help:"Remove the lock of a run that has died."`
+}
+
+// placeFlags say what a command works on.
+type placeFlags struct {
+	Chdir     string `group:"For every command:" placeholder:"DIR" help:"Work in DIR. Other relative paths start there."`
+	PluginDir string `group:"For every command:" placeholder:"DIR" help:"Take providers only from this filesystem mirror. Default: CORBEL_PLUGIN_DIR."`
+	Workspace string `group:"For every command:" placeholder:"NAME" help:"Use this workspace. Default: TF_WORKSPACE, or the selected one."`
+}
+
+// displayFlags say how a command talks to its user.
+type displayFlags struct {
+	NoColor         bool `group:"For every command:" help:"Print no colours. NO_COLOR does the same."`
+	Input           bool `hidden:"" default:"true"`
+	CompactWarnings bool `hidden:""`
+}
+
+// elsewhere says what takes the place of Terraform's other commands and flags.
+var elsewhere = map[string]string{
+	"refresh":          `Run "apply --refresh-only".`,
+	"taint":            `Run "apply --replace ADDRESS".`,
+	"fmt":              "The program is Go: run gofmt.",
+	"test":             `The program is Go: run "go test", with the package synthtest.`,
+	"get":              `Modules are Go packages: run "go get".`,
+	"--backend-config": "The program names its backend, with infra.StoreState.",
+	"--state":          "The program names its backend, with infra.StoreState.",
+	"--migrate-state":  `Run "state pull", change the backend, and then run "state push".`,
+}
+
+// parse fills in line. After printing help, it ends the process.
+func parse(line *commandLine, args []string) (*kong.Context, error) {
+	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+	options := []kong.Option{
+		kong.Name(name), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
+	}
+	switch args = withTwoDashes(args); {
+	case len(args) == 0:
+		// A script that lost its command must not pass.
+		args, options = []string{"--help"}, append(options, kong.Exit(func(int) { os.Exit(exitFailed) }))
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	}
+	parsed, err := kong.Must(line, options...).Parse(args)
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok {
+		return nil, usageProblem(failure)
+	}
+	return parsed, err
+}
+
+func usageProblem(failure *kong.ParseError) error {
+	problem := diag.Errorf(diag.Pos{}, "%v", failure)
+	command := failure.Context.Selected()
+	word, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(problem.Summary, "unexpected argument "), "unknown flag "), ",")
+	if advice, known := elsewhere[word]; known && (command == nil) != strings.HasPrefix(word, "-") {
+		return diag.Errorf(diag.Pos{}, "Corbel has no %q", word).Mend("%s", advice)
+	}
+	if command == nil {
+		return problem.Mend(`Run "--help" to see the commands.`)
+	}
+	return problem.Mend(`Run "%s --help" to see what it takes.`, command.Path())
+}
+
+// withTwoDashes respells Terraform's flags: -out=tfplan becomes --out=tfplan.
+func withTwoDashes(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if len(arg) > len("-h") && arg[0] == '-' && unicode.IsLetter(rune(arg[1])) {
+			args[i] = "-" + arg
+		}
+	}
+	return args
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/render/human"
+	"github.com/corbel-iac/corbel/internal/render/style"
+	"github.com/corbel-iac/corbel/internal/render/tfformat"
+)
+
+type planCommand struct {
+	Out              string `placeholder:"FILE" help:"Save the plan for \"apply FILE\". The file holds secrets, so only you can read it."`
+	JSON             bool   `help:"Print the plan in Terraform's JSON format 1.2. Like Terraform's, it holds secrets in clear."`
+	DetailedExitcode bool   `help:"Exit with 2 if there are changes or deferred work. \"go run\" turns that into 1, so build the program first."`
+	modeFlags
+	runFlags
+}
+
+func (*planCommand) Help() string {
+	return `It reads each object, compares it with the program, and changes nothing. Work that depends on values which do not exist yet is listed as deferred.
+
+Examples:
+
+	plan --var-file prod.tfvars --out tfplan
+	plan --target module.network
+	plan --replace 'aws_instance.web["a"]'`
+}
+
+func (c *planCommand) Run(ctx context.Context, in *invocation) error {
+	request, err := c.request(c.modeFlags)
+	if err != nil {
+		return err
+	}
+	program, err := in.checkedConfig()
+	if err != nil {
+		return err
+	}
+	values, err := c.Variables.load(in)
+	if err != nil {
+		return err
+	}
+	session, err := c.session(in, values)
+	if err != nil {
+		return err
+	}
+	in.showProgress(os.Stderr)
+	in.warnOfNewWorkspace(ctx, session)
+	p, err := session.Plan(ctx, request)
+	if err != nil {
+		return err
+	}
+	if c.Out != "" {
+		for name, value := range values {
+			if value.FromArgument {
+				p.FromArguments = append(p.FromArguments, name)
+			}
+		}
+		slices.Sort(p.FromArguments)
+		if err := plan.Save(c.Out, p); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		err = tfformat.WritePlan(in.out, p, program)
+	} else {
+		c.print(in.out, p)
+	}
+	if err == nil && c.DetailedExitcode && !p.Empty() {
+		return exitStatus(exitChanges)
+	}
+	return err
+}
+
+func (c *planCommand) print(w *style.Writer, p *plan.Plan) {
+	human.Plan(w, p)
+	if c.Out != "" {
+		w.Line("\nSaved the plan. To do exactly this, run: apply ", style.Escape(forShell(c.Out)))
+	}
+}
+
+// forShell quotes an argument if it needs that.
+func forShell(argument string) string {
+	if !strings.ContainsAny(argument, " \t\"'$&|;<>()[]{}*?!#`") {
+		return argument
+	}
+	return "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+}

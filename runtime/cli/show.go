@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/render/human"
+	"github.com/corbel-iac/corbel/internal/render/tfformat"
+)
+
+type showCommand struct {
+	File *string `arg:"" optional:"" help:"A plan saved by \"plan --out\", or a state file. Default: the current state."`
+	JSON bool    `help:"Print Terraform's JSON format. Like Terraform's, it holds secrets in clear."`
+}
+
+func (c *showCommand) Run(ctx context.Context, in *invocation) error {
+	var content []byte
+	if c.File != nil {
+		p, err := plan.Load(*c.File)
+		if err == nil {
+			return c.showPlan(in, p)
+		}
+		if errors.Is(err, plan.ErrNotAPlan) || errors.Is(err, fs.ErrNotExist) {
+			content, err = readState(ctx, *c.File)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	session, err := in.session(engine.Options{})
+	if err != nil {
+		return err
+	}
+	var snapshot *plan.Snapshot
+	if c.File == nil {
+		snapshot, err = session.Show(ctx)
+	} else {
+		snapshot, err = session.ShowFile(ctx, content)
+	}
+	switch {
+	case err != nil:
+		return err
+	case c.JSON:
+		return tfformat.WriteState(in.out, snapshot)
+	default:
+		human.State(in.out, snapshot)
+		return nil
+	}
+}
+
+func (c *showCommand) showPlan(in *invocation, p *plan.Plan) error {
+	if !c.JSON {
+		human.Plan(in.out, p)
+		return nil
+	}
+	program, err := in.config()
+	if err != nil {
+		program = nil
+		in.warn(diag.Warnf(diag.Pos{}, `the program has changed since this plan was saved, so "configuration" is left out`).
+			Mend("The plan can no longer be applied. Plan again."))
+	}
+	return tfformat.WritePlan(in.out, p, program)
+}
