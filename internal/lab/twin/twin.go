@@ -1,0 +1,114 @@
+// Package twin has OpenTofu judge a program's HCL export, and hands state back
+// and forth between the two engines. It is for acceptance tests.
+package twin
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/bundled"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/internal/export"
+	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/synth"
+)
+
+// Stack is a program and the place where both engines run it.
+type Stack struct {
+	Program func(*infra.Scope)
+	// Dir is the working directory, and receives the export. Empty makes a temporary one.
+	Dir  string
+	Vars map[string]cty.Value
+	// Env holds NAME=VALUE entries for OpenTofu. Corbel runs in the test's own process.
+	Env []string
+}
+
+// Twin is a stack that has been exported, with OpenTofu initialised beside it.
+// Its methods end the test when a step fails.
+type Twin struct {
+	// Tofu runs further commands in the stack's directory, with its variables and secrets.
+	Tofu   lab.Tofu
+	Export *export.Result
+
+	t      testing.TB
+	corbel *engine.Session
+}
+
+// Check is the whole proof, on a directory without state. The export is valid;
+// each engine in turn creates everything, and the other finds nothing to do and
+// destroys it. A program that OpenTofu cannot apply in one run needs [Twin.HandOver].
+func Check(t testing.TB, stack Stack) {
+	t.Helper()
+	tw := New(t, stack)
+	tw.Validate()
+	tw.CorbelApply()
+	tw.TofuPlanIsEmpty()
+	tw.TofuDestroy()
+	tw.TofuApply()
+	tw.CorbelPlanIsEmpty()
+	tw.CorbelDestroy()
+}
+
+// New exports the program and installs its providers for both engines. The
+// directory may hold state, or the export of an earlier version of the program.
+func New(t testing.TB, stack Stack) *Twin {
+	t.Helper()
+	if stack.Dir == "" {
+		stack.Dir = t.TempDir()
+	}
+	graph, err := synth.Synth(stack.Program)
+	require.NoError(t, err, "synth")
+	// These are the same for every test, so parallel ones can share them.
+	require.NoError(t, os.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t)))
+	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
+
+	program := (*config.Sealed)(graph).Config()
+	tw := &Twin{
+		t:      t,
+		Tofu:   lab.Tofu{Dir: stack.Dir, Env: stack.Env},
+		corbel: engine.New(program, engine.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars}),
+	}
+	tw.Export, err = export.Render(program, tw.install())
+	require.NoError(t, err, "export")
+	require.NoError(t, tw.Export.WriteDir(stack.Dir))
+	tw.writeVariables(stack.Vars)
+	tw.Tofu.Run(t, "init")
+	return tw
+}
+
+// install resolves the providers with Corbel, and mirrors the bundled ones for OpenTofu.
+func (tw *Twin) install() []export.Resolved {
+	tw.t.Helper()
+	installed, err := tw.corbel.Init(tw.t.Context(), false)
+	require.NoError(tw.t, err, "Corbel's init")
+	var resolved []export.Resolved
+	var own []bundled.Provider
+	for _, provider := range installed {
+		resolved = append(resolved, export.Resolved{Source: provider.Source.String(), Version: provider.Version})
+		if p, ok := bundled.Lookup(provider.Source); ok {
+			own = append(own, p)
+		}
+	}
+	if len(own) > 0 {
+		tw.Tofu.Mirrors = []string{tw.t.TempDir()}
+		require.NoError(tw.t, bundled.WriteMirror(tw.Tofu.Mirrors[0], own))
+	}
+	return resolved
+}
+
+// writeVariables writes files that OpenTofu loads by itself, the later name winning.
+func (tw *Twin) writeVariables(vars map[string]cty.Value) {
+	tw.t.Helper()
+	require.NoError(tw.t, tw.Export.WriteSecrets(filepath.Join(tw.Tofu.Dir, "secrets.auto.tfvars")))
+	values, _ := cty.ObjectVal(vars).UnmarkDeep()
+	text, err := ctyjson.SimpleJSONValue{Value: values}.MarshalJSON()
+	require.NoError(tw.t, err)
+	require.NoError(tw.t, os.WriteFile(filepath.Join(tw.Tofu.Dir, "variables.auto.tfvars.json"), text, 0o600))
+}
