@@ -106,18 +106,15 @@ func (s Privileges) beyond(other Privileges) Privileges {
 	return extra
 }
 
-// revocations spells the set in lists that each need a statement of their own: ALL
-// cannot go with GRANT OPTION, and MySQL silently skips dynamic privileges among others.
+// revocations spells the set in the lists of successive statements. ALL cannot
+// go with GRANT OPTION, and once that is gone MySQL fails to revoke dynamic privileges.
 func (s Privileges) revocations() []string {
 	var lists []string
+	if len(s.list) > 0 {
+		lists = append(lists, s.String())
+	}
 	if s.Grantable {
 		lists = append(lists, grantOption.name)
-	}
-	for _, dynamic := range []bool{false, true} {
-		group := Privileges{list: slices.DeleteFunc(slices.Clone(s.list), func(p privilege) bool { return p.dynamic() != dynamic })}
-		if !group.Empty() {
-			lists = append(lists, group.String())
-		}
 	}
 	return lists
 }

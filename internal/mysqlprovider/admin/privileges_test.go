@@ -64,10 +64,10 @@ func TestShownGrantsCountOnlyForTheirScope(t *testing.T) {
 	assert.True(t, held.Grantable)
 }
 
-func TestDynamicPrivilegesAreRevokedApart(t *testing.T) {
+func TestDynamicPrivilegesAreRevokedBeforeTheGrantOption(t *testing.T) {
 	held := parse(t, "SELECT", "INSERT", "BACKUP_ADMIN", "CLONE_ADMIN")
 	wanted := parse(t, "SELECT", "BACKUP_ADMIN")
-	assert.Equal(t, []string{"INSERT", "CLONE_ADMIN"}, held.beyond(wanted).revocations())
+	assert.Equal(t, []string{"CLONE_ADMIN, INSERT"}, held.beyond(wanted).revocations())
 	held.Grantable = true
-	assert.Equal(t, []string{"GRANT OPTION", "INSERT", "BACKUP_ADMIN, CLONE_ADMIN"}, held.beyond(wanted).revocations())
+	assert.Equal(t, []string{"BACKUP_ADMIN, CLONE_ADMIN, INSERT", "GRANT OPTION"}, held.beyond(wanted).revocations())
 }
