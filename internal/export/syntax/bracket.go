@@ -1,9 +1,6 @@
 package syntax
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // List is [items...].
 func List(items ...Expr) Expr {
@@ -11,7 +8,7 @@ func List(items ...Expr) Expr {
 		return Raw("[]")
 	}
 	return Expr{
-		flat:   "[" + joinFlat(items) + "]",
+		flat:   joinFlat(items).between("[", "]"),
 		roomy:  slices.ContainsFunc(items, func(item Expr) bool { return item.roomy }),
 		hugs:   true,
 		spread: func(p *Page) { p.itemLines("[", items, ",", "]") },
@@ -50,15 +47,15 @@ func Object(members ...Member) Expr {
 	if len(members) == 0 {
 		return Raw("{}")
 	}
-	entries := make([]string, len(members))
+	entries := make([]line, len(members))
 	for i, member := range members {
-		entries[i] = member.Key.flat + " = " + member.Value.flat
+		entries[i] = join(member.Key.flat, plain(" = "), member.Value.flat)
 	}
-	return Expr{flat: "{ " + strings.Join(entries, ", ") + " }", roomy: true, hugs: true, spread: func(p *Page) {
+	return Expr{flat: commaSeparated(entries).between("{ ", " }"), roomy: true, hugs: true, spread: func(p *Page) {
 		p.enclose("{", "}", func() {
 			for _, member := range members {
 				p.newline()
-				p.assign(member.Key.flat, member.Value)
+				p.assign(member.Key.String(), member.Value)
 			}
 		})
 	}}
@@ -74,18 +71,21 @@ func Call(name string, args []Expr, expand bool) Expr {
 		dots, afterLast = "...", "..."
 	}
 	last := args[len(args)-1]
-	flat := name + "(" + joinFlat(args) + dots + ")"
-	head := flat[:len(flat)-len(last.flat+dots+")")]
-	hugs := (last.hugs || last.heredoc != nil && !expand) && len(head) <= lineWidth/2 &&
+	head := plain(name + "(")
+	if len(args) > 1 {
+		head = join(head, joinFlat(args[:len(args)-1]), plain(", "))
+	}
+	flat := join(head, last.flat, plain(dots+")"))
+	hugs := (last.hugs || last.heredoc != nil && !expand) && head.width <= lineWidth/2 &&
 		!slices.ContainsFunc(args[:len(args)-1], func(arg Expr) bool { return arg.roomy })
 	return Expr{flat: flat, hugs: hugs, roomy: hugs && (last.roomy || last.heredoc != nil), spread: func(p *Page) {
 		switch {
 		case !hugs:
 			p.itemLines(name+"(", args, afterLast, ")")
 		case last.heredoc != nil:
-			p.enclose(head, ")", func() { last.heredoc(p) })
+			p.enclose(head.String(), ")", func() { last.heredoc(p) })
 		default:
-			p.write(head)
+			p.writeLine(head)
 			last.spread(p)
 			p.write(dots, ")")
 		}
@@ -105,38 +105,39 @@ type For struct {
 func (f For) Expr() Expr {
 	f.Over = f.Over.within(orLevel)
 	head, open, end, padding := "for "+f.Names+" in ", "[", "]", ""
-	var key, dots, filter string
+	var key, filter line
+	var dots string
 	if f.ResultKey != nil {
-		key, open, end, padding = f.ResultKey.flat+" => ", "{", "}", " "
+		key, open, end, padding = f.ResultKey.flat.between("", " => "), "{", "}", " "
 	}
 	if f.Group {
 		dots = "..."
 	}
 	if f.If != nil {
-		filter = " if " + f.If.flat
+		filter = f.If.flat.between(" if ", "")
 	}
-	flat := open + padding + head + f.Over.flat + " : " + key + f.Result.flat + dots + filter + padding + end
+	flat := join(f.Over.flat.between(open+padding+head, " : "), key, f.Result.flat, plain(dots), filter, plain(padding+end))
 	return Expr{flat: flat, hugs: true, roomy: f.Result.roomy, spread: func(p *Page) {
 		p.enclose(open, end, func() { f.lines(p, head, key, dots) })
 	}}
 }
 
-func (f For) lines(p *Page, head, key, dots string) {
+func (f For) lines(p *Page, head string, key line, dots string) {
 	p.newline()
 	p.write(head)
-	tall := f.Over.spreads(p.column())
+	tall := p.spreads(f.Over, p.column())
 	p.put(f.Over)
 	p.write(" :")
-	rest := len(" ") + len(key)
+	rest := len(" ") + key.width
 	if !f.Result.hugs {
-		rest += len(f.Result.flat)
+		rest += f.Result.flat.width
 	}
 	if tall || p.column()+rest > lineWidth {
 		p.newline()
 	} else {
 		p.write(" ")
 	}
-	p.write(key)
+	p.writeLine(key)
 	p.put(f.Result)
 	p.write(dots)
 	if f.If != nil {

@@ -1,10 +1,8 @@
 package syntax
 
-import "strings"
-
 // Expr is a spelled expression that can still choose its layout.
 type Expr struct {
-	flat string
+	flat line
 	// spread writes it over several lines. It is nil when there is no such form.
 	spread func(*Page)
 	// heredoc writes it in a form that must end its line.
@@ -43,14 +41,10 @@ var operatorLevels = map[string]level{
 }
 
 // Raw is a keyword, a name or a traversal, written as it is.
-func Raw(text string) Expr { return Expr{flat: text} }
+func Raw(text string) Expr { return Expr{flat: plain(text)} }
 
 // String is the expression on one line.
-func (e Expr) String() string { return e.flat }
-
-func (e Expr) spreads(column int) bool {
-	return e.spread != nil && (e.roomy || column+len(e.flat) > lineWidth)
-}
+func (e Expr) String() string { return e.flat.String() }
 
 // within adds parentheses if e binds more loosely than its place allows.
 func (e Expr) within(loosest level) Expr {
@@ -58,30 +52,32 @@ func (e Expr) within(loosest level) Expr {
 	case e.level <= loosest:
 		return e
 	case e.lines != nil:
-		return Expr{flat: "(" + e.flat + ")", spread: e.spread}
+		return Expr{flat: e.flat.between("(", ")"), spread: e.spread}
 	default:
-		return e.between("(", ")", termLevel)
+		return e.between("(", plain(")"), termLevel)
 	}
 }
 
-func (e Expr) between(before, after string, l level) Expr {
-	result := Expr{flat: before + e.flat + after, level: l}
+func (e Expr) between(before string, after line, l level) Expr {
+	result := Expr{flat: join(plain(before), e.flat, after), level: l}
 	if spread := e.spread; spread != nil {
 		result.spread = func(p *Page) {
 			p.write(before)
 			spread(p)
-			p.write(after)
+			p.writeLine(after)
 		}
 	}
 	return result
 }
 
 // Attr is e.name.
-func (e Expr) Attr(name string) Expr { return e.within(termLevel).between("", step(name), termLevel) }
+func (e Expr) Attr(name string) Expr {
+	return e.within(termLevel).between("", plain(step(name)), termLevel)
+}
 
 // Index is e[key].
 func (e Expr) Index(key Expr) Expr {
-	return e.within(termLevel).between("", "["+key.flat+"]", termLevel)
+	return e.within(termLevel).between("", key.flat.between("[", "]"), termLevel)
 }
 
 // Splat is e[*] followed by attributes.
@@ -90,7 +86,7 @@ func (e Expr) Splat(names []string) Expr {
 	for _, name := range names {
 		steps += step(name)
 	}
-	return e.within(termLevel).between("", steps, splatLevel)
+	return e.within(termLevel).between("", plain(steps), splatLevel)
 }
 
 func step(name string) string {
@@ -102,14 +98,14 @@ func step(name string) string {
 
 // Unary is op followed by its operand.
 func Unary(op string, operand Expr) Expr {
-	return operand.within(splatLevel).between(op, "", unaryLevel)
+	return operand.within(splatLevel).between(op, line{}, unaryLevel)
 }
 
 // Binary is x op y.
 func Binary(op string, x, y Expr) Expr {
 	l := operatorLevels[op]
 	x, y = x.within(l), y.within(l-1)
-	return operation(x.flat+" "+op+" "+y.flat, l, func(p *Page) {
+	return operation(join(x.flat, plain(" "+op+" "), y.flat), l, func(p *Page) {
 		if x.level == l {
 			x.lines(p)
 		} else {
@@ -125,7 +121,7 @@ func Binary(op string, x, y Expr) Expr {
 // Conditional is test ? then : otherwise.
 func Conditional(test, then, otherwise Expr) Expr {
 	test, then = test.within(orLevel), then.within(orLevel)
-	return operation(test.flat+" ? "+then.flat+" : "+otherwise.flat, conditionalLevel, func(p *Page) {
+	return operation(join(test.flat, then.flat.between(" ? ", " : "), otherwise.flat), conditionalLevel, func(p *Page) {
 		for i, part := range []Expr{test, then, otherwise} {
 			p.newline()
 			p.write([]string{"", "? ", ": "}[i])
@@ -134,19 +130,16 @@ func Conditional(test, then, otherwise Expr) Expr {
 	})
 }
 
-func operation(flat string, l level, lines func(*Page)) Expr {
+func operation(flat line, l level, lines func(*Page)) Expr {
 	return Expr{flat: flat, level: l, lines: lines, spread: func(p *Page) {
 		p.enclose("(", ")", func() { lines(p) })
 	}}
 }
 
-func joinFlat(items []Expr) string {
-	var text strings.Builder
+func joinFlat(items []Expr) line {
+	lines := make([]line, len(items))
 	for i, item := range items {
-		if i > 0 {
-			text.WriteString(", ")
-		}
-		text.WriteString(item.flat)
+		lines[i] = item.flat
 	}
-	return text.String()
+	return commaSeparated(lines)
 }

@@ -3,6 +3,7 @@ package syntax_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -161,5 +162,36 @@ func TestOnlyNeededParentheses(t *testing.T) {
 		`a["x.y"].z`:        a.Attr("x.y").Attr("z"),
 	} {
 		assert.Equal(t, want, e.String())
+	}
+}
+
+func TestDeepNestingCostsMemoryInProportion(t *testing.T) {
+	x := syntax.Raw("x")
+	for name, wrap := range map[string]func(syntax.Expr) syntax.Expr{
+		"sum":         func(e syntax.Expr) syntax.Expr { return syntax.Binary("+", e, x) },
+		"conditional": func(e syntax.Expr) syntax.Expr { return syntax.Conditional(x, x, e) },
+		"call":        func(e syntax.Expr) syntax.Expr { return syntax.Call("f", []syntax.Expr{e, x}, false) },
+		"hugged":      func(e syntax.Expr) syntax.Expr { return syntax.Call("f", []syntax.Expr{syntax.List(e)}, false) },
+		"object":      func(e syntax.Expr) syntax.Expr { return syntax.Object(syntax.Member{Key: x, Value: e}) },
+		"for":         func(e syntax.Expr) syntax.Expr { return syntax.For{Names: "v", Over: e, Result: x}.Expr() },
+		"template": func(e syntax.Expr) syntax.Expr {
+			var template syntax.Template
+			template.Interpolate(e)
+			template.Text("a\nb\n")
+			return template.Expr()
+		},
+	} {
+		allocated := func(depth int) uint64 {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			e := x
+			for range depth {
+				e = wrap(e)
+			}
+			write(e)
+			runtime.ReadMemStats(&after)
+			return after.TotalAlloc - before.TotalAlloc
+		}
+		assert.Less(t, allocated(8000), 6*allocated(2000), name)
 	}
 }

@@ -26,7 +26,7 @@ type Page struct {
 
 // Attribute writes name = value, set off by blank lines if it takes several.
 func (p *Page) Attribute(name string, value Expr) {
-	tall := value.heredoc != nil || value.spreads(2*p.depth+len(name)+len(" = "))
+	tall := value.heredoc != nil || p.spreads(value, 2*p.depth+len(name)+len(" = "))
 	p.gap = p.gap || tall
 	p.startItem()
 	p.assign(name, value)
@@ -96,11 +96,16 @@ func (p *Page) assign(name string, value Expr) {
 	}
 }
 
+// spreads gives up where indentation alone fills half a line, or deep nesting would cost its square in spaces.
+func (p *Page) spreads(e Expr, column int) bool {
+	return e.spread != nil && 2*p.depth < lineWidth/2 && (e.roomy || column+e.flat.width > lineWidth)
+}
+
 func (p *Page) put(e Expr) {
-	if e.spreads(p.column()) {
+	if p.spreads(e, p.column()) {
 		e.spread(p)
 	} else {
-		p.write(e.flat)
+		p.writeLine(e.flat)
 	}
 }
 
@@ -119,6 +124,8 @@ func (p *Page) write(texts ...string) {
 		p.text = append(p.text, text...)
 	}
 }
+
+func (p *Page) writeLine(l line) { p.text = l.appendTo(p.text) }
 
 func (p *Page) newline() {
 	p.write("\n")

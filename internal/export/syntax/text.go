@@ -12,7 +12,7 @@ import (
 type Template struct {
 	// texts[i] stands before holes[i], and tail after the last of them.
 	texts []string
-	holes []string
+	holes []line
 	tail  string
 }
 
@@ -28,7 +28,7 @@ func (t *Template) Interpolate(e Expr) {
 		t.tail = rest
 		t.Interpolate(Raw(`"` + dollars + `"`))
 	}
-	t.texts, t.holes, t.tail = append(t.texts, t.tail), append(t.holes, "${"+e.flat+"}"), ""
+	t.texts, t.holes, t.tail = append(t.texts, t.tail), append(t.holes, e.flat.between("${", "}")), ""
 }
 
 // Expr spells the template, which always yields a string.
@@ -37,7 +37,7 @@ func (t *Template) Expr() Expr {
 		// Alone, an interpolation would pass its value on unconverted.
 		t.Interpolate(Raw(`""`))
 	}
-	return Expr{flat: `"` + t.join(escapeQuoted) + `"`, heredoc: t.heredoc()}
+	return Expr{flat: t.join(escapeQuoted).between(`"`, `"`), heredoc: t.heredoc()}
 }
 
 // String is a string literal.
@@ -46,13 +46,15 @@ func String(text string) Expr { return (&Template{tail: text}).Expr() }
 // Quote spells text in quotes, without interpolation, as labels and addresses need it.
 func Quote(text string) string { return `"` + escapeQuoted(text) + `"` }
 
-func (t *Template) join(escape func(string) string) string {
-	var joined strings.Builder
-	for i, hole := range t.holes {
-		joined.WriteString(escape(t.texts[i]))
-		joined.WriteString(hole)
+func (t *Template) join(escape func(string) string) line {
+	if len(t.holes) == 0 {
+		return plain(escape(t.tail))
 	}
-	return joined.String() + escape(t.tail)
+	var parts []line
+	for i, hole := range t.holes {
+		parts = append(parts, plain(escape(t.texts[i])), hole)
+	}
+	return join(append(parts, plain(escape(t.tail)))...)
 }
 
 var escapeMarkers = strings.NewReplacer("${", "$${", "%{", "%%{").Replace
@@ -77,10 +79,10 @@ func escapeQuoted(text string) string {
 
 // heredoc returns nil unless the template is several whole lines that a heredoc holds exactly.
 func (t *Template) heredoc() func(*Page) {
-	if !strings.HasSuffix(t.tail, "\n") {
+	if !strings.HasSuffix(t.tail, "\n") || slices.ContainsFunc(t.holes, func(hole line) bool { return hole.width > longestCopiedLine }) {
 		return nil
 	}
-	lines := strings.Split(strings.TrimSuffix(t.join(escapeMarkers), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(t.join(escapeMarkers).String(), "\n"), "\n")
 	if len(lines) < 2 || slices.ContainsFunc(lines, isFragile) {
 		return nil
 	}

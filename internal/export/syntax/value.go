@@ -82,7 +82,7 @@ func Type(t cty.Type) Expr {
 			members = append(members, Member{Raw(name), member})
 		}
 		// Only a bare name can be a key here, and "for" cannot come first.
-		if len(members) > 1 && members[0].Key.flat == "for" {
+		if len(members) > 1 && members[0].Key.String() == "for" {
 			members[0], members[1] = members[1], members[0]
 		}
 		return call("object", Object(members...))
@@ -96,7 +96,7 @@ func Path(root string, path cty.Path) Expr {
 		case cty.GetAttrStep:
 			root += step(s.Name)
 		case cty.IndexStep:
-			root += "[" + Value(s.Key).flat + "]"
+			root += "[" + Value(s.Key).String() + "]"
 		}
 	}
 	return Raw(strings.TrimPrefix(root, "."))
