@@ -23,23 +23,25 @@ type console struct{ out, progress io.Writer }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	parser := kong.Must(&commands{}, kong.Name("corbel"),
-		kong.Description("Start a Corbel program, and generate its bindings. "+
-			"Plan, apply and the rest are commands of the program itself: go run . --help"),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(console{os.Stdout, os.Stderr}))
-	args := os.Args[1:]
+	err := run(ctx, os.Args[1:], console{os.Stdout, os.Stderr})
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, term console) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	command, err := parser.Parse(args)
+	command, err := kong.Must(&commands{}, kong.Name("corbel"),
+		kong.Description("Start a Corbel program, and generate its bindings. "+
+			"Plan, apply and the rest are commands of the program itself: go run . --help"),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(term),
+	).Parse(args)
 	if err != nil {
-		err = fmt.Errorf("%w\n  See corbel --help, or corbel COMMAND --help", err)
-	} else {
-		err = command.Run()
+		return fmt.Errorf("%w\n  See corbel --help. Plan, apply and the rest are commands of your program: go run . --help", err)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", err)
-		parser.Exit(1)
-	}
+	return command.Run()
 }

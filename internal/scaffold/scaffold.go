@@ -89,8 +89,9 @@ func checkVacant(dir string) error {
 		return fmt.Errorf("%s cannot hold a module: %w", dir, err)
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); name == "go.mod" || name == "go.sum" || strings.HasSuffix(name, ".go") {
-			return fmt.Errorf("%s already holds %s: choose a directory without Go code", dir, name)
+		// Some file systems ignore case.
+		if name := strings.ToLower(entry.Name()); name == "go.mod" || name == "go.sum" || strings.HasSuffix(name, ".go") {
+			return fmt.Errorf("%s already holds %s: choose a directory without Go code", dir, entry.Name())
 		}
 	}
 	return nil

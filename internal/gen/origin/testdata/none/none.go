@@ -1,0 +1,2 @@
+// Package none forgets to register a provider.
+package none
