@@ -74,17 +74,19 @@ func checkEntries(entries []*zip.File) error {
 	if len(entries) > maxUnpackedFiles {
 		return fmt.Errorf("it holds more than the limit of %d files", maxUnpackedFiles)
 	}
-	room := uint64(maxUnpackedBytes)
+	room, seen := uint64(maxUnpackedBytes), map[string]bool{}
 	for _, entry := range entries {
 		switch {
 		case !filepath.IsLocal(entry.Name) || strings.ContainsAny(entry.Name, "\\\n"):
 			return fmt.Errorf("the path %q leads outside the package", entry.Name)
 		case entry.Mode().Type()&^fs.ModeDir != 0:
 			return fmt.Errorf("%q is a link or a device, not a file", entry.Name)
+		case seen[entry.Name] && !entry.Mode().IsDir():
+			return fmt.Errorf("it holds %q twice", entry.Name)
 		case entry.UncompressedSize64 > room:
 			return fmt.Errorf("it unpacks to more than the limit of %d GiB", maxUnpackedBytes>>30)
 		}
-		room -= entry.UncompressedSize64
+		room, seen[entry.Name] = room-entry.UncompressedSize64, true
 	}
 	return nil
 }

@@ -57,8 +57,10 @@ func (in *installer) fetch(ctx context.Context, j *job) (err error) {
 			Mend("Its hash is %s. Either it was tampered with, or the lock file was made for\n"+
 				"another platform or another build. If you trust the package, add that hash to the provider's hashes.", j.pkg.h1)
 	}
-	j.executable, err = findExecutable(j.pkg.dir, j.source.Type)
-	return err
+	if j.executable, err = findExecutable(j.pkg.dir, j.source.Type); err != nil {
+		return fmt.Errorf("version %s (%s): %w", j.version, j.origin.trust, err)
+	}
+	return nil
 }
 
 // fetchOverride hashes the executable alone, because its directory may be all of GOBIN.
@@ -167,5 +169,5 @@ func findExecutable(dir, providerType string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("the package in %s has no executable whose name starts with %s", dir, name)
+	return "", fmt.Errorf("the package has no executable whose name starts with %s", name)
 }

@@ -41,17 +41,19 @@ func newJobs(requirements []*config.Requirement, locks lockfile.File) []*job {
 	var jobs []*job
 	for _, requirement := range requirements {
 		if i := indexOfJob(jobs, requirement.Source); i >= 0 {
+			jobs[i].wanted.Host = cmp.Or(jobs[i].wanted.Host, requirement.Source.Host)
 			jobs[i].constraints = slices.Concat(jobs[i].constraints, requirement.Constraints)
-			continue
+		} else {
+			jobs = append(jobs, &job{wanted: requirement.Source, constraints: requirement.Constraints})
 		}
-		j := &job{wanted: requirement.Source, constraints: requirement.Constraints}
+	}
+	for _, j := range jobs {
 		for _, source := range j.candidates() {
 			if entry, ok := locks[source]; ok {
 				j.lockedAs, j.lock = source, entry
 				break
 			}
 		}
-		jobs = append(jobs, j)
 	}
 	return jobs
 }
@@ -81,6 +83,15 @@ func (j *job) lockedHashes() []string {
 		return j.lock.Hashes
 	}
 	return nil
+}
+
+func (j *job) hashesToLock() []string {
+	hashes := slices.Concat(j.lockedHashes(), j.origin.vouched)
+	if len(hashes) == 0 {
+		// OpenTofu checks a mirror's archive before unpacking it, when the hash of its contents may not match.
+		hashes = j.pkg.aliases
+	}
+	return append(hashes, j.pkg.h1)
 }
 
 func (j *job) provider() Provider {
@@ -115,10 +126,7 @@ func updateLocks(path string, locks lockfile.File, jobs []*job, options Options)
 			continue
 		}
 		delete(locks, j.lockedAs)
-		locks[j.source] = lockfile.Entry{
-			Version: j.version, Constraints: j.allowed.String(),
-			Hashes: slices.Concat(j.lockedHashes(), j.origin.vouched, []string{j.pkg.h1}),
-		}
+		locks[j.source] = lockfile.Entry{Version: j.version, Constraints: j.allowed.String(), Hashes: j.hashesToLock()}
 	}
 	if after := locks.Bytes(); !bytes.Equal(before, after) {
 		if err := replaceFile(path, after); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,9 +15,14 @@ func consumeWithin(response *http.Response, limit int64, consume func(*http.Resp
 	if response.ContentLength > limit {
 		return tooLarge
 	}
-	watchdog := time.AfterFunc(stallTimeout, func() { _ = response.Body.Close() })
+	var stalled atomic.Bool
+	watchdog := time.AfterFunc(stallTimeout, func() {
+		stalled.Store(true)
+		_ = response.Body.Close()
+	})
+	defer watchdog.Stop()
 	err := consume(response, io.TeeReader(http.MaxBytesReader(nil, response.Body, limit), heartbeat{watchdog}))
-	if fired := !watchdog.Stop(); fired && err != nil {
+	if stalled.Load() { // A closed body may look like a complete one.
 		return fmt.Errorf("nothing arrived for %s", stallTimeout)
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -109,6 +110,9 @@ func (c *Config) take(section string, item *ast.ObjectItem) error {
 	return nil
 }
 
+// methodArguments ends with two of OpenTofu's that have no effect here.
+var methodArguments = []string{"path", "url", "include", "exclude", "download_retry_count", "trust_all_hashes"}
+
 func parseMethod(item *ast.ObjectItem) (m Method, err error) {
 	var body struct {
 		Path    string   `hcl:"path"`
@@ -132,6 +136,12 @@ func parseMethod(item *ast.ObjectItem) (m Method, err error) {
 		}
 	default:
 		return m, errors.New("no such method: use direct, filesystem_mirror, network_mirror or dev_overrides")
+	}
+	// A misspelt exclude would send a private provider's name to a public registry.
+	for _, argument := range children(item) {
+		if name := nameOf(argument); m.Kind != OCIMirror && !slices.Contains(methodArguments, name) {
+			return m, fmt.Errorf("there is no argument %q", name)
+		}
 	}
 	if m.include, err = parsePatterns(body.Include); err == nil {
 		m.exclude, err = parsePatterns(body.Exclude)
