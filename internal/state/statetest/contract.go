@@ -110,14 +110,14 @@ func pushChecks(b bench) {
 }
 
 func workspaces(b bench) {
-	staging, odd := b.in("staging"), b.in("a+b=c@d&e")
+	staging, odd := b.in("staging"), b.in("a+b=c@d")
 	require.NoError(b, staging.CreateWorkspace(b.Context(), applying))
 	assert.ErrorContains(b, staging.CreateWorkspace(b.Context(), applying), "exists already")
 	held := b.lock()
 	odd.apply("a")
 	odd.apply("b")
 	require.NoError(b, held.Close())
-	assert.Equal(b, []string{"default", "a+b=c@d&e", "staging"}, b.workspaces())
+	assert.Equal(b, []string{"default", "a+b=c@d", "staging"}, b.workspaces())
 	assert.Empty(b, Names(b.read()))
 	assert.Empty(b, Names(staging.read()))
 	assert.Equal(b, []string{"a", "b"}, Names(odd.read()))

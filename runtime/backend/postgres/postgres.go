@@ -1,0 +1,131 @@
+// Package postgres keeps state in a PostgreSQL database.
+// It shares its table and its advisory locks with Terraform's pg backend.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/state/backend"
+)
+
+// Config says where the state is. Every field is optional.
+type Config struct {
+	// URL is postgres://USER@HOST/DATABASE?OPTIONS, and defaults to $PG_CONN_STR. What it leaves
+	// out comes from PGPASSWORD, ~/.pgpass and libpq's other sources. A password is never exported.
+	URL string
+	// Schema defaults to $PG_SCHEMA_NAME, and then to terraform_remote_state.
+	Schema string
+	// Table defaults to $PG_TABLE_NAME, and then to states. OpenTofu can use another name; Terraform cannot.
+	Table string
+}
+
+// New returns the backend, for [infra.StoreState] or [infra.RemoteState].
+func New(c Config) config.Backend { return database(c) }
+
+const (
+	// maxName is where PostgreSQL cuts a name short.
+	maxName        = 63
+	journalSuffix  = "_journal"
+	backupSuffix   = "_backup"
+	connectTimeout = 30 * time.Second
+)
+
+type database Config
+
+var _ backend.Backend = database{}
+
+func (d database) Block() (string, []config.BackendArgument) {
+	var arguments backend.Arguments
+	public, _ := withoutPassword(d.URL)
+	arguments.Text("conn_str", public)
+	arguments.Text("schema_name", d.Schema)
+	arguments.Text("table_name", d.Table)
+	return "pg", arguments
+}
+
+// withoutPassword refuses a URL in which a password may have strayed into another part.
+func withoutPassword(text string) (string, bool) {
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "postgres" && u.Scheme != "postgresql" || u.Opaque != "" || u.Fragment != "" ||
+		strings.Contains(u.Path, "@") || u.Path == "" && strings.Contains(u.RawQuery, "@") {
+		return "", false
+	}
+	if u.User != nil {
+		u.User = url.User(u.User.Username())
+	}
+	options := u.Query()
+	options.Del("password")
+	options.Del("sslpassword")
+	// Not every client reads a plus sign as a space.
+	u.RawQuery = strings.ReplaceAll(options.Encode(), "+", "%20")
+	return u.String(), true
+}
+
+func (d database) Check() error {
+	_, wellFormed := withoutPassword(d.URL)
+	switch {
+	case d.URL != "" && !wellFormed:
+		return errors.New("the postgres backend's URL must have the form postgres://USER@HOST/DATABASE, " +
+			"with special characters percent-encoded")
+	case len(d.schema()) > maxName:
+		return fmt.Errorf("the postgres backend's Schema is longer than %d bytes", maxName)
+	case len(d.table()+journalSuffix) > maxName:
+		return fmt.Errorf("the postgres backend's Table is longer than %d bytes", maxName-len(journalSuffix))
+	}
+	return nil
+}
+
+func (d database) connString() string { return cmp.Or(d.URL, os.Getenv("PG_CONN_STR")) }
+func (d database) table() string      { return cmp.Or(d.Table, os.Getenv("PG_TABLE_NAME"), "states") }
+
+func (d database) schema() string {
+	return cmp.Or(d.Schema, os.Getenv("PG_SCHEMA_NAME"), "terraform_remote_state")
+}
+
+// tables holds names that are quoted for SQL.
+type tables struct{ states, journal, backup string }
+
+func (d database) tables() tables {
+	name := func(suffix string) string { return pgx.Identifier{d.schema(), d.table() + suffix}.Sanitize() }
+	return tables{name(""), name(journalSuffix), name(backupSuffix)}
+}
+
+func (d database) Locate(place backend.Place) backend.Location {
+	named := func(rows, suffix string) string {
+		return fmt.Sprintf("%s '%s' of %s.%s%s in PostgreSQL", rows, place.Workspace, d.schema(), d.table(), suffix)
+	}
+	return backend.Location{State: named("row", ""), Backup: named("row", backupSuffix), Journal: named("rows", journalSuffix)}
+}
+
+// connect opens a connection that the server lists under the label.
+func (d database) connect(ctx context.Context, label string) (*pgx.Conn, error) {
+	settings, err := pgx.ParseConfig(d.connString())
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot connect: %w", unreadable)
+	}
+	if err != nil {
+		// The driver's message may quote the password.
+		return nil, errors.New("the connection settings are not valid; check the URL or PG_CONN_STR, and the PG variables of the environment")
+	}
+	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
+	settings.RuntimeParams["application_name"] = label
+	settings.RuntimeParams["client_encoding"] = "UTF8"
+	return pgx.ConnectConfig(ctx, settings)
+}
+
+func disconnect(conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
+	defer cancel()
+	return conn.Close(ctx)
+}

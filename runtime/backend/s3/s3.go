@@ -1,0 +1,125 @@
+// Package s3 keeps state in Amazon S3, or in any store like it that has conditional writes.
+// It shares its state and its lock with Terraform's s3 backend when that sets use_lockfile.
+//
+// Credentials come from the AWS SDK's usual sources, and never from the program.
+package s3
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/state/backend"
+)
+
+// Config says where the state is. Bucket and Key are required.
+type Config struct {
+	Bucket string
+	// Key names the state of the default workspace.
+	Key string
+	// WorkspaceKeyPrefix puts other workspaces at PREFIX/NAME/KEY. Empty means "env:".
+	WorkspaceKeyPrefix string
+
+	// Region and Profile default to those of the environment.
+	Region, Profile string
+	// RoleARN is a role to assume.
+	RoleARN string
+
+	// Endpoint is the URL of a store other than Amazon's.
+	Endpoint string
+	// UsePathStyle puts the bucket in the URL's path, and not in its host.
+	UsePathStyle bool
+
+	// Encrypt asks for server-side encryption of every object. KMSKeyID does so with that key.
+	Encrypt  bool
+	KMSKeyID string
+
+	// Lease is how long the lock outlives a holder that has died. It is at least a second. Zero means a minute.
+	Lease time.Duration
+}
+
+// New returns the backend, for [infra.StoreState] or [infra.RemoteState].
+func New(c Config) config.Backend { return bucket(c) }
+
+type bucket Config
+
+var _ backend.Backend = bucket{}
+
+func (b bucket) Block() (string, []config.BackendArgument) {
+	var arguments backend.Arguments
+	arguments.Text("bucket", b.Bucket)
+	arguments.Text("key", b.Key)
+	arguments.Text("workspace_key_prefix", b.WorkspaceKeyPrefix)
+	arguments.Text("region", b.Region)
+	arguments.Text("profile", b.Profile)
+	arguments.Flag("encrypt", b.Encrypt || b.KMSKeyID != "")
+	arguments.Text("kms_key_id", b.KMSKeyID)
+	arguments.Flag("use_lockfile", true)
+	arguments.Flag("use_path_style", b.UsePathStyle)
+	if b.RoleARN != "" {
+		arguments.Add("assume_role", cty.ObjectVal(map[string]cty.Value{"role_arn": cty.StringVal(b.RoleARN)}))
+	}
+	if b.Endpoint != "" && plainURL(b.Endpoint) {
+		arguments.Add("endpoints", cty.ObjectVal(map[string]cty.Value{"s3": cty.StringVal(b.Endpoint)}))
+		// Terraform would otherwise ask Amazon about another store's credentials and regions.
+		for _, check := range []string{"credentials_validation", "region_validation", "requesting_account_id", "s3_checksum"} {
+			arguments.Flag("skip_"+check, true)
+		}
+	}
+	return "s3", arguments
+}
+
+func (b bucket) Check() error {
+	switch {
+	case b.Bucket == "" || b.Key == "":
+		return errors.New("the s3 backend needs a Bucket and a Key")
+	case strings.Contains(b.Bucket, "/") && !strings.HasPrefix(b.Bucket, "arn:"):
+		return fmt.Errorf("the s3 backend's Bucket, %q, must be a bare name; the path belongs in Key", b.Bucket)
+	case hasEmptyPart(b.Key):
+		return fmt.Errorf("the s3 backend's Key, %q, must not start or end with a slash, or have two in a row", b.Key)
+	case hasEmptyPart(b.workspacePrefix()):
+		return fmt.Errorf("the s3 backend's WorkspaceKeyPrefix, %q, must not start or end with a slash, or have two in a row",
+			b.WorkspaceKeyPrefix)
+	case b.Endpoint != "" && !plainURL(b.Endpoint):
+		return errors.New("the s3 backend's Endpoint must be an http or https URL without credentials")
+	case b.lease() < time.Second:
+		return fmt.Errorf("the s3 backend's Lease is %s, and must be at least a second", b.Lease)
+	}
+	return nil
+}
+
+func hasEmptyPart(key string) bool { return strings.Contains("/"+key+"/", "//") }
+
+func plainURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil && u.RawQuery == ""
+}
+
+func (b bucket) lease() time.Duration    { return cmp.Or(b.Lease, time.Minute) }
+func (b bucket) workspacePrefix() string { return cmp.Or(b.WorkspaceKeyPrefix, "env:") }
+
+// keys is the key of a state, after which the workspace's other objects are named.
+type keys string
+
+func (k keys) state() string   { return string(k) }
+func (k keys) lock() string    { return string(k) + ".tflock" }
+func (k keys) backup() string  { return string(k) + ".backup" }
+func (k keys) journal() string { return string(k) + ".journal/" }
+
+func (b bucket) keys(workspace string) keys {
+	if workspace == backend.DefaultWorkspace {
+		return keys(b.Key)
+	}
+	return keys(b.workspacePrefix() + "/" + workspace + "/" + b.Key)
+}
+
+func (b bucket) Locate(place backend.Place) backend.Location {
+	k, root := b.keys(place.Workspace), "s3://"+b.Bucket+"/"
+	return backend.Location{State: root + k.state(), Backup: root + k.backup(), Journal: root + k.journal()}
+}
