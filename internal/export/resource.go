@@ -73,9 +73,18 @@ func (s *scope) lifecycle(page *syntax.Page, l config.Lifecycle) {
 		if len(triggers) > 0 {
 			page.Attribute("replace_triggered_by", syntax.List(triggers...))
 		}
-		s.conditions(page, "precondition", l.Preconditions, anyReference)
-		s.conditions(page, "postcondition", l.Postconditions, anyReference)
+		s.conditions(page, "precondition", l.Preconditions)
+		s.conditions(page, "postcondition", l.Postconditions)
 	})
+}
+
+func (s *scope) conditions(page *syntax.Page, kind string, conditions []config.Condition) {
+	for _, condition := range conditions {
+		page.Block(kind, nil, func() {
+			page.Attribute("condition", s.spellAt(kind, condition.Holds))
+			page.Attribute("error_message", s.spellAt(kind, condition.Message))
+		})
+	}
 }
 
 func writeFlag(page *syntax.Page, name string, set bool) {

@@ -22,7 +22,7 @@ func (w *writer) rootVariables() string {
 			page.Attribute("type", syntax.Type(v.Type))
 			hidden := v.Default != nil && w.writeDefault(&page, v)
 			writeFlag(&page, "sensitive", v.Sensitive || hidden)
-			w.scope(w.root, "var."+v.Name).conditions(&page, "validation", v.Validations, referenceTo(v))
+			w.scope(w.root, "var."+v.Name).conditions(&page, "validation", v.Validations)
 		})
 	}
 	return page.String()
