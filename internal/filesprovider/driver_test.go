@@ -45,8 +45,12 @@ func start(t *testing.T) driver { return startIn(t, filepath.Join(t.TempDir(), "
 
 func startIn(t *testing.T, root string) driver {
 	d := driver{t, root, launch(t)}
-	require.Empty(t, d.provider.Configure(t.Context(), rootConfig(cty.StringVal(root))))
+	d.beginRun()
 	return d
+}
+
+func (d driver) beginRun() {
+	require.Empty(d.t, d.provider.Configure(d.t.Context(), rootConfig(cty.StringVal(d.root))))
 }
 
 func rootConfig(root cty.Value) cty.Value { return cty.ObjectVal(map[string]cty.Value{"root": root}) }
@@ -101,6 +105,7 @@ func (o *object) plan(args arguments) (provider.PlanResponse, diag.List) {
 	config := o.config(args)
 	request := provider.PlanRequest{TypeName: o.typeName, Prior: provider.Object{State: o.state}, Config: config}
 	if args == nil {
+		o.beginRun() // no run deletes what it made
 		return o.provider.Plan(o.t.Context(), request)
 	}
 	if problems := o.provider.ValidateResource(o.t.Context(), o.typeName, config); problems.HasErrors() {

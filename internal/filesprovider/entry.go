@@ -132,17 +132,10 @@ func (r *entryResource) Configure(_ context.Context, req resource.ConfigureReque
 
 // ModifyPlan refuses a path that a link leads out of the root, before anything changes.
 func (r *entryResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	if r.tree == nil {
+	if req.Plan.Raw.IsNull() || r.tree == nil {
 		return
 	}
 	var e entry
-	if !req.State.Raw.IsNull() {
-		resp.Diagnostics.Append(req.State.GetAttribute(ctx, path.Root("path"), &e.Path)...)
-		r.tree.claimed.Delete(e.name())
-	}
-	if req.Plan.Raw.IsNull() {
-		return
-	}
 	resp.Diagnostics.Append(req.Plan.GetAttribute(ctx, path.Root("path"), &e.Path)...)
 	if !known(e.Path) {
 		return

@@ -13,13 +13,13 @@ import (
 	"syscall"
 )
 
-// tree is the directory of one provider configuration. All access goes through
-// os.Root, which refuses to leave it, even by way of a symbolic link.
+// tree is the directory of one provider configuration, for one run. All access goes
+// through os.Root, which refuses to leave it, even by way of a symbolic link.
 type tree struct {
 	dir   string
 	locks sync.Map // path to *sync.Mutex
-	// claimed holds the paths that a resource has taken since they were last planned. When a resource
-	// is renamed, or replaced with create-before-destroy, the old one's delete must leave the path alone.
+	// claimed holds the paths that a resource has taken in this run. When a resource is
+	// renamed, or replaced with create-before-destroy, the old one's delete must leave the path alone.
 	claimed sync.Map
 }
 
