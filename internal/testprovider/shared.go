@@ -15,6 +15,7 @@ import (
 // ServeShared serves the provider in this process until ctx ends, and returns the
 // environment entry that makes OpenTofu use it without installing or starting anything.
 // Each connection has its own configuration, in which dir must be set.
+// Set TF_LOG_SDK=off first, or it writes trace logs.
 func ServeShared(ctx context.Context) string {
 	ready := make(chan *plugin.ReattachConfig)
 	go plugin.Serve(&plugin.ServeConfig{
