@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -59,7 +60,7 @@ func (c genCommand) load(ctx context.Context, term console) (gen.Bindings, error
 	case c.Provider != "":
 		return gen.Bindings{}, errors.New("--provider goes only with the directory of a Go package, such as ./provider")
 	}
-	return origin.Published(ctx, c.Source, install.Options{
+	bindings, err := origin.Published(ctx, c.Source, install.Options{
 		PluginDir: c.PluginDir,
 		Progress: func(event install.Event) {
 			if event.Kind != install.Received {
@@ -67,6 +68,10 @@ func (c genCommand) load(ctx context.Context, term console) (gen.Bindings, error
 			}
 		},
 	})
+	if goFiles, _ := fs.Glob(os.DirFS(c.Source), "*.go"); err != nil && len(goFiles) > 0 {
+		err = fmt.Errorf("%w\n  If you meant the Go package in that directory, write ./%s", err, c.Source)
+	}
+	return bindings, err
 }
 
 func sameDirectory(a, b string) bool {

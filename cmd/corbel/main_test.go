@@ -77,6 +77,8 @@ func TestCommandsSayWhatTheyDid(t *testing.T) {
 	out, err = corbel(t, "gen", "terraform.io/builtin/terraform", "--out", "tf")
 	require.NoError(t, err)
 	assert.Equal(t, "Wrote package tf in tf: 1 resource and 1 data source of terraform.io/builtin/terraform.\n", out)
+	_, err = corbel(t, "gen", "tf", "--out", "other")
+	assert.ErrorContains(t, err, "write ./tf")
 	out, err = corbel(t, "gen", "terraform.io/builtin/terraform", "--out", "tf", "--only", "terraform_data")
 	require.NoError(t, err)
 	assert.Contains(t, out, "0 data sources of terraform.io/builtin/terraform.\nRemoved 1 file of an earlier run.\n")

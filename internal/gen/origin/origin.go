@@ -48,6 +48,9 @@ func Published(ctx context.Context, argument string, options install.Options) (g
 		err = fmt.Errorf("%s lacks its version: write one such as @5.1.0, or @latest", argument)
 	case inexact == nil:
 		wanted = strings.TrimPrefix(wanted, "v")
+		if strings.Count(wanted, ".") < 2 { // the newest that starts so, as with go get
+			wanted = "~> " + wanted + ".0"
+		}
 	default:
 		bindings.Constraint = wanted
 	}

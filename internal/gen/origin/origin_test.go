@@ -33,6 +33,8 @@ func TestPublishedVersions(t *testing.T) {
 	for _, c := range []struct{ dir, suffix, version, constraint string }{
 		{mirror, "", "2.1.0", ""},
 		{mirror, "@1.4.0", "1.4.0", ""},
+		{mirror, "@1", "1.4.0", ""},
+		{mirror, "@2.1", "2.1.0", ""},
 		{mirror, "@v1.4.0", "1.4.0", ""},
 		{mirror, "@~> 1.0", "1.4.0", "~> 1.0"},
 		{locked, "", "1.4.0", ""},
