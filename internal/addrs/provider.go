@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
+	svchost "github.com/hashicorp/terraform-svchost"
 )
 
 // The hosts of the two public provider registries, which serve the same providers.
@@ -32,7 +33,11 @@ func ParseSource(text string) (Source, error) {
 	}
 	source := Source{Namespace: parsed.Namespace, Type: parsed.Type}
 	if slashes == 2 {
-		source.Host = parsed.Hostname.ForDisplay()
+		// The method ForDisplay panics on some names that the parser lets through.
+		source.Host = svchost.ForDisplay(parsed.Hostname.String())
+		if again, err := svchost.ForComparison(source.Host); err != nil || again != parsed.Hostname {
+			return Source{}, fmt.Errorf("the provider source %q does not start with a valid host name", text)
+		}
 	}
 	return source, nil
 }
