@@ -2,6 +2,8 @@
 // groups of nodes. Edges change height only between columns, so they pass no node.
 package layout
 
+import "cmp"
+
 // Distances, in pixels.
 const (
 	// TitleHeight is the room at the top of a group's box.
@@ -66,6 +68,8 @@ type Edge struct {
 type item struct {
 	first, last int
 	parent      *item
+	// outermost is the child of the root that the item is inside, if any.
+	outermost   *item
 	depth       int
 	height, gap float64
 	// y is the top, relative to the parent's until locate has run.
@@ -84,6 +88,9 @@ type item struct {
 
 func (it *item) adopt(child *item) {
 	child.parent, child.depth = it, it.depth+1
+	if it.parent != nil {
+		child.outermost = cmp.Or(it.outermost, it)
+	}
 	it.children = append(it.children, child)
 }
 

@@ -1,81 +1,38 @@
 package layout
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
 
-const (
-	// The first rounds sweep to and fro, which untangles. The others straighten.
-	sweeps, rounds = 12, 24
-	// inertia is the weight of an item's own place in its wish. It keeps siblings in order.
-	inertia = 0.1
-)
+const straighteningRounds = 8
 
-// stack sets every y and the groups' heights, keeping the round with the flattest edges.
+// stack sets every y and the groups' heights.
 func (a *arrangement) stack() {
-	all := slices.Concat(slices.Concat(a.columns...), a.groups)
-	type place struct{ y, height float64 }
-	best, lowest := make([]place, len(all)), math.Inf(1)
-	for round := range rounds {
-		a.groups[0].pack()
-		a.groups[0].locate(0)
-		// A taller picture is the worse one, even if it is as tidy.
-		if cost := a.climb() + 4*a.groups[0].height; cost < lowest {
-			lowest = cost
-			for i, it := range all {
-				best[i] = place{it.y, it.height}
+	a.untangle()
+	for range straighteningRounds {
+		for _, column := range a.columns {
+			for _, it := range column {
+				it.wish = it.middle()
 			}
 		}
-		a.wish(round%2 == 0, round >= sweeps)
+		for _, column := range a.columns {
+			for _, it := range column {
+				it.wish = meanWish(a.near(it, slices.Concat(it.left, it.right, []*item{it})))
+			}
+		}
+		a.place()
 	}
-	for i, it := range all {
-		it.y, it.height = best[i].y, best[i].height
-	}
+}
+
+func (a *arrangement) place() {
+	a.groups[0].pack()
+	a.groups[0].locate(0)
 }
 
 func (it *item) middle() float64 { return it.y + it.height/2 }
 
 func (it *item) climb(to *item) float64 { return math.Abs(it.middle() - to.middle()) }
-
-// climb is the height that all edges cover together.
-func (a *arrangement) climb() (sum float64) {
-	for _, column := range a.columns {
-		for _, it := range column {
-			for _, next := range it.right {
-				sum += it.climb(next)
-			}
-		}
-	}
-	return sum
-}
-
-// wish draws each node and lane towards its neighbours: those that the sweep has passed, or all.
-func (a *arrangement) wish(rightwards, bothSides bool) {
-	for _, column := range a.columns {
-		for _, it := range column {
-			it.wish = it.middle()
-		}
-	}
-	columns := slices.Backward(a.columns)
-	if rightwards {
-		columns = slices.All(a.columns)
-	}
-	for _, column := range columns {
-		for _, it := range column {
-			neighbours := it.right
-			if bothSides {
-				neighbours = slices.Concat(it.left, it.right)
-			} else if rightwards {
-				neighbours = it.left
-			}
-			if len(neighbours) > 0 {
-				it.wish = inertia*it.wish + (1-inertia)*meanWish(neighbours)
-			}
-		}
-	}
-}
 
 func meanWish(items []*item) (mean float64) {
 	for _, it := range items {
@@ -84,8 +41,8 @@ func meanWish(items []*item) (mean float64) {
 	return mean
 }
 
-// pack orders a group's children by their wishes, makes the group as low as that
-// order allows, and moves each child as near to its wish as the others let it.
+// pack makes a group as low as the order of its children allows, and moves each
+// child as near to its wish as the others let it.
 func (it *item) pack() {
 	if it.children == nil {
 		return
@@ -94,8 +51,6 @@ func (it *item) pack() {
 		child.pack()
 	}
 	it.wish = meanWish(it.children)
-	slices.SortStableFunc(it.children, func(a, b *item) int { return cmp.Compare(a.wish, b.wish) })
-
 	count := len(it.children)
 	highest := it.pushDown(make([]float64, count))
 	it.height = 0
