@@ -1,7 +1,7 @@
 package export
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
@@ -16,14 +16,16 @@ type crossing struct {
 	owner *module
 	// source spells it in its owner: a resource, a module or a variable, and the steps taken from there.
 	source, steps string
+	// name is what to call it next to its source.
+	name string
 	// ordersOnly stands for a DependsOn, which needs no value.
 	ordersOnly bool
 }
 
 // A port is an inferred variable or output.
 type port struct {
-	crossing
-	name string
+	crossing crossing
+	name     string
 	// value spells it on the side that it comes from.
 	value     syntax.Expr
 	sensitive bool
@@ -36,9 +38,15 @@ type ports struct {
 	names      names
 }
 
+// moduleKeywords cannot name a module's variable.
+var moduleKeywords = []string{"source", "version", "providers", "provider", "count", "for_each", "depends_on", "lifecycle", "locals", "_"}
+
 func (p *ports) add(c crossing, wish string, value syntax.Expr, sensitive bool) *port {
 	if p.byCrossing == nil {
 		p.byCrossing = map[crossing]*port{}
+	}
+	if slices.Contains(moduleKeywords, wish) {
+		wish += "_value"
 	}
 	added := &port{c, p.names.claim(wish), value, sensitive}
 	p.inOrder, p.byCrossing[c] = append(p.inOrder, added), added
@@ -48,7 +56,7 @@ func (p *ports) add(c crossing, wish string, value syntax.Expr, sensitive bool) 
 // reach spells c as seen from m, and adds the ports on the way. It also returns a name for it there.
 func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name string) {
 	if c.owner == m {
-		return syntax.Raw(c.source + c.steps), c.name()
+		return syntax.Raw(c.source + c.steps), c.name
 	}
 	if child := m.childToward(c.owner); child != nil {
 		output := child.outputs.byCrossing[c]
@@ -66,19 +74,9 @@ func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name stri
 	return syntax.Raw("var." + variable.name), variable.name
 }
 
-func (c crossing) name() string {
-	if name, isVariable := strings.CutPrefix(c.source, "var."); isVariable {
-		return name
-	}
+func (c crossing) description() syntax.Expr {
+	address := string(c.owner.Addr.Join(addrs.Module(c.source))) + c.steps
 	if c.ordersOnly {
-		return leadingName(c.source, "ready")
-	}
-	return leadingName(c.source, c.steps)
-}
-
-func (p *port) description() syntax.Expr {
-	address := string(p.owner.Addr.Join(addrs.Module(p.source))) + p.steps
-	if p.ordersOnly {
 		return syntax.String("Waits for " + address + ". Only depends_on uses it.")
 	}
 	return syntax.String("The value of " + address + ".")
@@ -90,7 +88,7 @@ func (m *module) variableBlocks() string {
 	var page syntax.Page
 	for _, variable := range m.variables.inOrder {
 		page.Block("variable", []string{variable.name}, func() {
-			page.Attribute("description", variable.description())
+			page.Attribute("description", variable.crossing.description())
 			page.Attribute("type", syntax.Raw("any"))
 			writeFlag(&page, "sensitive", variable.sensitive)
 		})
@@ -102,8 +100,8 @@ func (m *module) outputBlocks() string {
 	var page syntax.Page
 	for _, output := range m.outputs.inOrder {
 		page.Block("output", []string{output.name}, func() {
-			page.Attribute("description", output.description())
-			if output.ordersOnly {
+			page.Attribute("description", output.crossing.description())
+			if output.crossing.ordersOnly {
 				page.Attribute("value", syntax.Raw("true"))
 				writeDependsOn(&page, []syntax.Expr{output.value})
 				return
@@ -125,9 +123,11 @@ func (w *writer) dependencies(m *module, dependencies []config.Dependency) []syn
 			continue
 		}
 		seen[target] = true
-		c := crossing{owner: w.modules[target.Resource.Module], source: target.Resource.Local(), ordersOnly: true}
+		c := crossing{owner: w.modules[target.Resource.Module], ordersOnly: true}
 		if target.IsModule() {
-			c.owner, c.source = c.owner.parent, "module."+c.owner.Name
+			c.owner, c.source, c.name = c.owner.parent, "module."+c.owner.Name, leadingName(c.owner.Name, "ready")
+		} else {
+			c.source, c.name = target.Resource.Local(), resourceName(target.Resource, "ready")
 		}
 		value, _ := m.reach(c, false)
 		targets = append(targets, value)
@@ -157,7 +157,11 @@ func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
 	if steps != "" && (r.ForEach != nil || isSplat != (r.Count != nil)) {
 		return syntax.Expr{}, false
 	}
-	value, _ := s.module.reach(crossing{owner: s.modules[r.Addr.Module], source: r.Addr.Local(), steps: steps}, sensitive)
+	c := crossing{owner: s.modules[r.Addr.Module], source: r.Addr.Local(), steps: steps, name: resourceName(r.Addr, steps)}
+	if r.ForEach != nil || r.Count != nil {
+		c.name = plural(c.name)
+	}
+	value, _ := s.module.reach(c, sensitive)
 	if r.Addr.Mode == addrs.Managed {
 		s.foreignResources = append(s.foreignResources, config.Dependency{Target: addrs.Target{Resource: r.Addr}})
 	}
@@ -166,6 +170,6 @@ func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
 
 // rootVariable spells an input of the program as seen from the scope's module.
 func (s *scope) rootVariable(name string, sensitive bool) syntax.Expr {
-	value, _ := s.module.reach(crossing{owner: s.root, source: "var." + name}, sensitive)
+	value, _ := s.module.reach(crossing{owner: s.root, source: "var." + name, name: name}, sensitive)
 	return value
 }

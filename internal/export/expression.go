@@ -42,7 +42,7 @@ func (s *scope) spell(e expr.Expr) syntax.Expr {
 	case *expr.Secret:
 		return s.rootVariable(s.secret(e), true)
 	case *expr.Var:
-		return s.rootVariable(e.Name, false)
+		return s.rootVariable(e.Name, s.sensitiveVariables[e.Name])
 	case *expr.Ref:
 		return syntax.Raw(e.Resource.Local())
 	case *expr.Symbol:

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
 )
 
 // names hands out names that differ in more than case, since directories and
@@ -43,6 +45,32 @@ func leadingName(parts ...string) string {
 		return "_" + name
 	}
 	return name
+}
+
+// resourceName names a part of a resource as people do: public_subnet_id for
+// aws_subnet.public.id, and vpc_id for aws_vpc.this.id and aws_vpc.vpc.id.
+func resourceName(r addrs.Resource, part string) string {
+	name, kind := identifier(r.Name), r.Type[strings.IndexByte(r.Type, '_')+1:]
+	if name == "this" {
+		name = ""
+	}
+	if strings.Contains("_"+name+"_", "_"+kind+"_") {
+		kind = ""
+	}
+	return leadingName(name, kind, part)
+}
+
+func plural(name string) string {
+	switch {
+	case strings.HasSuffix(name, "ss"), strings.HasSuffix(name, "x"):
+		return name + "es"
+	case strings.HasSuffix(name, "s"):
+		return name
+	case len(name) > 1 && strings.HasSuffix(name, "y") && !strings.ContainsAny(name[len(name)-2:], "aeiou_"):
+		return strings.TrimSuffix(name, "y") + "ies"
+	default:
+		return name + "s"
+	}
 }
 
 const longestDirectoryName = 64

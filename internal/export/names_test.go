@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
 )
 
 func TestClaimedNamesDifferInMoreThanCase(t *testing.T) {
@@ -22,5 +25,19 @@ func TestDirectoryNamesSuitEveryFileSystem(t *testing.T) {
 		strings.Repeat("x", 300): strings.Repeat("x", longestDirectoryName),
 	} {
 		assert.Equal(t, want, directoryName(module))
+	}
+}
+
+func TestNamesForWhatCrossesAModule(t *testing.T) {
+	for address, want := range map[string]string{
+		"aws_subnet.public": "public_subnet_id", "aws_vpc.this": "vpc_id", "aws_vpc.shared-vpc": "shared_vpc_id", "data.http.page": "page_http_id",
+	} {
+		r, err := addrs.ParseResource(address)
+		require.NoError(t, err)
+		assert.Equal(t, want, resourceName(r, ".id"))
+	}
+	for one, several := range map[string]string{"id": "ids", "policy": "policies", "key": "keys", "address": "addresses", "box": "boxes"} {
+		assert.Equal(t, several, plural(one))
+		assert.Equal(t, one, singular(several))
 	}
 }

@@ -14,6 +14,7 @@ import (
 func (w *writer) rootVariables() string {
 	for _, v := range w.config.Variables {
 		w.root.variables.names.claim(v.Name)
+		w.sensitiveVariables[v.Name] = v.Sensitive
 	}
 	var page syntax.Page
 	for _, v := range w.config.Variables {
