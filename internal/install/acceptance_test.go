@@ -7,8 +7,10 @@ import (
 	"encoding/pem"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
@@ -125,4 +127,27 @@ func TestAcceptanceAnUnpackedMirrorHashesAsInOpenTofu(t *testing.T) {
 	require.NoError(t, os.Remove(tw.lockPath()))
 	tw.tofu.Run(t, "init")
 	assert.Equal(t, tw.entries(), ours)
+}
+
+func TestAcceptanceProcessesShareTheCacheAndRunWhatTheyInstalled(t *testing.T) {
+	s := newServer(t)
+	release := s.publishArchives("random", "3.9.0", map[string][]byte{platform: realPackage(t, "random", "3.9.0")})
+	source := s.Listener.Addr().String() + "/acme/random"
+	tw, corbel := newTwins(t, s, "", source, ""), lab.Build(t, "./cmd/corbel")
+	generate := func(t *testing.T) {
+		out := filepath.Join(t.TempDir(), "random")
+		cmd := exec.CommandContext(t.Context(), corbel, "gen", source, "--out", out)
+		cmd.Dir, cmd.Env = tw.Dir, tw.tofu.Env
+		printed, err := cmd.CombinedOutput()
+		assert.NoError(t, err, "%s", printed)
+		assert.FileExists(t, filepath.Join(out, "password_gen.go"))
+	}
+	var racers sync.WaitGroup
+	for range 4 {
+		racers.Go(func() { generate(t) })
+	}
+	racers.Wait()
+	assert.NotEmpty(t, s.takeRequests()[release.archive])
+	generate(t)
+	assert.Empty(t, s.takeRequests()[release.archive])
 }
