@@ -3,7 +3,7 @@
 package local
 
 import (
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/state/backend/localfile"
 )
 
@@ -16,4 +16,4 @@ type Config struct {
 }
 
 // New returns the backend, for [infra.StoreState] or [infra.RemoteState].
-func New(c Config) config.Backend { return localfile.Backend(c) }
+func New(c Config) infra.Backend { return localfile.Backend(c) }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/state/backend"
 )
@@ -31,7 +32,7 @@ type Config struct {
 }
 
 // New returns the backend, for [infra.StoreState] or [infra.RemoteState].
-func New(c Config) config.Backend { return database(c) }
+func New(c Config) infra.Backend { return database(c) }
 
 const (
 	// maxName is where PostgreSQL cuts a name short.

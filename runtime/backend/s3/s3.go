@@ -14,6 +14,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/state/backend"
 )
@@ -45,7 +46,7 @@ type Config struct {
 }
 
 // New returns the backend, for [infra.StoreState] or [infra.RemoteState].
-func New(c Config) config.Backend { return bucket(c) }
+func New(c Config) infra.Backend { return bucket(c) }
 
 type bucket Config
 
