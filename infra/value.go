@@ -94,9 +94,8 @@ func (a Any) Get(key string) (member Any) {
 }
 
 // At returns the element of a list.
-func (a Any) At(i int) (element Any) {
-	fillAt(&element, a.held, i)
-	return element
+func (a Any) At(i int) Any {
+	return from[Any](lang.At(lang.Needed("At", a), lang.Scalar(i)))
 }
 
 // The methods of List and Map are compiled once for each element type, so
@@ -104,7 +103,7 @@ func (a Any) At(i int) (element Any) {
 
 //go:noinline
 func fillAt(element any, list held, i int) {
-	lang.Fill(element, lang.At(lang.Needed("At", list), lang.Scalar(i)))
+	lang.Fill(element, lang.At(ordered("At", list), lang.Scalar(i)))
 }
 
 //go:noinline
@@ -162,3 +161,5 @@ func needed[A any](name string, args []A) []expr.Expr {
 	}
 	return exprs
 }
+
+func ordered(name string, list any) expr.Expr { return lang.Ordered(lang.Needed(name, list)) }

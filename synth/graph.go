@@ -1,6 +1,89 @@
 package synth
 
-import "github.com/corbel-iac/corbel/internal/config"
+import (
+	"slices"
+
+	"github.com/dominikbraun/graph"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+)
 
 // Graph is a checked program: its declarations, and what each depends on. It never changes.
 type Graph config.Sealed
+
+// Warnings returns what is doubtful in the program, each with its file and line.
+func (g *Graph) Warnings() []string {
+	var texts []string
+	for _, warning := range (*config.Sealed)(g).Warnings() {
+		texts = append(texts, warning.Error())
+	}
+	return texts
+}
+
+// Dependencies returns a new directed graph in which each edge leads from a
+// vertex to one that it depends on. Its Data is a []Reason.
+func (g *Graph) Dependencies() graph.Graph[string, Vertex] {
+	return store((*config.Sealed)(g).Config())
+}
+
+// Vertex is a declaration.
+type Vertex struct {
+	// Address is the vertex's hash: a resource's address, "provider.aws.tokyo",
+	// "var.NAME" or "output.NAME". Where DependsOn involves a module, its resources
+	// depend on "module.NAME (start)", and "module.NAME" depends on them.
+	Address string
+	// Kind is "resource", "data", "provider", "variable", "output" or "module".
+	Kind string
+	// Type, Module and Provider are set for resources and data sources, as in
+	// "aws_vpc", "module.network" and "aws.tokyo". The root module is "".
+	Type, Module, Provider string
+	// File and Line tell where it is declared.
+	File string
+	Line int
+}
+
+// Reason is one cause of an edge.
+type Reason struct {
+	// Kind is "reference", "depends_on", "provider" or "module".
+	Kind string
+	// Attribute is the dotted path of the argument that holds a reference.
+	Attribute string
+	File      string
+	Line      int
+}
+
+var (
+	vertexKinds = [...]string{
+		config.ResourceNode: "resource", config.ProviderNode: "provider", config.VariableNode: "variable",
+		config.OutputNode: "output", config.ModuleStartNode: "module", config.ModuleEndNode: "module",
+	}
+	reasonKinds = [...]string{
+		config.ReferenceEdge: "reference", config.ExplicitEdge: "depends_on", config.ProviderEdge: "provider", config.MemberEdge: "module",
+	}
+)
+
+// store ignores the library's errors: they can only be about duplicate names, which synth reports itself.
+func store(c *config.Config) graph.Graph[string, Vertex] {
+	stored := graph.New(func(v Vertex) string { return v.Address }, graph.Directed())
+	for _, node := range c.Nodes {
+		v := Vertex{Address: node.ID, Kind: vertexKinds[node.Kind], File: node.Pos.File, Line: node.Pos.Line}
+		if r := node.Resource; r != nil {
+			v.Type, v.Module, v.Provider = r.Addr.Type, string(r.Addr.Module), r.Provider.Addr.String()
+			if r.Addr.Mode == addrs.Data {
+				v.Kind = "data"
+			}
+		}
+		_ = stored.AddVertex(v)
+	}
+	for _, node := range c.Nodes {
+		reasons := map[*config.Node][]Reason{}
+		for _, edge := range node.Edges {
+			reasons[edge.To] = append(reasons[edge.To], Reason{reasonKinds[edge.Kind], edge.Attribute, edge.Pos.File, edge.Pos.Line})
+		}
+		for to, list := range reasons {
+			_ = stored.AddEdge(node.ID, to.ID, graph.EdgeData(slices.Clip(list)))
+		}
+	}
+	return stored
+}

@@ -23,7 +23,7 @@ func attr(object expr.Expr, f *field) expr.Expr {
 	return &expr.Attr{X: object, Name: f.name, Traits: f.traits}
 }
 
-// At is the element of a list or a set at an index.
+// At is the element of a list at an index. A set must be Ordered first.
 func At(list, index expr.Expr) expr.Expr {
 	if value, ok := known(index, cty.Number); ok {
 		key, whole := addrs.KeyOf(value)
@@ -37,7 +37,7 @@ func At(list, index expr.Expr) expr.Expr {
 			return literal.Items[key.Index]
 		}
 	}
-	return &expr.Index{X: Ordered(list), Key: index, Pos: Caller()}
+	return &expr.Index{X: list, Key: index, Pos: Caller()}
 }
 
 // Get is the element of a map or an object at a key.
@@ -88,9 +88,9 @@ func Ordered(list expr.Expr) expr.Expr {
 func mayBeSet(e expr.Expr) bool {
 	switch e := e.(type) {
 	case *expr.Attr:
-		return e.Traits.Set
+		return e.Traits.Set && !holdsNoSets(e)
 	case *expr.Index, *expr.Symbol:
-		return true
+		return !holdsNoSets(e)
 	case *expr.Conditional:
 		return mayBeSet(e.Then) || mayBeSet(e.Else)
 	case *expr.Call:
@@ -105,6 +105,23 @@ func mayBeSet(e expr.Expr) bool {
 		}
 	}
 	return false
+}
+
+// holdsNoSets recognizes the parts of a variable or a decoded document, whose tuples tolist could spoil.
+func holdsNoSets(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Attr:
+		return holdsNoSets(e.X)
+	case *expr.Index:
+		return holdsNoSets(e.X)
+	case *expr.Symbol:
+		return holdsNoSets(e.Of)
+	case *expr.Call:
+		return e.Name == "jsondecode" || e.Name == "yamldecode"
+	default:
+		_, variable := e.(*expr.Var)
+		return variable
+	}
 }
 
 // asList turns an object that may be null into a list of at most one.

@@ -90,3 +90,11 @@ func known(e expr.Expr, t cty.Type) (cty.Value, bool) {
 	}
 	return cty.NilVal, false
 }
+
+// KnownText returns the text of a string literal.
+func KnownText(e expr.Expr) (string, bool) {
+	if value, ok := known(e, cty.String); ok {
+		return value.AsString(), true
+	}
+	return "", false
+}

@@ -1,0 +1,123 @@
+package infra
+
+import (
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+// Index is [List.At] for an index that may not be known yet.
+func Index[E Value, I Numeric](list List[E], index I) E {
+	return from[E](lang.At(ordered("Index", list), lang.Needed("Index", index)))
+}
+
+// Element is [Index], except that it wraps around at the end of the list.
+func Element[E Value, I Numeric](list List[E], index I) E {
+	return from[E](lang.Call("element", ordered("Element", list), lang.Needed("Element", index)))
+}
+
+// One returns the only element, or null if there is none. It fails if there are more.
+func One[E Value](list List[E]) E { return call[E]("one", list) }
+
+// IndexOf returns the first index of an element, and fails if it is not there.
+func IndexOf[T Scalar](list List[Output[T]], element Output[T]) Number {
+	return from[Number](lang.Call("index", ordered("IndexOf", list), lang.Needed("IndexOf", element)))
+}
+
+// Contains reports whether an element is in the list.
+func Contains[T Scalar](list List[Output[T]], element Output[T]) Bool {
+	return call[Bool]("contains", list, element)
+}
+
+// Concat joins lists end to end.
+func Concat[E Value](first List[E], more ...List[E]) List[E] {
+	args := []expr.Expr{ordered("Concat", first)}
+	for _, list := range more {
+		args = append(args, ordered("Concat", list))
+	}
+	return from[List[E]](lang.Call("concat", args...))
+}
+
+// Flatten joins the lists in a list end to end. Elements that are lists themselves are flattened too.
+func Flatten[E Value](lists List[List[E]]) List[E] { return call[List[E]]("flatten", lists) }
+
+// Slice returns the elements from start up to, and without, end.
+func Slice[E Value, S, N Numeric](list List[E], start S, end N) List[E] {
+	return from[List[E]](lang.Call("slice", ordered("Slice", list), lang.Needed("Slice", start), lang.Needed("Slice", end)))
+}
+
+// Reverse returns the elements in reverse order.
+func Reverse[E Value](list List[E]) List[E] {
+	return from[List[E]](lang.Call("reverse", ordered("Reverse", list)))
+}
+
+// Chunk cuts a list into lists of a size. The last may be shorter.
+func Chunk[E Value, N Numeric](list List[E], size N) List[List[E]] {
+	return call[List[List[E]]]("chunklist", list, size)
+}
+
+// Distinct keeps the first of equal elements.
+func Distinct[E Value](list List[E]) List[E] { return call[List[E]]("distinct", list) }
+
+// Compact drops nulls and empty strings.
+func Compact(list List[String]) List[String] { return call[List[String]]("compact", list) }
+
+// Sort orders strings by their code points.
+func Sort(list List[String]) List[String] { return call[List[String]]("sort", list) }
+
+// CoalesceList returns the first list that is not empty.
+func CoalesceList[E Value](list, fallback List[E]) List[E] {
+	return from[List[E]](lang.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
+}
+
+// ToSet drops the order of a list, and its repeats.
+func ToSet[E Value](list List[E]) List[E] { return call[List[E]]("toset", list) }
+
+// SetUnion returns the set of the elements that are in either list.
+func SetUnion[E Value](x, y List[E]) List[E] { return call[List[E]]("setunion", x, y) }
+
+// SetIntersection returns the set of the elements that are in both lists.
+func SetIntersection[E Value](x, y List[E]) List[E] { return call[List[E]]("setintersection", x, y) }
+
+// SetSubtract returns the set of the elements of x that are not in y.
+func SetSubtract[E Value](x, y List[E]) List[E] { return call[List[E]]("setsubtract", x, y) }
+
+// Lookup is [Map.Get] for a key that may not be known yet.
+func Lookup[E Value, K Text](m Map[E], key K) E {
+	return from[E](lang.Get(lang.Needed("Lookup", m), lang.Needed("Lookup", key)))
+}
+
+// LookupOr returns the element at a key, or if there is none the fallback, which may be unset.
+func LookupOr[E Value, K Text](m Map[E], key K, fallback E) E {
+	return from[E](lang.Call("lookup", lang.Needed("LookupOr", m), lang.Needed("LookupOr", key), lang.Of(fallback)))
+}
+
+// HasKey reports whether the map has the key.
+func HasKey[E Value, K Text](m Map[E], key K) Bool { return call[Bool]("contains", Keys(m), key) }
+
+// Keys returns the keys in order.
+func Keys[E Value](m Map[E]) List[String] { return call[List[String]]("keys", m) }
+
+// Values returns the elements in the order of their keys.
+func Values[E Value](m Map[E]) List[E] { return call[List[E]]("values", m) }
+
+// Merge joins maps, of which unset ones count as empty. Where a key is in several, the last one wins.
+func Merge[E Value](maps ...Map[E]) Map[E] {
+	var args []expr.Expr
+	for _, m := range maps {
+		if e := lang.Of(m); e != expr.Null {
+			args = append(args, e)
+		}
+	}
+	if len(args) == 0 {
+		return MapOf[E](nil)
+	}
+	return from[Map[E]](lang.Call("merge", args...))
+}
+
+// ZipMap makes a map from its keys and as many elements.
+func ZipMap[E Value](keys List[String], elements List[E]) Map[E] {
+	return from[Map[E]](lang.Call("zipmap", lang.Needed("ZipMap", keys), ordered("ZipMap", elements)))
+}
+
+// Transpose swaps the keys of a map with the strings in its lists.
+func Transpose(m Map[List[String]]) Map[List[String]] { return call[Map[List[String]]]("transpose", m) }

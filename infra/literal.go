@@ -1,0 +1,77 @@
+package infra
+
+import (
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+// The two Bool literals.
+var (
+	True  = BoolOf(true)
+	False = BoolOf(false)
+)
+
+// Str returns text as it is: "${" and "%{" mean nothing in it. Like all text in
+// Terraform it must be UTF-8, and is brought into Unicode's normal form C.
+func Str[S ~string](text S) String { return from[String](lang.Text(string(text))) }
+
+// Num returns a number. An integer stays exact, and a float is what Go prints for it.
+func Num[N GoNumber](n N) Number { return from[Number](lang.Scalar(n)) }
+
+// BoolOf returns [True] or [False].
+func BoolOf[B ~bool](b B) Bool { return from[Bool](lang.Scalar(b)) }
+
+// ListOf returns a list of the elements. Without any it is empty, not unset.
+func ListOf[E Value](elements ...E) List[E] { return listOf[E]("ListOf", elements) }
+
+// Strs is [ListOf] for Go strings.
+func Strs[S ~string](elements ...S) List[String] { return listOf[String]("Strs", elements) }
+
+// Nums is [ListOf] for Go numbers.
+func Nums[N GoNumber](elements ...N) List[Number] { return listOf[Number]("Nums", elements) }
+
+func listOf[E Value, A any](name string, elements []A) List[E] {
+	return from[List[E]](&expr.Tuple{Items: needed(name, elements)})
+}
+
+// MapOf returns a map of the elements. Without any it is empty, not unset.
+func MapOf[E Value](elements map[string]E) Map[E] { return mapOf[E](elements) }
+
+// StrMap is [MapOf] for Go strings.
+func StrMap[S ~string](elements map[string]S) Map[String] { return mapOf[String](elements) }
+
+func mapOf[E Value, A any](elements map[string]A) Map[E] {
+	items := make([]expr.Item, 0, len(elements))
+	for key, element := range elements {
+		items = append(items, expr.Item{Key: key, Value: lang.Needed("MapOf", element)})
+	}
+	return from[Map[E]](lang.Keyed(items))
+}
+
+// AnyOf returns the value that encoding/json would encode v as, tags included,
+// except that v may hold Values anywhere. An unset one is null, and counts as
+// empty for omitempty.
+func AnyOf(v any) Any { return from[Any](lang.Dynamic(v)) }
+
+// As gives a dynamic value a type. An Output is converted, as by [ToNumber].
+// Anything else is taken on trust, and fails where it is used if it does not fit.
+func As[V Value](v Any) V {
+	var zero V
+	e := lang.Of(v)
+	if kind := lang.KindOf(zero); kind <= lang.BoolKind && e != expr.Null {
+		e = lang.Call([...]string{lang.StringKind: "tostring", lang.NumberKind: "tonumber", lang.BoolKind: "tobool"}[kind], e)
+	}
+	return from[V](e)
+}
+
+// Format is fmt.Sprintf for Outputs and Go strings, numbers and bools. It knows
+// the verbs %s, %d, %v and %%, without flags.
+func Format(pattern string, args ...any) String { return from[String](lang.Template(pattern, args)) }
+
+// Sensitive marks a value as secret, and so all that is made from it. The
+// literals in it are exported as sensitive variables.
+func Sensitive[V Value](v V) V { return from[V](lang.Sensitive(lang.Of(v))) }
+
+// Nonsensitive removes the mark from a value and its elements, so that it shows
+// in plans and outputs. Of an [Any] it removes only the outermost mark.
+func Nonsensitive[V Value](v V) V { return from[V](lang.Nonsensitive(v)) }

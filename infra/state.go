@@ -1,0 +1,55 @@
+package infra
+
+import (
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+// Moved says that what the state has at the address from has been renamed, so
+// that it is kept. to is a handle, the result of [ForEach] or [Count], one of
+// its instances, a module, or an address. Addresses are relative to s.
+func Moved(s *Scope, from string, to any) { s.open().Moved(from, to) }
+
+// Import makes a resource, or one of its instances, adopt the existing object
+// that has the ID. It does nothing once the state has the object.
+func Import[ID Text](s *Scope, resource Resource, id ID) {
+	s.open().Import(resource, lang.Needed("Import", id), nil)
+}
+
+// ImportIdentity is [Import] for a provider that knows objects by an identity,
+// such as map[string]any{"bucket": "logs"}.
+func ImportIdentity(s *Scope, resource Resource, identity map[string]any) {
+	s.open().Import(resource, nil, lang.Needed("ImportIdentity", AnyOf(identity)))
+}
+
+// Forget drops a resource or a module that is no longer declared from the
+// state, and leaves its objects in place. The address is relative to s.
+func Forget(s *Scope, address string) { s.open().Forget(address) }
+
+// Backend is a place that keeps state. The packages below runtime/backend make them.
+type Backend interface{ config.Backend }
+
+// StoreState says where the state is kept, in the root scope. Without it, that
+// is terraform.tfstate in the working directory.
+func StoreState(s *Scope, backend Backend) { s.open().StoreState(backend) }
+
+// Stack is the outputs of another program, which [StackOutput] reads.
+type Stack struct{ outputs Any }
+
+// StackOption fits [RemoteState].
+type StackOption struct{ workspace string }
+
+// InWorkspace reads a workspace other than the default one.
+func InWorkspace(name string) StackOption { return StackOption{name} }
+
+// RemoteState declares the data source terraform_remote_state.NAME, which reads another stack's state.
+func RemoteState(s *Scope, name string, backend Backend, options ...StackOption) Stack {
+	remote := config.RemoteState{Backend: backend}
+	for _, option := range options {
+		remote.Workspace = option.workspace
+	}
+	return Stack{from[Any](s.open().RemoteState(name, remote))}
+}
+
+// StackOutput returns an output of another stack, typed as by [As]. One that is sensitive there is sensitive here.
+func StackOutput[V Value](stack Stack, name string) V { return As[V](stack.outputs.Get(name)) }
