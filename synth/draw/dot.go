@@ -11,7 +11,7 @@ var dotEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
 func dotText(text string) string { return dotEscaper.Replace(printable(text)) }
 
-func writeDOT(w *bufio.Writer, d *diagram) error {
+func writeDOT(w *bufio.Writer, d *diagram) {
 	fmt.Fprintf(w, `digraph corbel {
   graph [rankdir=RL, newrank=true, nodesep=0.2, fontname="Helvetica", fontsize=12]
   node [shape=box, style="filled,rounded", fontname="Helvetica", fontsize=11, fontcolor=%q]
@@ -24,7 +24,6 @@ func writeDOT(w *bufio.Writer, d *diagram) error {
 			dotText(e.from.id), dotText(e.to.id), dotText(e.label()), lineStyles[e.kind].dot, stroke, width)
 	}
 	fmt.Fprintln(w, "}")
-	return nil
 }
 
 func (d *diagram) writeDOTGroup(w *bufio.Writer, g *group, indent string) {

@@ -96,14 +96,15 @@ func Write(w io.Writer, g *synth.Graph, options Options) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriter(w)
-	if err := render(buffered, d); err != nil {
-		return err
+	if options.Format == SVG && len(d.nodes) > mostSVGNodes {
+		return fmt.Errorf("%d nodes are more than the limit of %d for SVG: use --focus or another format", len(d.nodes), mostSVGNodes)
 	}
+	buffered := bufio.NewWriter(w)
+	render(buffered, d)
 	return buffered.Flush()
 }
 
 // A renderer leaves write errors to the final Flush.
-var renderers = map[Format]func(*bufio.Writer, *diagram) error{
+var renderers = map[Format]func(*bufio.Writer, *diagram){
 	DOT: writeDOT, Mermaid: writeMermaid, JSON: writeJSON, SVG: writeSVG,
 }

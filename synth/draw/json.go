@@ -36,7 +36,7 @@ type jsonEdge struct {
 	InCycle    bool     `json:"in_cycle,omitempty"`
 }
 
-func writeJSON(w *bufio.Writer, d *diagram) error {
+func writeJSON(w *bufio.Writer, d *diagram) {
 	graph := jsonGraph{FormatVersion: "1.0", View: d.view, Nodes: []jsonNode{}, Edges: []jsonEdge{}}
 	for _, n := range d.nodes {
 		graph.Nodes = append(graph.Nodes, jsonNode{
@@ -55,5 +55,5 @@ func writeJSON(w *bufio.Writer, d *diagram) error {
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(graph)
+	_ = encoder.Encode(graph)
 }

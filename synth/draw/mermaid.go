@@ -27,7 +27,7 @@ func mermaidText(text string) string {
 	return escaped.String()
 }
 
-func writeMermaid(w *bufio.Writer, d *diagram) error {
+func writeMermaid(w *bufio.Writer, d *diagram) {
 	fmt.Fprintln(w, "flowchart RL")
 	classes := &mermaidClasses{numbers: map[string]int{}}
 	d.writeMermaidGroup(w, d.groups[0], "  ", classes)
@@ -56,7 +56,6 @@ func writeMermaid(w *bufio.Writer, d *diagram) error {
 	for _, g := range d.groups[1:] {
 		fmt.Fprintf(w, "  style g%d fill:%s,stroke:%s,color:%s\n", g.index, frame.fill, frame.stroke, ink)
 	}
-	return nil
 }
 
 func (d *diagram) writeMermaidGroup(w *bufio.Writer, g *group, indent string, classes *mermaidClasses) {

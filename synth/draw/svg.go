@@ -23,10 +23,7 @@ const (
 
 func svgText(text string) string { return html.EscapeString(printable(text)) }
 
-func writeSVG(w *bufio.Writer, d *diagram) error {
-	if len(d.nodes) > mostSVGNodes {
-		return fmt.Errorf("%d nodes are more than the limit of %d for SVG: use --focus or another format", len(d.nodes), mostSVGNodes)
-	}
+func writeSVG(w *bufio.Writer, d *diagram) {
 	p := arrange(d)
 	size := p.layout.Groups[0].Box
 	size.Width = max(size.Width, 520)
@@ -59,7 +56,6 @@ func writeSVG(w *bufio.Writer, d *diagram) error {
 		p.writeNode(w, n)
 	}
 	fmt.Fprintln(w, "</g>\n</svg>")
-	return nil
 }
 
 func place(box layout.Box) string {

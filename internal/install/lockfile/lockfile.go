@@ -51,12 +51,12 @@ func Read(path string) (File, error) {
 		return nil, fmt.Errorf("reading the lock file: %w", err)
 	}
 	file, problems := parse(raw, path)
-	for _, problem := range problems {
-		pos := diag.Pos{File: path}
+	if problems.HasErrors() {
+		// Later problems are mostly echoes of the first.
+		problem, pos := problems[0], diag.Pos{File: path}
 		if problem.Subject != nil {
 			pos.Line = problem.Subject.Start.Line
 		}
-		// Later problems are mostly echoes of the first.
 		return nil, diag.Errorf(pos, "the lock file is not valid: %s", cmp.Or(problem.Detail, problem.Summary)).
 			Mend("Mend that line or restore the file from version control. Deleting it makes the next run select versions anew.")
 	}
@@ -108,7 +108,7 @@ func (f File) add(b block) error {
 	}
 	for _, hash := range b.Hashes {
 		if !strings.Contains(hash, ":") {
-			return fmt.Errorf("the hash %q does not start with a scheme such as h1: or zh:", hash)
+			return fmt.Errorf("the hash %q does not start with a scheme (h1: or zh:)", hash)
 		}
 	}
 	f[source] = Entry{locked, b.Constraints, b.Hashes, diag.Pos{File: b.Range.Filename, Line: b.Range.Start.Line}}
