@@ -113,7 +113,7 @@ func (b Backend) Open(_ context.Context, place backend.Place) (backend.Reader, e
 
 // ForceUnlock can only clear away what a dead holder left: the system frees the lock itself.
 func (b Backend) ForceUnlock(ctx context.Context, place backend.Place, id string) error {
-	left := b.files(place).holder()
+	left := b.files(place).holder().LockInfo
 	w, err := b.Lock(ctx, place, left)
 	if locked, ok := errors.AsType[*backend.LockedError](err); ok {
 		return fmt.Errorf("the lock is held by %s, which is still running\nStop that process, and the lock frees itself", locked.Holder)

@@ -13,6 +13,14 @@ import (
 
 var errHeld = errors.New("the lock is held")
 
+// description is the file that names the lock's holder. One that died leaves it behind.
+type description struct {
+	backend.LockInfo
+	// Placeholder tells that the state file is empty because it was made in order to be locked.
+	// Terraform leaves an empty one too, if it is killed while it rewrites the state in place.
+	Placeholder bool `json:"CorbelPlaceholder,omitempty"`
+}
+
 // Lock locks the state file itself, as Terraform does, making an empty one if need be.
 func (b Backend) Lock(ctx context.Context, place backend.Place, info backend.LockInfo) (backend.Writer, error) {
 	w := &writer{reader: reader{b.files(place)}, named: place.Workspace != backend.DefaultWorkspace}
@@ -22,19 +30,18 @@ func (b Backend) Lock(ctx context.Context, place backend.Place, info backend.Loc
 		}
 		err := w.acquire()
 		if errors.Is(err, errHeld) {
-			return nil, &backend.LockedError{Holder: w.holder(), Advice: "The lock frees itself when that process ends."}
+			return nil, &backend.LockedError{Holder: w.holder().LockInfo, Advice: "The lock frees itself when that process ends."}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot lock the state: %w", err)
 		}
 	}
-	// The lock's description would make a truncated state look like one that was made for locking.
-	if w.wasEmptied = !w.created && w.seen.Size() == 0 && w.emptied(); !w.wasEmptied {
-		info.Path = w.state()
-		description, _ := json.Marshal(info)
-		// On a full disk the lock must still be had, even if it cannot name its holder.
-		_ = os.WriteFile(w.info(), description, 0o600)
-	}
+	empty := w.seen.Size() == 0
+	w.wasEmptied = empty && !w.created && w.emptied()
+	info.Path = w.state()
+	content, _ := json.Marshal(description{info, empty && !w.wasEmptied})
+	// On a full disk the lock must still be had, even if it cannot name its holder.
+	_ = os.WriteFile(w.info(), content, 0o600)
 	return w, nil
 }
 
@@ -63,11 +70,11 @@ func (w *writer) acquire() error {
 }
 
 // holder is as much as the lock's description tells.
-func (f files) holder() (info backend.LockInfo) {
-	if description, err := readFile(f.info(), 1<<20, errHeld); err == nil {
-		_ = json.Unmarshal(description, &info)
+func (f files) holder() (found description) {
+	if content, err := readFile(f.info(), 1<<20, errHeld); err == nil {
+		_ = json.Unmarshal(content, &found)
 	}
-	return info
+	return found
 }
 
 // Close unlocks, and takes away what was made only in order to lock.

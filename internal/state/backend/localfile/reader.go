@@ -32,8 +32,7 @@ func (reader) Close() error { return nil }
 // emptied tells a state file that lost its content from an empty one that a holder made in order to lock it.
 func (f files) emptied() bool {
 	backup, err := os.Stat(f.backup())
-	_, infoErr := os.Stat(f.info())
-	return err == nil && backup.Size() > 0 && infoErr != nil
+	return err == nil && backup.Size() > 0 && !f.holder().Placeholder
 }
 
 func readFile(path string, limit int64, tooLarge error) ([]byte, error) {
