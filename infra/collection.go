@@ -5,18 +5,24 @@ import (
 	"github.com/corbel-iac/corbel/internal/lang"
 )
 
+// Len returns the number of elements of a list.
+func Len[E any](list List[E]) Number { return call[Number]("length", list) }
+
+// LenMap returns the number of elements of a map.
+func LenMap[E any](m Map[E]) Number { return call[Number]("length", m) }
+
 // Index is [List.At] for an index that may not be known yet.
-func Index[E Value, I Numeric](list List[E], index I) E {
+func Index[E any, I Numeric](list List[E], index I) E {
 	return from[E](lang.At(ordered("Index", list), lang.Needed("Index", index)))
 }
 
 // Element is [Index], except that it wraps around at the end of the list.
-func Element[E Value, I Numeric](list List[E], index I) E {
+func Element[E any, I Numeric](list List[E], index I) E {
 	return from[E](lang.Call("element", ordered("Element", list), lang.Needed("Element", index)))
 }
 
 // One returns the only element, or null if there is none. It fails if there are more.
-func One[E Value](list List[E]) E { return call[E]("one", list) }
+func One[E any](list List[E]) E { return call[E]("one", list) }
 
 // IndexOf returns the first index of an element, and fails if it is not there.
 func IndexOf[T Scalar](list List[Output[T]], element Output[T]) Number {
@@ -29,7 +35,7 @@ func Contains[T Scalar](list List[Output[T]], element Output[T]) Bool {
 }
 
 // Concat joins lists end to end.
-func Concat[E Value](first List[E], more ...List[E]) List[E] {
+func Concat[E any](first List[E], more ...List[E]) List[E] {
 	args := []expr.Expr{ordered("Concat", first)}
 	for _, list := range more {
 		args = append(args, ordered("Concat", list))
@@ -38,25 +44,25 @@ func Concat[E Value](first List[E], more ...List[E]) List[E] {
 }
 
 // Flatten joins the lists in a list end to end. Elements that are lists themselves are flattened too.
-func Flatten[E Value](lists List[List[E]]) List[E] { return call[List[E]]("flatten", lists) }
+func Flatten[E any](lists List[List[E]]) List[E] { return call[List[E]]("flatten", lists) }
 
 // Slice returns the elements from start up to, and without, end.
-func Slice[E Value, S, N Numeric](list List[E], start S, end N) List[E] {
+func Slice[E any, S, N Numeric](list List[E], start S, end N) List[E] {
 	return from[List[E]](lang.Call("slice", ordered("Slice", list), lang.Needed("Slice", start), lang.Needed("Slice", end)))
 }
 
 // Reverse returns the elements in reverse order.
-func Reverse[E Value](list List[E]) List[E] {
+func Reverse[E any](list List[E]) List[E] {
 	return from[List[E]](lang.Call("reverse", ordered("Reverse", list)))
 }
 
 // Chunk cuts a list into lists of a size. The last may be shorter.
-func Chunk[E Value, N Numeric](list List[E], size N) List[List[E]] {
+func Chunk[E any, N Numeric](list List[E], size N) List[List[E]] {
 	return call[List[List[E]]]("chunklist", list, size)
 }
 
 // Distinct keeps the first of equal elements.
-func Distinct[E Value](list List[E]) List[E] { return call[List[E]]("distinct", list) }
+func Distinct[E any](list List[E]) List[E] { return call[List[E]]("distinct", list) }
 
 // Compact drops nulls and empty strings.
 func Compact(list List[String]) List[String] { return call[List[String]]("compact", list) }
@@ -65,43 +71,43 @@ func Compact(list List[String]) List[String] { return call[List[String]]("compac
 func Sort(list List[String]) List[String] { return call[List[String]]("sort", list) }
 
 // CoalesceList returns the first list that is not empty.
-func CoalesceList[E Value](list, fallback List[E]) List[E] {
+func CoalesceList[E any](list, fallback List[E]) List[E] {
 	return from[List[E]](lang.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
 }
 
 // ToSet drops the order of a list, and its repeats.
-func ToSet[E Value](list List[E]) List[E] { return call[List[E]]("toset", list) }
+func ToSet[E any](list List[E]) List[E] { return call[List[E]]("toset", list) }
 
 // SetUnion returns the set of the elements that are in either list.
-func SetUnion[E Value](x, y List[E]) List[E] { return call[List[E]]("setunion", x, y) }
+func SetUnion[E any](x, y List[E]) List[E] { return call[List[E]]("setunion", x, y) }
 
 // SetIntersection returns the set of the elements that are in both lists.
-func SetIntersection[E Value](x, y List[E]) List[E] { return call[List[E]]("setintersection", x, y) }
+func SetIntersection[E any](x, y List[E]) List[E] { return call[List[E]]("setintersection", x, y) }
 
 // SetSubtract returns the set of the elements of x that are not in y.
-func SetSubtract[E Value](x, y List[E]) List[E] { return call[List[E]]("setsubtract", x, y) }
+func SetSubtract[E any](x, y List[E]) List[E] { return call[List[E]]("setsubtract", x, y) }
 
 // Lookup is [Map.Get] for a key that may not be known yet.
-func Lookup[E Value, K Text](m Map[E], key K) E {
+func Lookup[E any, K Text](m Map[E], key K) E {
 	return from[E](lang.Get(lang.Needed("Lookup", m), lang.Needed("Lookup", key)))
 }
 
 // LookupOr returns the element at a key, or if there is none the fallback, which may be unset.
-func LookupOr[E Value, K Text](m Map[E], key K, fallback E) E {
+func LookupOr[E any, K Text](m Map[E], key K, fallback E) E {
 	return from[E](lang.Call("lookup", lang.Needed("LookupOr", m), lang.Needed("LookupOr", key), lang.Of(fallback)))
 }
 
 // HasKey reports whether the map has the key.
-func HasKey[E Value, K Text](m Map[E], key K) Bool { return call[Bool]("contains", Keys(m), key) }
+func HasKey[E any, K Text](m Map[E], key K) Bool { return call[Bool]("contains", Keys(m), key) }
 
 // Keys returns the keys in order.
-func Keys[E Value](m Map[E]) List[String] { return call[List[String]]("keys", m) }
+func Keys[E any](m Map[E]) List[String] { return call[List[String]]("keys", m) }
 
 // Values returns the elements in the order of their keys.
-func Values[E Value](m Map[E]) List[E] { return call[List[E]]("values", m) }
+func Values[E any](m Map[E]) List[E] { return call[List[E]]("values", m) }
 
 // Merge joins maps, of which unset ones count as empty. Where a key is in several, the last one wins.
-func Merge[E Value](maps ...Map[E]) Map[E] {
+func Merge[E any](maps ...Map[E]) Map[E] {
 	var args []expr.Expr
 	for _, m := range maps {
 		if e := lang.Of(m); e != expr.Null {
@@ -115,7 +121,7 @@ func Merge[E Value](maps ...Map[E]) Map[E] {
 }
 
 // ZipMap makes a map from its keys and as many elements.
-func ZipMap[E Value](keys List[String], elements List[E]) Map[E] {
+func ZipMap[E any](keys List[String], elements List[E]) Map[E] {
 	return from[Map[E]](lang.Call("zipmap", lang.Needed("ZipMap", keys), ordered("ZipMap", elements)))
 }
 

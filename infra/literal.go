@@ -22,7 +22,7 @@ func Num[N GoNumber](n N) Number { return from[Number](lang.Scalar(n)) }
 func BoolOf[B ~bool](b B) Bool { return from[Bool](lang.Scalar(b)) }
 
 // ListOf returns a list of the elements. Without any it is empty, not unset.
-func ListOf[E Value](elements ...E) List[E] { return listOf[E]("ListOf", elements) }
+func ListOf[E any](elements ...E) List[E] { return listOf[E]("ListOf", elements) }
 
 // Strs is [ListOf] for Go strings.
 func Strs[S ~string](elements ...S) List[String] { return listOf[String]("Strs", elements) }
@@ -30,17 +30,17 @@ func Strs[S ~string](elements ...S) List[String] { return listOf[String]("Strs",
 // Nums is [ListOf] for Go numbers.
 func Nums[N GoNumber](elements ...N) List[Number] { return listOf[Number]("Nums", elements) }
 
-func listOf[E Value, A any](name string, elements []A) List[E] {
+func listOf[E, A any](name string, elements []A) List[E] {
 	return from[List[E]](&expr.Tuple{Items: needed(name, elements)})
 }
 
 // MapOf returns a map of the elements. Without any it is empty, not unset.
-func MapOf[E Value](elements map[string]E) Map[E] { return mapOf[E](elements) }
+func MapOf[E any](elements map[string]E) Map[E] { return mapOf[E](elements) }
 
 // StrMap is [MapOf] for Go strings.
 func StrMap[S ~string](elements map[string]S) Map[String] { return mapOf[String](elements) }
 
-func mapOf[E Value, A any](elements map[string]A) Map[E] {
+func mapOf[E, A any](elements map[string]A) Map[E] {
 	items := make([]expr.Item, 0, len(elements))
 	for key, element := range elements {
 		items = append(items, expr.Item{Key: key, Value: lang.Needed("MapOf", element)})

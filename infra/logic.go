@@ -7,21 +7,21 @@ import (
 	"github.com/corbel-iac/corbel/internal/lang"
 )
 
-// If returns then if the condition holds, and else otherwise. A branch may be
-// unset, which leaves out the argument that it is given to.
-func If[V Value](condition Bool, then, otherwise V) V {
+// If returns then if the condition holds, and else otherwise. They are Values or
+// nested blocks. One may be unset, which leaves out the argument that it is given to.
+func If[V any](condition Bool, then, otherwise V) V {
 	return from[V](lang.Choose(lang.Needed("If", condition), lang.Of(then), lang.Of(otherwise)))
 }
 
 // When returns v if the condition holds, and else leaves it unset. It is how a
 // nested block is made to depend on a Bool.
-func When[V Value](condition Bool, v V) V {
+func When[V any](condition Bool, v V) V {
 	return from[V](lang.Choose(lang.Needed("When", condition), lang.Of(v), expr.Null))
 }
 
 // Present reports whether an optional block is there. On a handle its pointer
 // is never nil, and the fields of a block that is absent are null.
-func Present[B Value](block *B) Bool { return from[Bool](lang.Present(block)) }
+func Present[B any](block *B) Bool { return from[Bool](lang.Present(block)) }
 
 // IsNull reports whether a value is unset, or turns out to be null.
 func IsNull(v Value) Bool { return from[Bool](lang.IsNull(lang.Of(v))) }

@@ -87,8 +87,8 @@ func PreventDestroy() ResourceOption {
 	return option(func(o *lang.Options) { o.PreventDestroy = true })
 }
 
-// Fields is what the callback of [IgnoreChanges] returns.
-type Fields = []Value
+// Fields is what the callback of [IgnoreChanges] returns: Values and nested blocks.
+type Fields = []any
 
 // IgnoreChanges keeps fields as they are once the resource exists. The callback
 // picks them from its parameter, down to one key of a map.

@@ -33,12 +33,12 @@ func Read[D DataSource](s *Scope, name string, dataSource D, options ...ReadOpti
 // ForEach declares a resource with an instance NAME["KEY"] for each element of
 // a map, which need not be known yet. It calls write once, on a symbolic
 // element that must not be kept. Nothing may be declared inside write.
-func ForEach[E Value, R Resource](s *Scope, name string, elements Map[E], write func(key String, element E) R, options ...ResourceOption) Map[R] {
+func ForEach[E any, R Resource](s *Scope, name string, elements Map[E], write func(key String, element E) R, options ...ResourceOption) Map[R] {
 	return each(s, name, elements, write, gather(options))
 }
 
 // ReadEach is [ForEach] for a data source.
-func ReadEach[E Value, D DataSource](s *Scope, name string, elements Map[E], write func(key String, element E) D, options ...ReadOption) Map[D] {
+func ReadEach[E any, D DataSource](s *Scope, name string, elements Map[E], write func(key String, element E) D, options ...ReadOption) Map[D] {
 	return each(s, name, elements, write, gather(options))
 }
 
@@ -61,7 +61,7 @@ func single[R Value](s *Scope, name string, written R, options lang.Options) *R 
 	return handle
 }
 
-func each[E, R Value](s *Scope, name string, elements Map[E], write func(String, E) R, options lang.Options) (instances Map[R]) {
+func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E) R, options lang.Options) (instances Map[R]) {
 	s.open().Declare(lang.Declaration{
 		Name: name, Type: reflect.TypeFor[R](), Options: options, ForEach: lang.Needed("ForEach", elements),
 		Write: func(key, element expr.Expr) any { return write(from[String](key), from[E](element)) },

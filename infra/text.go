@@ -53,7 +53,7 @@ func Replace[O, R Text](text String, old O, replacement R) String {
 
 // Matches reports whether a regular expression matches anywhere in the text.
 func Matches[P Text](pattern P, text String) Bool {
-	return Greater(call[List[Any]]("regexall", pattern, text).Len(), 0)
+	return Greater(Len(call[List[Any]]("regexall", pattern, text)), 0)
 }
 
 // Regex returns the first match of a regular expression, and fails if there is
@@ -64,10 +64,7 @@ func Regex[V String | List[String] | Map[String], P Text](pattern P, text String
 }
 
 // RegexAll returns every match, each as [Regex] would.
-func RegexAll[V interface {
-	Value
-	String | List[String] | Map[String]
-}, P Text](pattern P, text String) List[V] {
+func RegexAll[V String | List[String] | Map[String], P Text](pattern P, text String) List[V] {
 	return call[List[V]]("regexall", pattern, text)
 }
 

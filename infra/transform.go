@@ -6,7 +6,7 @@ import (
 )
 
 // overList makes a loop over the elements of a list, which complete gives its result.
-func overList[V any, E Value](name string, list List[E], complete func(loop *expr.For, element E)) V {
+func overList[V, E any](name string, list List[E], complete func(loop *expr.For, element E)) V {
 	loop := lang.NewLoop(lang.Needed(name, list))
 	loop.Key = nil
 	complete(loop, from[E](loop.Value))
@@ -21,26 +21,26 @@ func overPairs[V, K, E any](collection expr.Expr, complete func(loop *expr.For, 
 }
 
 // Transform returns what change makes of each element.
-func Transform[E, R Value](list List[E], change func(element E) R) List[R] {
+func Transform[E, R any](list List[E], change func(element E) R) List[R] {
 	return overList[List[R]]("Transform", list, func(loop *expr.For, element E) { loop.Result = lang.Of(change(element)) })
 }
 
 // Enumerate is [Transform] with each element's index.
-func Enumerate[E, R Value](list List[E], change func(index Number, element E) R) List[R] {
+func Enumerate[E, R any](list List[E], change func(index Number, element E) R) List[R] {
 	return overPairs[List[R]](ordered("Enumerate", list), func(loop *expr.For, index Number, element E) {
 		loop.Result = lang.Of(change(index, element))
 	})
 }
 
 // Filter returns the elements for which keep holds.
-func Filter[E Value](list List[E], keep func(element E) Bool) List[E] {
+func Filter[E any](list List[E], keep func(element E) Bool) List[E] {
 	return overList[List[E]]("Filter", list, func(loop *expr.For, element E) {
 		loop.Result, loop.If = loop.Value, lang.Needed("Filter", keep(element))
 	})
 }
 
 // ToMap makes a map from a list. The keys must differ.
-func ToMap[E, R Value](list List[E], entry func(element E) (key String, value R)) Map[R] {
+func ToMap[E, R any](list List[E], entry func(element E) (key String, value R)) Map[R] {
 	return overList[Map[R]]("ToMap", list, func(loop *expr.For, element E) {
 		key, value := entry(element)
 		loop.ResultKey, loop.Result = lang.Needed("ToMap", key), lang.Of(value)
@@ -48,14 +48,14 @@ func ToMap[E, R Value](list List[E], entry func(element E) (key String, value R)
 }
 
 // KeyBy makes a map of a list's elements, which is how a list is passed to [ForEach]. The keys must differ.
-func KeyBy[E Value](list List[E], key func(element E) String) Map[E] {
+func KeyBy[E any](list List[E], key func(element E) String) Map[E] {
 	return overList[Map[E]]("KeyBy", list, func(loop *expr.For, element E) {
 		loop.ResultKey, loop.Result = lang.Needed("KeyBy", key(element)), loop.Value
 	})
 }
 
 // GroupBy is [KeyBy] for keys that elements may share.
-func GroupBy[E Value](list List[E], key func(element E) String) Map[List[E]] {
+func GroupBy[E any](list List[E], key func(element E) String) Map[List[E]] {
 	return overList[Map[List[E]]]("GroupBy", list, func(loop *expr.For, element E) {
 		loop.ResultKey, loop.Result, loop.Group = lang.Needed("GroupBy", key(element)), loop.Value, true
 	})
@@ -67,21 +67,21 @@ func KeySet(list List[String]) Map[String] {
 }
 
 // TransformMap returns what change makes of each element, under the same keys.
-func TransformMap[E, R Value](m Map[E], change func(key String, element E) R) Map[R] {
+func TransformMap[E, R any](m Map[E], change func(key String, element E) R) Map[R] {
 	return overPairs[Map[R]](lang.Needed("TransformMap", m), func(loop *expr.For, key String, element E) {
 		loop.ResultKey, loop.Result = loop.Key, lang.Of(change(key, element))
 	})
 }
 
 // FilterMap returns the elements for which keep holds.
-func FilterMap[E Value](m Map[E], keep func(key String, element E) Bool) Map[E] {
+func FilterMap[E any](m Map[E], keep func(key String, element E) Bool) Map[E] {
 	return overPairs[Map[E]](lang.Needed("FilterMap", m), func(loop *expr.For, key String, element E) {
 		loop.ResultKey, loop.Result, loop.If = loop.Key, loop.Value, lang.Needed("FilterMap", keep(key, element))
 	})
 }
 
 // Collect lists what change makes of each element of a map, in the order of the keys.
-func Collect[E, R Value](m Map[E], change func(key String, element E) R) List[R] {
+func Collect[E, R any](m Map[E], change func(key String, element E) R) List[R] {
 	return overPairs[List[R]](lang.Needed("Collect", m), func(loop *expr.For, key String, element E) {
 		loop.Result = lang.Of(change(key, element))
 	})

@@ -7,14 +7,20 @@ import (
 
 type (
 	held           = lang.Held
+	listHeld       = lang.ListHeld
+	nestedMark     = lang.NestedMark
 	objectMark     = lang.ObjectMark
 	resourceMark   = lang.ResourceMark
 	dataSourceMark = lang.DataSourceMark
 	providerMark   = lang.ProviderMark
 )
 
-// Value is an [Output], a [List], a [Map], an [Any], a struct of the bindings,
-// a struct that embeds [Object], or a pointer to such a struct.
+// Value is an [Output], a [List], a [Map], an [Any], the struct of a resource or
+// a data source, a struct that embeds [Object], or a pointer to such a struct.
+//
+// The nested structs of the bindings are not Values, since one method on each
+// would double the cost of compiling large bindings. So where they are welcome,
+// a type parameter is constrained by any. Elsewhere, wrap them in [AnyOf].
 type Value interface{ lang.Value }
 
 // Scalar is what an [Output] can hold.
@@ -49,23 +55,29 @@ type GoNumber interface {
 type Numeric interface{ GoNumber | Number }
 
 // List is a list or a set. The zero List is unset, which differs from an empty one.
-type List[E Value] struct {
+// E is a [Value] or a nested struct.
+type List[E any] struct {
 	_ [0]func() []E
-	held
+	shadow
+	listHeld
+}
+
+// shadow makes the field of listHeld ambiguous, and so keeps it out of reach.
+type shadow struct {
+	Held struct{} `json:"-"`
 }
 
 // At returns the element at index i. A set is ordered as Terraform's tolist
 // orders it. [Index] takes an index that is not known yet.
+//
+//go:noinline
 func (l List[E]) At(i int) (element E) {
-	fillAt(&element, l.held, i)
+	fillAt(&element, l.listHeld, i)
 	return element
 }
 
-// Len returns the number of elements.
-func (l List[E]) Len() Number { return length(l.held) }
-
 // Map is a map with string keys. The zero Map is unset, which differs from an empty one.
-type Map[E Value] struct {
+type Map[E any] struct {
 	_ [0]func() map[string]E
 	held
 }
@@ -76,9 +88,6 @@ func (m Map[E]) Get(key string) (element E) {
 	fillGet(&element, m.held, key)
 	return element
 }
-
-// Len returns the number of elements.
-func (m Map[E]) Len() Number { return length(m.held) }
 
 // Any is a value of any type, such as a Kubernetes manifest. [AnyOf] makes
 // one, and [As] gives it a type.
@@ -102,7 +111,7 @@ func (a Any) At(i int) Any {
 // their work is done here, out of line.
 
 //go:noinline
-func fillAt(element any, list held, i int) {
+func fillAt(element any, list listHeld, i int) {
 	lang.Fill(element, lang.At(ordered("At", list), lang.Scalar(i)))
 }
 
@@ -110,9 +119,6 @@ func fillAt(element any, list held, i int) {
 func fillGet(element any, collection held, key string) {
 	lang.Fill(element, lang.Get(lang.Needed("Get", collection), lang.Text(key)))
 }
-
-//go:noinline
-func length(collection held) Number { return call[Number]("length", collection) }
 
 // from returns the value that stands for e.
 func from[V any](e expr.Expr) (value V) {
@@ -124,6 +130,9 @@ func from[V any](e expr.Expr) (value V) {
 // element of a List or a Map, or the type of a variable. Its exported fields
 // must be Values too. Each is named in snake case, or by a tag `corbel:"NAME"`.
 type Object struct{ objectMark }
+
+// IsNested is embedded by the nested blocks and objects of the bindings.
+type IsNested struct{ nestedMark }
 
 // IsResource is embedded by the bindings of a resource of the provider P.
 type IsResource[P Provider] struct {

@@ -30,7 +30,7 @@ func At(list, index expr.Expr) expr.Expr {
 		literal, written := list.(*expr.Tuple)
 		switch {
 		case !whole:
-			return Invalid("an index must be a whole number, zero or more", "Count from the end with Len.")
+			return Invalid("an index must be a whole number, zero or more", "Count from the end with infra.Len.")
 		case written && key.Index >= len(literal.Items):
 			return Invalid(fmt.Sprintf("index %d is past the end of a list of %d", key.Index, len(literal.Items)), "Indexes start at zero.")
 		case written:

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/expr"
 )
 
@@ -44,17 +45,26 @@ func addressed(v any) (*shape, unsafe.Pointer) {
 
 // Fill makes the Value that target points to stand for e.
 func Fill(target any, e expr.Expr) {
-	pointer := reflect.ValueOf(target)
-	filler{}.value(shapeOf(pointer.Type().Elem()), pointer.UnsafePointer(), e)
+	filler{}.fill(target, e)
 }
 
 // FillAsWritten is Fill, except that it leaves nil the blocks that are known to be absent.
 func FillAsWritten(target any, e expr.Expr) {
-	pointer := reflect.ValueOf(target)
-	filler{nilIfAbsent: true}.value(shapeOf(pointer.Type().Elem()), pointer.UnsafePointer(), e)
+	filler{nilIfAbsent: true}.fill(target, e)
 }
 
 type filler struct{ nilIfAbsent bool }
+
+func (f filler) fill(target any, e expr.Expr) {
+	pointer := reflect.ValueOf(target)
+	s := shapeOf(pointer.Type().Elem())
+	if s.kind == ForeignKind || s.kind == interfaceKind && !heldType.Implements(s.typ) {
+		// Such a type cannot even carry the mistake, and its zero value must not pass for a result.
+		panic(diag.Errorf(Caller(), "a Go %s cannot stand for a value that is not known yet", s.typ).
+			Mend("Use Outputs, as infra.Str and infra.Num make them."))
+	}
+	f.value(s, pointer.UnsafePointer(), e)
+}
 
 func (f filler) value(s *shape, p unsafe.Pointer, e expr.Expr) {
 	if s.problem != "" {

@@ -51,7 +51,10 @@ func Tidy(loop *expr.For) expr.Expr {
 	if inner.ResultKey == nil && (expr.Uses(loop.Result, loop.Key) || expr.Uses(loop.ResultKey, loop.Key)) {
 		return loop
 	}
-	loop.Over, loop.Key.Of, loop.Value.Of = inner.Over, inner.Over, inner.Over
+	loop.Over, loop.Value.Of = inner.Over, inner.Over
+	if loop.Key != nil {
+		loop.Key.Of = inner.Over
+	}
 	loop.If = rename(inner.If, inner.Loop, loop.Loop)
 	return loop
 }

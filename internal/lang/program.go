@@ -98,6 +98,9 @@ func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
 		}
 		problem := diag.Errorf(Caller(), "the program panicked: %v", cause)
 		err, _ := cause.(error)
+		if own, ok := errors.AsType[diag.Diagnostic](err); ok {
+			problem = own
+		}
 		if fault, ok := errors.AsType[runtime.Error](err); ok && strings.Contains(fault.Error(), "nil pointer dereference") {
 			problem = diag.Errorf(problem.Pos, "a nil handle, scope or other pointer is used").
 				Mend("Declare the resource on every path that leads here, or check for nil first. For one that is declared later, use infra.Forward.")

@@ -59,10 +59,11 @@ type field struct {
 }
 
 var (
-	shapes    sync.Map
-	heldType  = reflect.TypeFor[Held]()
-	markTypes = map[reflect.Type]bool{
-		reflect.TypeFor[ObjectMark](): true, reflect.TypeFor[ResourceMark](): true,
+	shapes       sync.Map
+	heldType     = reflect.TypeFor[Held]()
+	listHeldType = reflect.TypeFor[ListHeld]()
+	markTypes    = map[reflect.Type]bool{
+		reflect.TypeFor[NestedMark](): true, reflect.TypeFor[ObjectMark](): true, reflect.TypeFor[ResourceMark](): true,
 		reflect.TypeFor[DataSourceMark](): true, reflect.TypeFor[ProviderMark](): true,
 	}
 )
@@ -98,14 +99,14 @@ func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
 	enclosing = append(enclosing, t)
 	s := &shape{kind: ForeignKind, typ: t}
 	switch {
-	case t == heldType:
+	case t == heldType || t == listHeldType:
 		s.kind = AnyKind
 	case t.Kind() == reflect.Interface && t.Implements(reflect.TypeFor[Value]()):
 		s.kind = interfaceKind
 	case t.Kind() == reflect.Pointer && inspect(t.Elem(), enclosing).kind == structKind:
 		s.kind, s.elem = pointerKind, shapeOf(t.Elem())
 	case t.Kind() != reflect.Struct:
-	case t.NumField() == 2 && t.Field(1).Type == heldType:
+	case t.NumField() == 2 && t.Field(1).Type == heldType, t.NumField() == 3 && t.Field(2).Type == listHeldType:
 		s.inspectHeld(t.Field(0).Type.Elem().Out(0), enclosing)
 	default:
 		s.inspectStruct(enclosing)

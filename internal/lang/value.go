@@ -28,11 +28,18 @@ type DataSource interface {
 // Provider is a struct that embeds ProviderMark.
 type Provider interface{ provider() }
 
-// Held is the content of an Output, a List, a Map or an Any. Bindings
-// instantiate those thousands of times, so each method here costs compile time.
+// Held is the content of an Output, a Map or an Any.
 type Held struct{ e expr.Expr }
 
 func (Held) value() {}
+
+// ListHeld is the content of a List. The compiler makes two functions for each
+// method of each type, promoted ones too, and large bindings have thousands of
+// List types. So it does not promote Held's methods: fmt and encoding/json find
+// them through the field.
+type ListHeld struct{ Held Held }
+
+func (ListHeld) value() {}
 
 // printed is what fmt makes of a value. Text that holds it is refused.
 const printed = "<infra.Output: use infra.Format>"
@@ -46,7 +53,9 @@ func (Held) MarshalText() ([]byte, error) {
 }
 
 // The marks tell the roles of structs apart, and remember where a handle came from.
+// NestedMark has no methods, for the reason given at ListHeld.
 type (
+	NestedMark     struct{ origin *origin }
 	ObjectMark     struct{ origin *origin }
 	ResourceMark   struct{ origin *origin }
 	DataSourceMark struct{ origin *origin }

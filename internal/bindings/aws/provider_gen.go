@@ -1137,5 +1137,5 @@ type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]
 	isDataSource = infra.IsDataSource[Provider]
-	isObject     = infra.Object
+	isObject     = infra.IsNested
 )

@@ -98,5 +98,5 @@ type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]
 	isDataSource = infra.IsDataSource[Provider]
-	isObject     = infra.Object
+	isObject     = infra.IsNested
 )
