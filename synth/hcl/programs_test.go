@@ -123,7 +123,7 @@ func lifecycle(s *infra.Scope) {
 			return infra.Fields{self.Value, self.Tags.Get("last.seen"), self.Rule.At(0).Note}
 		}),
 		infra.ReplaceTriggeredBy(release.At(0).Tags.Get("app/version")),
-		infra.Precondition(infra.Greater(release.Len(), 0), "There is no release."),
+		infra.Precondition(infra.Greater(infra.Len(release), 0), "There is no release."),
 		infra.Postcondition(func(self *rec.Object) infra.Bool { return infra.StartsWith(self.ID, "server") }, "The ID is odd."),
 	)
 	infra.Add(s, "pinned", null.Resource{}, infra.IgnoreAllChanges(), infra.ReplaceTriggeredBy(release))

@@ -68,12 +68,18 @@ func (tw *Twin) corbelApply(mode plan.Mode) *plan.Result {
 	return result
 }
 
-// CorbelPlanIsEmpty checks that Corbel would change no object and no output.
-func (tw *Twin) CorbelPlanIsEmpty() {
+// CorbelPlan returns what Corbel would do.
+func (tw *Twin) CorbelPlan() *plan.Plan {
 	tw.t.Helper()
 	p, err := tw.corbel.Plan(tw.t.Context(), engine.Request{})
 	require.NoError(tw.t, err, "Corbel's plan")
-	if !p.Empty() {
+	return p
+}
+
+// CorbelPlanIsEmpty checks that Corbel would change no object and no output.
+func (tw *Twin) CorbelPlanIsEmpty() {
+	tw.t.Helper()
+	if p := tw.CorbelPlan(); !p.Empty() {
 		tw.t.Fatalf("Corbel's plan is not empty:\n%s", describe(p))
 	}
 }

@@ -37,8 +37,9 @@ type Twin struct {
 	Tofu   lab.Tofu
 	Export *export.Result
 
-	t      testing.TB
-	corbel *engine.Session
+	t       testing.TB
+	program *config.Config
+	corbel  *engine.Session
 }
 
 // Check is the whole proof, on a directory without state. The export is valid;
@@ -56,9 +57,27 @@ func Check(t testing.TB, stack Stack) {
 	tw.CorbelDestroy()
 }
 
+// Apply has Corbel alone apply a stack, such as an earlier version of the one to check.
+func Apply(t testing.TB, stack Stack) {
+	t.Helper()
+	open(t, stack).CorbelApply()
+}
+
 // New exports the program and installs its providers for both engines. The
 // directory may hold state, or the export of an earlier version of the program.
 func New(t testing.TB, stack Stack) *Twin {
+	t.Helper()
+	tw := open(t, stack)
+	var err error
+	tw.Export, err = export.Render(tw.program, tw.install())
+	require.NoError(t, err, "export")
+	require.NoError(t, tw.Export.WriteDir(tw.Tofu.Dir))
+	tw.writeVariables(stack.Vars)
+	tw.Tofu.Run(t, "init")
+	return tw
+}
+
+func open(t testing.TB, stack Stack) *Twin {
 	t.Helper()
 	if stack.Dir == "" {
 		stack.Dir = t.TempDir()
@@ -70,17 +89,12 @@ func New(t testing.TB, stack Stack) *Twin {
 	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
 
 	program := (*config.Sealed)(graph).Config()
-	tw := &Twin{
-		t:      t,
-		Tofu:   lab.Tofu{Dir: stack.Dir, Env: stack.Env},
-		corbel: engine.New(program, engine.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars}),
+	return &Twin{
+		Tofu:    lab.Tofu{Dir: stack.Dir, Env: stack.Env},
+		t:       t,
+		program: program,
+		corbel:  engine.New(program, engine.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars}),
 	}
-	tw.Export, err = export.Render(program, tw.install())
-	require.NoError(t, err, "export")
-	require.NoError(t, tw.Export.WriteDir(stack.Dir))
-	tw.writeVariables(stack.Vars)
-	tw.Tofu.Run(t, "init")
-	return tw
 }
 
 // install resolves the providers with Corbel, and mirrors the bundled ones for OpenTofu.

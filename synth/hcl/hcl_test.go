@@ -1,0 +1,124 @@
+package hcl_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/providers/null"
+	"github.com/corbel-iac/corbel/providers/random"
+	"github.com/corbel-iac/corbel/runtime/backend/postgres"
+	"github.com/corbel-iac/corbel/synth"
+	"github.com/corbel-iac/corbel/synth/hcl"
+)
+
+func TestSecretLiteralsBecomeVariables(t *testing.T) {
+	export := render(t, secrets)
+	assert.NotContains(t, archive(export), secretWord)
+	assert.Equal(t, []string{
+		"module_database_rec_object_this_secret", "module_database_rec_object_this_settings_pin", "module_database_rec_object_this_tags_key",
+		"module_database_rec_object_this_token", "provider_rec_host", "token",
+	}, export.SecretNames())
+}
+
+func TestSecretNeverTakesAVariablesName(t *testing.T) {
+	export := render(t, func(s *infra.Scope) {
+		infra.Add(s, "a", rec.Object{Name: infra.Str("a"), Secret: infra.Str("hush")})
+		infra.Variable(s, "rec_object_a_secret", infra.Var[infra.String]{})
+	})
+	assert.Equal(t, []string{"rec_object_a_secret_2"}, export.SecretNames())
+}
+
+func TestBackendsAreExportedWithoutCredentials(t *testing.T) {
+	files := render(t, func(s *infra.Scope) {
+		backend := postgres.New(postgres.Config{URL: "postgres://me:hush@localhost/states", Schema: "shop"})
+		infra.StoreState(s, backend)
+		infra.RemoteState(s, "other", backend)
+	}).Files()
+	assert.Contains(t, files["versions.tf"], `backend "pg" {`)
+	assert.Contains(t, files["main.tf"], `backend = "pg"`)
+	for _, name := range []string{"versions.tf", "main.tf"} {
+		assert.Contains(t, files[name], `schema_name = "shop"`)
+		assert.NotContains(t, files[name], secretWord)
+	}
+}
+
+func TestWithProvider(t *testing.T) {
+	program := func(s *infra.Scope) { infra.Add(s.Module("inner"), "a", null.Resource{}) }
+	files := render(t, program, hcl.WithProvider("registry.terraform.io/hashicorp/null", "3.3.0"), hcl.WithProvider("example.com/not/used", "")).Files()
+	assert.Contains(t, files["versions.tf"], `version = "3.3.0"`)
+	assert.NotContains(t, files["versions.tf"], "example.com")
+	for _, name := range []string{"versions.tf", "modules/inner/versions.tf"} {
+		assert.Contains(t, files[name], `"registry.terraform.io/hashicorp/null"`)
+	}
+
+	graph, err := synth.Synth(program)
+	require.NoError(t, err)
+	_, err = hcl.Render(graph, hcl.WithProvider("null", ""))
+	require.ErrorContains(t, err, "not a provider source")
+	_, err = hcl.Render(graph, hcl.WithProvider("hashicorp/null", "~> 3"))
+	require.ErrorContains(t, err, "not a version")
+}
+
+func TestCycleIsNotExported(t *testing.T) {
+	graph, err := synth.Synth(func(s *infra.Scope) {
+		a := infra.Add(s, "a", rec.Object{Name: infra.Forward[rec.Object](s, "b").ID})
+		infra.Add(s, "b", rec.Object{Name: a.ID})
+	})
+	require.Error(t, err)
+	_, err = hcl.Render(graph)
+	require.ErrorContains(t, err, "cycle")
+}
+
+func TestModulesThatDifferOnlyInCaseGetDirectoriesOfTheirOwn(t *testing.T) {
+	files := render(t, func(s *infra.Scope) {
+		s.Module("web")
+		s.Module("Web")
+	}).Files()
+	assert.Contains(t, files, "modules/web/main.tf")
+	assert.Contains(t, files, "modules/web_2/main.tf")
+}
+
+func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
+	each := func(s *infra.Scope, elements infra.Map[infra.String]) infra.Map[null.Resource] {
+		return infra.ForEach(s, "each", elements, func(_, _ infra.String) null.Resource { return null.Resource{} })
+	}
+	for name, c := range map[string]struct {
+		program func(s *infra.Scope, late infra.String)
+		want    string
+	}{
+		"provider": {func(s *infra.Scope, late infra.String) { infra.Alias(s, "there", rec.Provider{Host: late}) },
+			"provider.rec.there: its settings may be unknown until random_pet.late exists"},
+		"keys": {func(s *infra.Scope, late infra.String) { each(s, infra.KeySet(infra.ListOf(late))) },
+			"null_resource.each: for_each: its instances may be unknown until random_pet.late exists"},
+		"count through a data source": {func(s *infra.Scope, late infra.String) {
+			found := infra.Read(s, "found", rec.DataLookup{Name: late})
+			infra.Count(s, "some", infra.Length(found.Value), func(infra.Number) null.Resource { return null.Resource{} })
+		}, "null_resource.some: count: its instances may be unknown until random_pet.late exists"},
+		"import": {func(s *infra.Scope, late infra.String) {
+			infra.Import(s, infra.Add(s, "a", rec.Object{Name: late}), late)
+		},
+			"rec_object.a: the ID to import may be unknown until random_pet.late exists"},
+		"identity": {func(s *infra.Scope, late infra.String) {
+			infra.ImportIdentity(s, infra.Add(s, "a", rec.Object{Name: late}), map[string]any{"id": "a-1"})
+		}, "cannot import by identity"},
+		"only the values are late": {func(s *infra.Scope, late infra.String) {
+			instances := each(s, infra.Merge(infra.MapOf(map[string]infra.String{"a": late})))
+			each(s.Module("more"), infra.KeySet(infra.Keys(instances)))
+		}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			notes := strings.Join(render(t, func(s *infra.Scope) { c.program(s, infra.Add(s, "late", random.Pet{}).ID) }).Notes(), "\n")
+			if c.want == "" {
+				assert.Empty(t, notes)
+			} else {
+				assert.Contains(t, notes, c.want)
+				assert.Contains(t, notes, "hcl_test.go:")
+			}
+		})
+	}
+}

@@ -1,0 +1,82 @@
+//go:build acceptance
+
+package hcl_test
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/lab/twin"
+	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/providers/terraform"
+	"github.com/corbel-iac/corbel/runtime/backend/local"
+)
+
+func TestAcceptanceRefactoringKeepsEveryObject(t *testing.T) {
+	for engine, refactor := range map[string]func(*twin.Twin){
+		"corbel": func(tw *twin.Twin) {
+			tw.CorbelApply()
+			tw.TofuPlanIsEmpty()
+		},
+		"tofu": func(tw *twin.Twin) {
+			tw.Validate()
+			tw.TofuApply()
+			tw.CorbelPlanIsEmpty()
+		},
+	} {
+		t.Run(engine, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			world := testprovider.In(dir)
+			twin.Apply(t, twin.Stack{Program: beforeRefactoring, Dir: dir})
+			require.NoError(t, world.Put(testprovider.Object{ID: "e-1", Host: testprovider.DefaultHost, Name: "e"}))
+
+			tw := twin.New(t, twin.Stack{Program: refactoring, Dir: dir})
+			refactor(tw)
+
+			objects, err := world.Objects()
+			require.NoError(t, err)
+			assert.Equal(t, []string{"a-1", "b-1", "c-1", "d-1", "e-1"}, slices.Sorted(maps.Keys(objects)))
+			assert.Equal(t, `rec_object.several["b"]
+module.after.rec_object.adopted
+module.after.rec_object.this
+module.inner.rec_object.new
+`, tw.Tofu.Run(t, "state", "list"))
+			assert.Contains(t, tw.Tofu.Try(t, "plan", "-destroy").Stderr, "prevent_destroy")
+		})
+	}
+}
+
+func TestAcceptanceBackendAndRemoteState(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	shared := local.New(local.Config{Path: filepath.Join(dir, "network.tfstate"), WorkspaceDir: filepath.Join(dir, "spaces")})
+	network := twin.New(t, twin.Stack{Vars: map[string]cty.Value{"size": cty.NumberIntVal(2)}, Program: func(s *infra.Scope) {
+		infra.StoreState(s, shared)
+		infra.Export(s, "zones", infra.Range(0, infra.Variable(s, "size", infra.Var[infra.Number]{})))
+		infra.Export(s, "key", infra.Sensitive(infra.Str("hush")))
+	}})
+	network.CorbelApply()
+	network.HandOver()
+	network.Tofu.Run(t, "workspace", "new", "large")
+	network.TofuApply("-var=size=3")
+
+	app := twin.New(t, twin.Stack{Program: func(s *infra.Scope) {
+		small, large := infra.RemoteState(s, "small", shared), infra.RemoteState(s.Module("inner"), "large", shared, infra.InWorkspace("large"))
+		infra.Add(s, "user", terraform.Data{Input: infra.StackOutput[infra.Any](large, "key")})
+		infra.Export(s, "key", infra.StackOutput[infra.String](small, "key"))
+		infra.Export(s, "zones", infra.Nonsensitive(infra.Format("%d and %d",
+			infra.Len(infra.StackOutput[infra.List[infra.Number]](small, "zones")), infra.Len(infra.StackOutput[infra.List[infra.Number]](large, "zones")))))
+	}})
+	app.Validate()
+	app.CorbelApply()
+	app.HandOver()
+	assert.Equal(t, "2 and 3", app.Tofu.Run(t, "output", "-raw", "zones"))
+}
