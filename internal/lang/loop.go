@@ -123,6 +123,10 @@ func rebuild(e expr.Expr, s *shape, keep func(*field) bool, change func(expr.Exp
 	if s.kind == structKind || !mayBeNull(e) {
 		return rebuilt
 	}
+	if call, ok := e.(*expr.Call); ok && call.Name == "nonsensitive" {
+		// A comparison takes on the marks of everything in its operands.
+		return Choose(Call("nonsensitive", IsNull(call.Args[0])), expr.Null, rebuilt)
+	}
 	return Choose(IsNull(e), expr.Null, rebuilt)
 }
 
