@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/expr"
 )
 
-// notes finds what Corbel does in rounds and OpenTofu cannot do in one run.
+// notes finds what Corbel does and OpenTofu cannot do, or not in one run.
 func notes(c *config.Config) diag.List {
 	t := timing{config: c, waitsFor: make([]*config.Resource, len(c.Nodes))}
 	for _, node := range c.Nodes {
@@ -30,6 +32,12 @@ func notes(c *config.Config) diag.List {
 		if upstream != nil {
 			list = append(list, oneRunMore(r.Pos, "its instances", upstream).On(r.Addr.String(), argument))
 		}
+		for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
+			if trigger.Target.Key == addrs.NoKey && mayBeEmpty(c.ByAddr[trigger.Target.Resource]) {
+				list = append(list, diag.Warnf(r.Pos, "OpenTofu fails to plan while %s has no instances", trigger.Target).
+					Mend("If that can happen, trigger on a terraform_data resource that holds their IDs.").On(r.Addr.String(), "replace_triggered_by"))
+			}
+		}
 	}
 	for _, adopted := range c.Imports {
 		if upstream := t.valueWaitsFor(adopted.ID); upstream != nil {
@@ -41,6 +49,26 @@ func notes(c *config.Config) diag.List {
 		}
 	}
 	return list
+}
+
+// mayBeEmpty is false only where the program spells out that there is an instance.
+func mayBeEmpty(r *config.Resource) bool {
+	instances := cmp.Or(r.ForEach, r.Count)
+	if call, ok := instances.(*expr.Call); ok && call.Name == "toset" {
+		instances = call.Args[0]
+	}
+	switch e := instances.(type) {
+	case nil:
+		return false
+	case *expr.Literal:
+		return e.Value.RawEquals(cty.Zero)
+	case *expr.Object:
+		return len(e.Items) == 0
+	case *expr.Tuple:
+		return len(e.Items) == 0
+	default:
+		return true
+	}
 }
 
 func oneRunMore(pos diag.Pos, what string, upstream *config.Resource) diag.Diagnostic {

@@ -106,8 +106,12 @@ func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
 		"identity": {func(s *infra.Scope, late infra.String) {
 			infra.ImportIdentity(s, infra.Add(s, "a", rec.Object{Name: late}), map[string]any{"id": "a-1"})
 		}, "cannot import by identity"},
+		"trigger without instances": {func(s *infra.Scope, _ infra.String) {
+			infra.Add(s, "a", null.Resource{}, infra.ReplaceTriggeredBy(each(s, infra.Variable(s, "keys", infra.Var[infra.Map[infra.String]]{}))))
+		}, "OpenTofu fails to plan while null_resource.each has no instances"},
 		"only the values are late": {func(s *infra.Scope, late infra.String) {
 			instances := each(s, infra.Merge(infra.MapOf(map[string]infra.String{"a": late})))
+			infra.Add(s, "a", null.Resource{}, infra.ReplaceTriggeredBy(infra.Count(s, "two", 2, func(infra.Number) null.Resource { return null.Resource{} })))
 			each(s.Module("more"), infra.KeySet(infra.Keys(instances)))
 		}, ""},
 	} {

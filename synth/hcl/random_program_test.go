@@ -176,7 +176,7 @@ func (a *author) objects() {
 		return a.objectBody()
 	}
 	objects := infra.ForEach(m.scope, a.name(), planned(a.generator, a.tags.next), write, using, dependsOn, a.lifecycle(m))
-	a.declared, m.triggers = append(a.declared, objects), append(m.triggers, objects)
+	a.declared = append(a.declared, objects)
 	a.tags.offer(infra.TransformMap(objects, func(_ infra.String, o rec.Object) infra.String { return pick(a.generator, o.Output, o.Password) }))
 	a.texts.offer(infra.Keys(objects))
 	if a.IntN(3) == 0 {
@@ -192,7 +192,7 @@ func (a *author) counted() {
 	resources := infra.Count(m.scope, a.name(), planned(a.generator, func() infra.Number { return a.below(3) }), func(i infra.Number) null.Resource {
 		return null.Resource{Triggers: given(&a.number, &a.tags)(i)}
 	}, dependsOn)
-	a.declared, m.triggers = append(a.declared, resources), append(m.triggers, resources)
+	a.declared = append(a.declared, resources)
 	a.texts.offer(infra.Transform(resources, func(r null.Resource) infra.String { return r.ID }))
 	a.text.offer(infra.Try(resources.At(1).ID, infra.Str("none")))
 	a.number.offer(infra.Len(resources))

@@ -113,7 +113,11 @@ func Binary(op string, x, y Expr) Expr {
 			p.put(x)
 		}
 		p.write(" ", op)
-		p.newline()
+		if x.level == l || l >= andLevel || p.column()+y.flat.width >= lineWidth {
+			p.newline()
+		} else {
+			p.write(" ")
+		}
 		p.put(y)
 	})
 }
