@@ -5,8 +5,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/zclconf/go-cty/cty"
@@ -14,7 +15,14 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/engine/job"
+	"github.com/corbel-iac/corbel/internal/engine/planner"
+	"github.com/corbel-iac/corbel/internal/engine/pool"
+	"github.com/corbel-iac/corbel/internal/engine/report"
 	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/internal/state"
+	"github.com/corbel-iac/corbel/internal/state/store"
 )
 
 // Options say where and how a session works.
@@ -31,6 +39,8 @@ type Options struct {
 	Parallelism int
 	// LockTimeout is how long to wait for a state that is locked.
 	LockTimeout time.Duration
+	// InProcess makes providers that run in this process, for tests and benchmarks. The sources have hosts.
+	InProcess map[addrs.Source]func() provider.Provider
 
 	// The callbacks may be nil. They are called one at a time and hold up the run while they last.
 	Event func(plan.Event)
@@ -41,15 +51,7 @@ type Options struct {
 }
 
 // Request says what to plan.
-type Request struct {
-	Mode        plan.Mode
-	SkipRefresh bool
-	Targets     []addrs.Target
-	Replace     []addrs.Instance
-}
-
-// ErrInterrupted is wrapped by the error of a run whose context was cancelled.
-var ErrInterrupted = errors.New("interrupted")
+type Request = planner.Request
 
 // Session runs commands on one program. Each command takes the state's lock and
 // starts providers as it needs them, and gives both up before it returns.
@@ -61,100 +63,70 @@ type Session struct {
 // New does no work yet.
 func New(c *config.Config, o Options) *Session { return &Session{c, o} }
 
-// Installed is a provider that Init has made ready.
-type Installed struct {
-	Source  addrs.Source
-	Version string
-	// Bundled providers are part of the program and have no lock entry.
-	Bundled bool
+const defaultParallelism = 10
+
+func (s *Session) newJob() *job.Job {
+	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn, Notice: s.options.Notice})
+	return job.New(s.config, s.options.Dir, cmp.Or(max(0, s.options.Parallelism), defaultParallelism), reporter)
 }
 
-// Init installs the providers that the program needs and writes the lock file.
-func (s *Session) Init(ctx context.Context, upgrade bool) ([]Installed, error) {
-	return nil, errors.ErrUnsupported
+func (s *Session) poolOptions() pool.Options {
+	return pool.Options{Dir: s.options.Dir, PluginDir: s.options.PluginDir, InProcess: s.options.InProcess, Notice: s.options.Notice}
 }
 
-// Validate checks the program against the providers' schemas and has them validate it.
-// Variables count as unknown. No state is read and no provider is configured.
-func (s *Session) Validate(ctx context.Context) error { return errors.ErrUnsupported }
-
-// Plan plans the first round and changes nothing.
-func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
-	return nil, errors.ErrUnsupported
+// withProviders runs work with the providers of the program and some others installed.
+func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.Source, work func() error) error {
+	providers, err := pool.Open(ctx, job.Requirements(s.config, others), s.poolOptions())
+	if err != nil {
+		return unlessInterrupted(ctx, err)
+	}
+	defer providers.Close()
+	defer context.AfterFunc(ctx, providers.Stop)()
+	j.SetPool(providers)
+	return work()
 }
 
-// Apply plans and applies in rounds until nothing is deferred. It calls review with the plan of
-// each round, even an empty one, and stops with the error that review returns. The result is never nil.
-func (s *Session) Apply(ctx context.Context, r Request, review func(*plan.Plan) error) (*plan.Result, error) {
-	return &plan.Result{}, errors.ErrUnsupported
+func (s *Session) openStore() (*store.Store, error) {
+	return store.Open(s.config.Backend, store.Options{Dir: s.options.Dir, Workspace: s.options.Workspace})
 }
 
-// ApplySaved applies one round that was planned earlier, unless the program, the state or the providers
-// have changed since, or Options.Vars gives a variable another value. The result is never nil.
-func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, error) {
-	return &plan.Result{}, errors.ErrUnsupported
+func (s *Session) lockRequest(operation string) store.LockRequest {
+	return store.LockRequest{Operation: operation, Timeout: s.options.LockTimeout, Waiting: func(holder store.LockInfo) {
+		if s.options.Notice != nil {
+			s.options.Notice(fmt.Sprintf("Waiting for the state's lock, held by %s", holder))
+		}
+	}}
 }
 
-// Import adopts an existing object at an address that the program declares.
-func (s *Session) Import(ctx context.Context, to addrs.Instance, id string) error {
-	return errors.ErrUnsupported
+// withLock runs work on the locked state, and saves what it recorded however it ends.
+func (s *Session) withLock(ctx context.Context, operation string, work func(*store.Session, *state.State) error) (err error) {
+	place, err := s.openStore()
+	if err != nil {
+		return err
+	}
+	session, err := place.Lock(ctx, s.lockRequest(operation))
+	if err != nil {
+		return unlessInterrupted(ctx, err)
+	}
+	defer func() { err = withProblems(err, diag.FromError(session.Close())) }()
+	stored := session.State()
+	s.warn(stored.Warnings())
+	return work(session, stored)
 }
 
-// Outputs returns the stored outputs, marked as a whole when they are sensitive. It needs no provider.
-func (s *Session) Outputs(ctx context.Context) (map[string]cty.Value, error) {
-	return nil, errors.ErrUnsupported
+// read returns the state without locking it.
+func (s *Session) read(ctx context.Context) (*state.State, error) {
+	place, err := s.openStore()
+	if err != nil {
+		return nil, err
+	}
+	return place.Read(ctx)
 }
 
-// List returns the stored instances within any of the targets, or all of them, sorted. It needs no provider.
-func (s *Session) List(ctx context.Context, within ...addrs.Target) ([]addrs.Instance, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Show decodes the stored objects within any of the targets, or all of them.
-func (s *Session) Show(ctx context.Context, within ...addrs.Target) (*plan.Snapshot, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// ShowFile decodes the content of a state file.
-func (s *Session) ShowFile(ctx context.Context, content []byte) (*plan.Snapshot, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Moved is one instance that Move gave another address.
-type Moved struct{ From, To addrs.Instance }
-
-// Move renames a module, a resource or an instance in the state.
-func (s *Session) Move(ctx context.Context, from, to addrs.Target, dryRun bool) ([]Moved, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Remove drops instances from the state without destroying them.
-func (s *Session) Remove(ctx context.Context, targets []addrs.Target, dryRun bool) ([]addrs.Instance, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Pull returns the state as a file's content, or nothing if there is none.
-func (s *Session) Pull(ctx context.Context) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-// Push replaces the state. Without force, another lineage or an older serial is refused.
-func (s *Session) Push(ctx context.Context, content []byte, force bool) error {
-	return errors.ErrUnsupported
-}
-
-// ForceUnlock removes the lock that has this ID.
-func (s *Session) ForceUnlock(ctx context.Context, id string) error { return errors.ErrUnsupported }
-
-// Workspaces lists the workspaces, "default" first.
-func (s *Session) Workspaces(ctx context.Context) ([]string, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// CreateWorkspace makes an empty workspace.
-func (s *Session) CreateWorkspace(ctx context.Context, name string) error {
-	return errors.ErrUnsupported
-}
-
-// DeleteWorkspace removes a workspace. Without force, one that tracks objects is refused.
-func (s *Session) DeleteWorkspace(ctx context.Context, name string, force bool) error {
-	return errors.ErrUnsupported
+func (s *Session) warn(warnings diag.List) {
+	for _, warning := range warnings {
+		if s.options.Warn != nil {
+			s.options.Warn(warning)
+		}
+	}
 }

@@ -84,6 +84,10 @@ type Change struct {
 	Import *Import
 	// Private is the provider's own note on a planned delete. It can hold secrets.
 	Private []byte
+	// Validated tells that the provider has accepted the configuration with every value known.
+	Validated bool
+	// DeleteWaits leaves the delete to a later round, because deferred objects still need this one.
+	DeleteWaits bool
 }
 
 // Import says how an adopted object was named: by ID, or else by Identity.

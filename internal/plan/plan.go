@@ -11,6 +11,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/schema"
+	"github.com/corbel-iac/corbel/internal/state"
 )
 
 // Mode is what a plan aims at.
@@ -35,6 +37,9 @@ type Plan struct {
 	Targets []addrs.Target
 	// Variables has a value for each variable of the program.
 	Variables map[string]cty.Value
+	// FromArguments names the variables whose values the command line gave.
+	FromArguments []string
+	Basis         Basis
 
 	// Changes includes no-ops. Data sources appear only when they are read at apply.
 	Changes []*Change
@@ -44,10 +49,40 @@ type Plan struct {
 	Outputs  []*OutputChange
 	Deferred []*Deferred
 	Checks   []Check
+
+	// State is what the changes start from: the stored state with its moves, refreshes,
+	// imports and data sources. It keeps the stored Lineage and Serial.
+	State   *state.State
+	Schemas map[Type]*schema.Resource
+	// PriorProviders holds the settings, evaluated from the prior state, of the providers that only delete.
+	PriorProviders map[addrs.ProviderConfig]cty.Value
 }
 
-// Prior returns the refreshed state that the changes start from, with the data sources read while planning.
-func (p *Plan) Prior() (*Snapshot, error) { return &Snapshot{}, nil }
+// Basis is what a plan was made from, besides its variables and state.
+type Basis struct {
+	// Program is a digest of the graph.
+	Program   string
+	Workspace string
+	// Providers describes the package of each source.
+	Providers map[string]string
+}
+
+// Type names a resource type or a data source.
+type Type struct {
+	Source addrs.Source
+	Mode   addrs.Mode
+	Name   string
+}
+
+// TypeOf returns the type of a resource that a provider manages.
+func TypeOf(r addrs.Resource, provider addrs.ProviderConfig) Type {
+	return Type{provider.Source, r.Mode, r.Type}
+}
+
+// Prior decodes State for display.
+func (p *Plan) Prior() (*Snapshot, error) {
+	return NewSnapshot(p.State, func(t Type) *schema.Resource { return p.Schemas[t] })
+}
 
 // Empty reports whether applying p would do nothing that needs approval.
 // Deferred work counts as a change, and so does drift in a refresh-only plan.

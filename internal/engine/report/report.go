@@ -51,8 +51,18 @@ func (r *Reporter) Add(problems ...diag.Diagnostic) bool {
 	return !diag.List(problems).HasErrors()
 }
 
+// Failed reports whether Flush would return errors.
+func (r *Reporter) Failed() bool {
+	r.problemsMu.Lock()
+	defer r.problemsMu.Unlock()
+	return r.problems.HasErrors()
+}
+
 // Conceal notes a value whose sensitive parts a provider might quote in a message.
 func (r *Reporter) Conceal(value cty.Value) {
+	if !value.ContainsMarked() {
+		return
+	}
 	r.problemsMu.Lock()
 	defer r.problemsMu.Unlock()
 	r.secrets = append(r.secrets, value)

@@ -1,0 +1,105 @@
+// Package values holds what expressions see of resources and variables during one walk of the graph.
+package values
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+)
+
+// Table implements eval.Values. The order of the graph makes it safe for
+// concurrent use: a resource is read only after all of its instances are set.
+type Table struct {
+	config    *config.Config
+	variables map[string]cty.Value
+	resources []*Instances
+}
+
+// Instances are the values of one resource.
+type Instances struct {
+	// Keys is sorted, and Values is in its order.
+	Keys   []addrs.Key
+	Values []cty.Value
+
+	once  sync.Once
+	whole cty.Value
+}
+
+// NewInstances returns instances whose values are unknown.
+func NewInstances(keys []addrs.Key) *Instances {
+	return &Instances{Keys: keys, Values: slices.Repeat([]cty.Value{cty.DynamicVal}, len(keys))}
+}
+
+// Find returns the place of a key.
+func (i *Instances) Find(key addrs.Key) (int, bool) {
+	return slices.BinarySearchFunc(i.Keys, key, addrs.Key.Compare)
+}
+
+// New returns a table in which every resource is unknown.
+func New(c *config.Config, variables map[string]cty.Value) *Table {
+	return &Table{c, variables, make([]*Instances, len(c.Nodes))}
+}
+
+// Set gives a resource its instances. Nil makes it unknown.
+func (t *Table) Set(r *config.Resource, instances *Instances) { t.resources[r.Node.Index] = instances }
+
+// Of returns what Set was given.
+func (t *Table) Of(r *config.Resource) *Instances { return t.resources[r.Node.Index] }
+
+// Variable implements eval.Values.
+func (t *Table) Variable(name string) cty.Value { return t.variables[name] }
+
+// Instance implements eval.Values.
+func (t *Table) Instance(addr addrs.Instance) (cty.Value, bool) {
+	if instances := t.Of(t.config.ByAddr[addr.Resource]); instances != nil {
+		if i, found := instances.Find(addr.Key); found {
+			return instances.Values[i], true
+		}
+	}
+	return cty.NilVal, false
+}
+
+// Resource implements eval.Values.
+func (t *Table) Resource(addr addrs.Resource) cty.Value {
+	r := t.config.ByAddr[addr]
+	instances := t.Of(r)
+	switch kind := KeyKind(r); {
+	case instances == nil || kind == addrs.NoKeyKind && len(instances.Keys) == 0:
+		return cty.DynamicVal
+	case kind == addrs.NoKeyKind:
+		return instances.Values[0]
+	default:
+		instances.once.Do(func() { instances.whole = instances.collect(kind) })
+		return instances.whole
+	}
+}
+
+func (i *Instances) collect(kind addrs.KeyKind) cty.Value {
+	if kind == addrs.StringKeyKind {
+		members := make(map[string]cty.Value, len(i.Keys))
+		for place, key := range i.Keys {
+			members[key.Text] = i.Values[place]
+		}
+		return cty.ObjectVal(members)
+	}
+	if last := len(i.Keys) - 1; last >= 0 && i.Keys[last].Index != last {
+		return cty.DynamicVal
+	}
+	return cty.TupleVal(i.Values)
+}
+
+// KeyKind is the kind of key that a resource's instances have.
+func KeyKind(r *config.Resource) addrs.KeyKind {
+	switch {
+	case r.Count != nil:
+		return addrs.IntKeyKind
+	case r.ForEach != nil:
+		return addrs.StringKeyKind
+	default:
+		return addrs.NoKeyKind
+	}
+}

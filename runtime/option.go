@@ -1,0 +1,93 @@
+package runtime
+
+import (
+	"errors"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/internal/plan"
+)
+
+// Option changes one run.
+type Option struct{ apply func(*request) error }
+
+type request struct {
+	engine.Request
+	reviewers []func(*Plan) error
+}
+
+func newRequest(mode plan.Mode, options []Option) (*request, error) {
+	r := &request{Request: engine.Request{Mode: mode}}
+	for _, option := range options {
+		if option.apply == nil {
+			continue
+		}
+		if err := option.apply(r); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case mode != plan.Normal && len(r.Replace) > 0:
+		return nil, errors.New("a destroy or a refresh cannot replace anything; leave out Replace")
+	case mode == plan.RefreshOnly && r.SkipRefresh:
+		return nil, errors.New("a refresh cannot skip refreshing; leave out SkipRefresh")
+	}
+	return r, nil
+}
+
+func (r *request) review(p *Plan) error {
+	for _, reviewer := range r.reviewers {
+		if err := reviewer(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Target limits a run to some modules, resources or instances and what they
+// depend on. A destroy takes what depends on them instead.
+func Target(addresses ...string) Option {
+	return Option{func(r *request) (err error) {
+		if len(addresses) == 0 {
+			return errors.New("no address was given to Target, which would mean everything")
+		}
+		r.Targets, err = appendParsed(r.Targets, addresses, addrs.ParseTarget)
+		return err
+	}}
+}
+
+// Replace replaces instances even if nothing else calls for it.
+func Replace(addresses ...string) Option {
+	return Option{func(r *request) (err error) {
+		r.Replace, err = appendParsed(r.Replace, addresses, addrs.ParseInstance)
+		return err
+	}}
+}
+
+func appendParsed[T any](parsed []T, addresses []string, parse func(string) (T, error)) ([]T, error) {
+	for _, address := range addresses {
+		next, err := parse(address)
+		if err != nil {
+			return nil, err
+		}
+		parsed = append(parsed, next)
+	}
+	return parsed, nil
+}
+
+// SkipRefresh trusts the state and reads no managed object.
+func SkipRefresh() Option {
+	return Option{func(r *request) error {
+		r.SkipRefresh = true
+		return nil
+	}}
+}
+
+// Review shows each round's plan to a function before any of it is applied.
+// An error from the function ends the run, which returns it.
+func Review(review func(*Plan) error) Option {
+	return Option{func(r *request) error {
+		r.reviewers = append(r.reviewers, review)
+		return nil
+	}}
+}

@@ -1,0 +1,117 @@
+package runtime
+
+import (
+	"bytes"
+
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/render/human"
+	"github.com/corbel-iac/corbel/internal/render/tfformat"
+)
+
+// Plan is one round of work.
+type Plan struct {
+	plan *plan.Plan
+	// program is nil for a plan that was made from another.
+	program *config.Config
+}
+
+// Action is what happens to an object.
+type Action string
+
+// The actions.
+const (
+	// NoOp is the action of an object that is only moved or imported.
+	NoOp   Action = "no-op"
+	Create Action = "create"
+	// Read is the action of a data source that cannot be read until apply.
+	Read             Action = "read"
+	Update           Action = "update"
+	Delete           Action = "delete"
+	DeleteThenCreate Action = "delete-then-create"
+	CreateThenDelete Action = "create-then-delete"
+	// Forget drops an object from the state and leaves it in place.
+	Forget           Action = "forget"
+	CreateThenForget Action = "create-then-forget"
+)
+
+// Change is what happens to one object.
+type Change struct {
+	// Address is the instance's, such as module.net.aws_subnet.public["a"].
+	Address string
+	Action  Action
+	// MovedFrom is the address that the object has in the state, if that differs.
+	MovedFrom string
+	Imported  bool
+	// Deposed tells that the object is an old one whose replacement exists already.
+	Deposed bool
+}
+
+// Empty reports whether there is nothing to do. Deferred work and changed outputs count.
+func (p *Plan) Empty() bool { return p.plan.Empty() }
+
+// Changes lists, by address, the objects that are acted on, moved or imported.
+func (p *Plan) Changes() []Change { return changesOf(p.plan.Changes) }
+
+// Drift lists the objects that were changed (Update) or deleted (Delete) outside the program.
+func (p *Plan) Drift() []Change { return changesOf(p.plan.Drift) }
+
+func changesOf(planned []*plan.Change) []Change {
+	var changes []Change
+	for _, c := range planned {
+		if !c.Visible() {
+			continue
+		}
+		change := Change{Address: c.Addr.Instance.String(), Action: Action(c.Action.String()), Imported: c.Import != nil, Deposed: c.Addr.Deposed != ""}
+		if c.Moved() {
+			change.MovedFrom = c.MovedFrom.String()
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// Deferred lists the resources that cannot be planned until this round is applied.
+func (p *Plan) Deferred() []string {
+	var addresses []string
+	for _, deferred := range p.plan.Deferred {
+		addresses = append(addresses, deferred.Addr.String())
+	}
+	return addresses
+}
+
+// String is the plan as the command line prints it, with secrets masked.
+func (p *Plan) String() string { return human.PlanText(p.plan) }
+
+// JSON is the plan in Terraform's format 1.2, which holds secrets in clear.
+func (p *Plan) JSON() ([]byte, error) {
+	var document bytes.Buffer
+	err := tfformat.WritePlan(&document, p.plan, p.program)
+	return document.Bytes(), err
+}
+
+// Save writes the plan to a file for LoadPlan or the command line.
+// It holds secrets, so only its owner can read it.
+func (p *Plan) Save(path string) error {
+	if p.plan.Basis.Program == "" {
+		return errUnderReview
+	}
+	return plan.Save(path, p.plan)
+}
+
+// Result is what a run did, over all of its rounds.
+type Result struct {
+	// A replacement counts as one added and one destroyed.
+	Added, Changed, Destroyed  int
+	Imported, Moved, Forgotten int
+	Rounds                     int
+	Outputs                    Outputs
+}
+
+func newResult(r *plan.Result) *Result {
+	return &Result{
+		Added: r.Counts.Add, Changed: r.Counts.Change, Destroyed: r.Counts.Destroy,
+		Imported: r.Counts.Import, Moved: r.Counts.Move, Forgotten: r.Counts.Forget,
+		Rounds: r.Rounds, Outputs: Outputs{r.Outputs},
+	}
+}

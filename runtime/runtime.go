@@ -1,0 +1,184 @@
+// Package runtime plans and applies a program from Go, as the command line
+// does. A test can use it to apply a program in a temporary directory.
+//
+// Each call takes the state's lock and starts the providers that it needs, and
+// gives both up before it returns. Cancelling its context is a graceful stop:
+// nothing new starts, providers are asked to stop, and what they return is
+// saved. The error then wraps the context's.
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/synth"
+)
+
+// Options say where and how a stack runs. The zero value works in the current directory.
+type Options struct {
+	// Dir holds the state and the lock file. Providers run in it, and the
+	// program's relative paths start there. This process stays where it is.
+	Dir string
+	// PluginDir is a filesystem mirror that becomes the only source of providers.
+	// It defaults to CORBEL_PLUGIN_DIR, and is relative to Dir.
+	PluginDir string
+	// Workspace is empty for the default one.
+	Workspace string
+	// Vars gives the program's variables their values, as encoding/json would
+	// write them. Neither the environment nor variable files are read.
+	Vars map[string]any
+	// Parallelism is how many provider calls run at once. It defaults to 10.
+	Parallelism int
+	// LockTimeout is how long to wait for a state that is locked.
+	LockTimeout time.Duration
+	// Warn receives each warning, such as one about an operation that a crash cut short. It may be nil.
+	Warn func(message string)
+}
+
+// Stack is a program and the place that it runs in.
+type Stack struct {
+	program *config.Config
+	session *engine.Session
+}
+
+// New runs the program once to build its graph. The error lists every mistake, with its file and line.
+func New(program func(*infra.Scope), options Options) (*Stack, error) {
+	graph, err := synth.Synth(program)
+	if err != nil {
+		return nil, err
+	}
+	sealed := (*config.Sealed)(graph)
+	vars, err := variables(sealed.Config(), options.Vars)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	warn := func(warning diag.Diagnostic) {
+		if options.Warn != nil {
+			options.Warn(warning.Error())
+		}
+	}
+	for _, warning := range sealed.Warnings() {
+		warn(warning)
+	}
+	return &Stack{sealed.Config(), engine.New(sealed.Config(), engine.Options{
+		Dir: dir, PluginDir: options.PluginDir, Workspace: options.Workspace, Vars: vars,
+		Parallelism: options.Parallelism, LockTimeout: options.LockTimeout, Warn: warn,
+	})}, nil
+}
+
+// Validate has the providers check the program. It reads no state and configures no provider.
+func (s *Stack) Validate(ctx context.Context) error { return s.session.Validate(ctx) }
+
+// Plan reads the objects and works out what Apply would do in its first round. It changes nothing.
+func (s *Stack) Plan(ctx context.Context, options ...Option) (*Plan, error) {
+	return s.plan(ctx, plan.Normal, options)
+}
+
+// PlanDestroy works out what Destroy would do. It changes nothing.
+func (s *Stack) PlanDestroy(ctx context.Context, options ...Option) (*Plan, error) {
+	return s.plan(ctx, plan.Destroy, options)
+}
+
+func (s *Stack) plan(ctx context.Context, mode plan.Mode, options []Option) (*Plan, error) {
+	r, err := newRequest(mode, options)
+	if err != nil {
+		return nil, err
+	}
+	made, err := s.session.Plan(ctx, r.Request)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{made, s.program}
+	return p, r.review(p)
+}
+
+// Apply makes the objects match the program, in as many rounds as that takes.
+// After an error the result, which is never nil, counts what was done and saved.
+func (s *Stack) Apply(ctx context.Context, options ...Option) (*Result, error) {
+	return s.apply(ctx, plan.Normal, options)
+}
+
+// Destroy deletes the objects, dependents first. The result is as Apply's.
+func (s *Stack) Destroy(ctx context.Context, options ...Option) (*Result, error) {
+	return s.apply(ctx, plan.Destroy, options)
+}
+
+// Refresh makes the state and the outputs match the objects, and changes no object. The result is as Apply's.
+func (s *Stack) Refresh(ctx context.Context, options ...Option) (*Result, error) {
+	return s.apply(ctx, plan.RefreshOnly, options)
+}
+
+func (s *Stack) apply(ctx context.Context, mode plan.Mode, options []Option) (*Result, error) {
+	r, err := newRequest(mode, options)
+	if err != nil {
+		return &Result{}, err
+	}
+	result, err := s.session.Apply(ctx, r.Request, func(p *plan.Plan) error { return r.review(&Plan{p, s.program}) })
+	return newResult(result), err
+}
+
+// ApplyPlan does what a plan from Plan, PlanDestroy or LoadPlan says, and nothing else: deferred work
+// is left. It refuses if the program, the variables, the state or the providers have changed since.
+func (s *Stack) ApplyPlan(ctx context.Context, p *Plan) (*Result, error) {
+	if p.plan.Basis.Program == "" {
+		return &Result{}, errUnderReview
+	}
+	result, err := s.session.ApplySaved(ctx, p.plan)
+	return newResult(result), err
+}
+
+var errUnderReview = errors.New("a plan that Apply, Destroy or Refresh gave to Review belongs to that run; make one with Plan or PlanDestroy")
+
+// LoadPlan reads a plan that Plan.Save or the command line saved.
+func (s *Stack) LoadPlan(path string) (*Plan, error) {
+	loaded, err := plan.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	if !s.session.Made(loaded) {
+		return &Plan{plan: loaded}, nil
+	}
+	return &Plan{loaded, s.program}, nil
+}
+
+// Import adopts an existing object at an address that the program declares.
+func (s *Stack) Import(ctx context.Context, address, id string) error {
+	to, err := addrs.ParseInstance(address)
+	if err != nil {
+		return err
+	}
+	return s.session.Import(ctx, to, id)
+}
+
+// Outputs returns the outputs in the state. It takes no lock and starts no provider.
+func (s *Stack) Outputs(ctx context.Context) (Outputs, error) {
+	values, err := s.session.Outputs(ctx)
+	return Outputs{values}, err
+}
+
+// Resources lists the addresses in the state, in order. It takes no lock and starts no provider.
+func (s *Stack) Resources(ctx context.Context) ([]string, error) {
+	instances, err := s.session.List(ctx)
+	return spell(instances), err
+}
+
+func spell[T fmt.Stringer](items []T) []string {
+	var texts []string
+	for _, item := range items {
+		texts = append(texts, item.String())
+	}
+	return texts
+}
