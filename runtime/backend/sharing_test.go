@@ -1,0 +1,110 @@
+//go:build acceptance
+
+package backend_test
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/lab/twin"
+	"github.com/corbel-iac/corbel/internal/state/statetest"
+	"github.com/corbel-iac/corbel/internal/testprovider"
+)
+
+func TestAcceptanceRacingApplies(t *testing.T) {
+	const racers = 8
+	onEachBackend(t, func(s *stack) {
+		var running sync.WaitGroup
+		for s.Generation = range racers {
+			cmd := s.command("apply", "--auto-approve", "--lock-timeout=2m")
+			running.Go(func() {
+				output, err := cmd.CombinedOutput()
+				assert.NoError(s, err, "%s", output)
+			})
+		}
+		running.Wait()
+		assert.EqualValues(s, racers, s.state().Serial)
+		s.requireSettled(treeSize)
+		generations := map[string]bool{}
+		for _, object := range s.objects() {
+			generations[object.Tags["generation"]] = true
+		}
+		assert.Len(s, generations, 1)
+	})
+}
+
+// requireSettled checks that the state has exactly the objects that exist, as they are.
+func (s *stack) requireSettled(count int) {
+	s.Helper()
+	current, objects := s.state(), s.objects()
+	records := tracked(s.T, current)
+	require.Empty(s, current.Interrupted)
+	require.Len(s, objects, count)
+	require.ElementsMatch(s, slices.Collect(maps.Keys(objects)), slices.Collect(maps.Keys(records)))
+	for id, record := range records {
+		require.True(s, record.matches(objects[id]), id)
+	}
+}
+
+func TestAcceptanceAnotherStacksOutputs(t *testing.T) {
+	onEachBackend(t, func(producer *stack) {
+		consumer := newStack(producer.T, "local")
+		consumer.Upstream = &producer.State
+		output, err := consumer.command("plan").CombinedOutput()
+		require.Error(producer, err)
+		assert.Contains(producer, string(output), "the other stack has no state")
+
+		producer.run("apply", "--auto-approve")
+		shown := consumer.run("apply", "--auto-approve") + consumer.run("output") + consumer.run("show")
+		password, made := testprovider.Password("o0-1"), consumer.objects()["consumer-1"]
+		assert.Equal(producer, new("o1-1:5432"), made.Key)
+		assert.Equal(producer, new("login "+password), made.Value)
+		assert.True(producer, consumer.state().Outputs["password"].Sensitive)
+		assert.Contains(producer, shown, "o1-1:5432")
+		assert.NotContains(producer, shown, "login")
+		assert.NotContains(producer, string(statetest.Encode(producer, consumer.state())), lab.Secret)
+	})
+}
+
+func TestAcceptanceMovingBetweenBackends(t *testing.T) {
+	s := newStack(t, "local")
+	s.run("apply", "--auto-approve")
+	lineage := s.state().Lineage
+	for _, kind := range []string{"s3", "postgres", "local"} {
+		pulled, err := s.command("state", "pull").Output()
+		require.NoError(t, err)
+		s.State = newPlace(t, kind)
+		push := s.command("state", "push", "-")
+		push.Stdin = strings.NewReader(string(pulled))
+		require.NoError(t, push.Run())
+		s.run("plan", "--detailed-exitcode")
+		assert.Equal(t, lineage, s.state().Lineage)
+	}
+}
+
+func TestAcceptanceExportedBackends(t *testing.T) {
+	onEachBackend(t, func(producer *stack) {
+		producer.run("apply", "--auto-approve")
+		own := newPlace(producer.T, path.Base(producer.Name()))
+		pair := twin.New(producer.T, twin.Stack{
+			Env: append(moto.Environ(), "PGPASSWORD="+lab.Secret),
+			Program: func(s *infra.Scope) {
+				infra.StoreState(s, own.backend())
+				upstream := infra.RemoteState(s, "upstream", producer.State.backend())
+				infra.Export(s, "id", infra.StackOutput[infra.List[infra.String]](upstream, "ids").At(0))
+			},
+		})
+		pair.CorbelApply()
+		pair.HandOver()
+		assert.Equal(producer, "o0-1", pair.Tofu.Run(producer, "output", "-raw", "id"))
+	})
+}
