@@ -32,6 +32,9 @@ func notes(c *config.Config) diag.List {
 		if upstream != nil {
 			list = append(list, oneRunMore(r.Pos, "its instances", upstream).On(r.Addr.String(), argument))
 		}
+		if upstream := t.presenceWaitsFor(r.Body); upstream != nil {
+			list = append(list, oneRunMore(r.Pos, "whether it has an optional block", upstream).On(r.Addr.String(), ""))
+		}
 		for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
 			if trigger.Target.Key == addrs.NoKey && mayBeEmpty(c.ByAddr[trigger.Target.Resource]) {
 				list = append(list, diag.Warnf(r.Pos, "OpenTofu fails to plan while %s has no instances", trigger.Target).
@@ -73,7 +76,7 @@ func mayBeEmpty(r *config.Resource) bool {
 
 func oneRunMore(pos diag.Pos, what string, upstream *config.Resource) diag.Diagnostic {
 	return diag.Warnf(pos, "%s may be unknown until %s exists, so OpenTofu may need one run more", what, upstream.Addr).
-		Mend("If its plan fails, apply with -target=%s first.", upstream.Addr)
+		Mend("If it fails, apply with -target=%s first.", upstream.Addr)
 }
 
 // timing tells which managed resource, if any, something may be unknown without.
@@ -121,6 +124,18 @@ func (t timing) valueWaitsFor(e expr.Expr) (upstream *config.Resource) {
 		}
 		return true
 	})
+	return upstream
+}
+
+// presenceWaitsFor is about single blocks, which OpenTofu plans as present
+// while it does not know, and then fails to apply if they are not.
+func (t timing) presenceWaitsFor(body expr.Body) (upstream *config.Resource) {
+	for _, block := range body.Blocks {
+		if block.Single && block.Dynamic != nil {
+			upstream = cmp.Or(upstream, t.keysWaitFor(block.Dynamic.Over))
+		}
+		upstream = cmp.Or(upstream, t.presenceWaitsFor(block.Body))
+	}
 	return upstream
 }
 

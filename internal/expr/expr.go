@@ -189,6 +189,8 @@ type Block struct {
 	Label   Expr
 	Dynamic *Loop
 	Body    Body
+	// Single tells that the schema has one object here, not a collection. It does not affect evaluation.
+	Single bool
 }
 
 // Mark is the type of the marks that values carry during evaluation.

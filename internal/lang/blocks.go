@@ -84,7 +84,7 @@ func (l *blockList) addOne(object, label, guard expr.Expr) {
 	if isUnset(object) {
 		return
 	}
-	block := expr.Block{Name: l.field.name, Label: label, Body: l.content(object)}
+	block := expr.Block{Name: l.field.name, Label: label, Body: l.content(object), Single: l.field.shape.kind == pointerKind && !l.field.asList}
 	if guard != nil {
 		block.Dynamic = &NewLoop(Choose(guard, &expr.Tuple{Items: []expr.Expr{Scalar(1)}}, &expr.Tuple{})).Loop
 	}

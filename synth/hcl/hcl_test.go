@@ -106,6 +106,9 @@ func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
 		"identity": {func(s *infra.Scope, late infra.String) {
 			infra.ImportIdentity(s, infra.Add(s, "a", rec.Object{Name: late}), map[string]any{"id": "a-1"})
 		}, "cannot import by identity"},
+		"single block": {func(s *infra.Scope, late infra.String) {
+			infra.Add(s, "a", rec.Object{Name: late, Timeouts: infra.When(late.Is("x"), &rec.Object_Timeouts{})})
+		}, "whether it has an optional block may be unknown until random_pet.late exists"},
 		"trigger without instances": {func(s *infra.Scope, _ infra.String) {
 			infra.Add(s, "a", null.Resource{}, infra.ReplaceTriggeredBy(each(s, infra.Variable(s, "keys", infra.Var[infra.Map[infra.String]]{}))))
 		}, "OpenTofu fails to plan while null_resource.each has no instances"},

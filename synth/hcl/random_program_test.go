@@ -132,7 +132,7 @@ func (a *author) objectBody() rec.Object {
 			return infra.Transform(infra.Distinct(g.texts.next()), func(text infra.String) rec.Object_Label { return rec.Object_Label{Text: text} })
 		}),
 		Timeouts: sometimes(g, func() *rec.Object_Timeouts {
-			return infra.When(g.flag.next(), &rec.Object_Timeouts{Create: infra.Str("1m")})
+			return infra.When(planned(g, g.flag.next), &rec.Object_Timeouts{Create: infra.Str("1m")})
 		}),
 	}
 }
