@@ -1,12 +1,147 @@
 package plan
 
-import "errors"
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
 
-// Save writes p to a file that only its owner can read.
-func Save(path string, p *Plan) error { return errors.ErrUnsupported }
-
-// Load reads a saved plan. The error wraps ErrNotAPlan if the file is something else, such as a state.
-func Load(path string) (*Plan, error) { return nil, errors.ErrUnsupported }
+// A saved plan is the line "corbel plan VERSION", the SHA-256 of the rest, and a document in JSON.
+const (
+	magic         = "corbel plan "
+	formatVersion = 1
+	// MaxFileSize limits a saved plan.
+	MaxFileSize int64 = 4 << 30
+)
 
 // ErrNotAPlan is a file that does not start as a saved plan does.
 var ErrNotAPlan = errors.New("not a plan saved by Corbel")
+
+var errTooLarge = fmt.Errorf("the plan is larger than the limit of %d GiB; split the stack, or apply without saving", MaxFileSize>>30)
+
+// Save writes p to a file that only its owner can read. The file is replaced in one step.
+func Save(path string, p *Plan) error {
+	if err := save(path, p); err != nil {
+		return fmt.Errorf("cannot save the plan to %s: %w", path, err)
+	}
+	return nil
+}
+
+func save(path string, p *Plan) error {
+	body, err := marshal(p)
+	if err != nil {
+		return err
+	}
+	sum := sha256.Sum256(body)
+	head := fmt.Appendf(nil, "%s%d\n%s", magic, formatVersion, sum[:])
+	if int64(len(head)+len(body)) > MaxFileSize {
+		return errTooLarge
+	}
+	content := io.MultiReader(bytes.NewReader(head), bytes.NewReader(body))
+	// A device or a pipe is written to, and must not be replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(file, content)
+		return cmp.Or(err, file.Close())
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".plan-")
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return nil
+}
+
+// Load reads a saved plan. The error wraps ErrNotAPlan if the file is something else, such as a state.
+func Load(path string) (*Plan, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	p, err := read(file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return p, nil
+}
+
+func read(r io.Reader, size int64) (*Plan, error) {
+	buffered := bufio.NewReader(io.LimitReader(r, MaxFileSize))
+	line, err := buffered.ReadSlice('\n')
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		return nil, err
+	}
+	rest, ours := strings.CutPrefix(string(line), magic)
+	switch version, err := strconv.Atoi(strings.TrimSpace(rest)); {
+	case bytes.HasPrefix(line, []byte("PK\x03\x04")):
+		return nil, fmt.Errorf("%w: it is a zip archive, as the plans of Terraform and OpenTofu are", ErrNotAPlan)
+	case !ours || err != nil:
+		return nil, ErrNotAPlan
+	case version != formatVersion:
+		return nil, fmt.Errorf("the plan has format version %d, and this program reads only %d; make a new plan", version, formatVersion)
+	case size > MaxFileSize:
+		return nil, errTooLarge
+	}
+	content, err := io.ReadAll(buffered)
+	if err != nil {
+		return nil, err
+	}
+	if len(content) < sha256.Size || [sha256.Size]byte(content) != sha256.Sum256(content[sha256.Size:]) {
+		return nil, errors.New("the plan is cut short or damaged; copy it as a binary file, or make a new one")
+	}
+	p, err := unmarshal(content[sha256.Size:])
+	if err != nil {
+		return nil, fmt.Errorf("the plan cannot be read: %w", err)
+	}
+	return p, nil
+}
+
+func marshal(p *Plan) ([]byte, error) {
+	e := encoder{places: map[string]int{}}
+	saved := e.plan(p)
+	if e.err != nil {
+		return nil, e.err
+	}
+	return json.Marshal(saved)
+}
+
+func unmarshal(body []byte) (p *Plan, err error) {
+	// cty panics at values and types that contradict themselves.
+	defer func() {
+		if recover() != nil {
+			p, err = nil, errors.New("it holds a value that is not valid")
+		}
+	}()
+	var saved document
+	if err := json.Unmarshal(body, &saved); err != nil {
+		return nil, err
+	}
+	var d decoder
+	if p = d.plan(&saved); d.err != nil {
+		return nil, d.err
+	}
+	return p, nil
+}
