@@ -48,13 +48,19 @@ func readText(path string) ([]byte, error) {
 	if err != nil {
 		return nil, notText(path, 0)
 	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	number := 0
 	for line := range bytes.Lines(text) {
 		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return nil, notText(path, number)
 		}
+		// HCL would read all that follows a comment as part of it.
+		if bytes.IndexByte(line, '\r') >= 0 {
+			return nil, diag.Errorf(diag.Pos{File: path, Line: number}, "a line ends in a lone carriage return").
+				Mend("Save the file with LF or CRLF line ends.")
+		}
 	}
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), nil
+	return text, nil
 }
 
 func readLimited(path string) ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,8 @@ func constantOf(text []byte) (value cty.Value, cause string) {
 	return evaluate(expression)
 }
 
+var paddedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\n`)
+
 func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 	if line := tooDeepAt(text); line > 0 {
 		return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: line}, "%s", tooDeep)}
@@ -70,6 +73,12 @@ func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 		text = append(text, '\n')
 	}
 	file, problems := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	if problems.HasErrors() && problems[0].Subject != nil {
+		if at := problems[0].Subject.Start; paddedHeredoc.Match(text[min(at.Byte, len(text)):]) {
+			return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: at.Line}, "a heredoc's marker is followed by spaces").
+				Mend("End the line right after it.")}
+		}
+	}
 	return assignmentsOf(path, file, problems, hclForm)
 }
 

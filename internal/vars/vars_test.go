@@ -111,6 +111,8 @@ func TestBadFilesNameTheCauseAndNoValue(t *testing.T) {
 		{"x.tfvars", "name = \"hunter2\nnote = \"a\"\n", "not closed", 1},
 		{"x.tfvars", "name = \"hunter2\"\nname = \"b\"\n", "set twice", 2},
 		{"x.tfvars", "note = \"a\"\nname = \"hunter2\xfc\"\n", "encoding", 2},
+		{"x.tfvars", "# note\rname = \"hunter2\"\r", "lone carriage return", 1},
+		{"x.tfvars", "\nname = <<EOT \nhunter2\nEOT\n", "followed by spaces", 2},
 		{"x.tfvars", "zones {\n}\n", "equals sign", 1},
 		{"x.tfvars", "name = 1e999999\n", "out of range", 1},
 		{"x.tfvars", "zones = " + strings.Repeat("[", 5000), "nested more than", 1},
