@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/bundled"
 )
@@ -39,10 +37,9 @@ func run(program func(*infra.Scope), args []string) int {
 	parsed, err := parse(&line, args)
 	console := newConsole(line.displayFlags)
 	if err == nil {
-		ctx, stop := watchSignals(console)
-		defer stop()
-		parsed.BindTo(ctx, (*context.Context)(nil))
-		err = execute(parsed, &invocation{program: program, flags: line.placeFlags, console: console})
+		ctx, settle := watchSignals(console)
+		err = execute(ctx, &invocation{console: console, program: program, parsed: parsed, flags: line.placeFlags})
+		settle()
 	}
 	code := exitOK
 	if status, ok := errors.AsType[exitStatus](err); ok {
@@ -54,13 +51,14 @@ func run(program func(*infra.Scope), args []string) int {
 	return code
 }
 
-func execute(parsed *kong.Context, in *invocation) error {
+func execute(ctx context.Context, in *invocation) error {
 	if dir := in.flags.Chdir; dir != "" {
 		if err := os.Chdir(dir); err != nil {
 			return fileProblem("cannot work in", dir, err).Mend("Give --chdir a directory that exists.")
 		}
 	}
-	return parsed.Run(in)
+	in.parsed.BindTo(ctx, (*context.Context)(nil))
+	return in.parsed.Run(in)
 }
 
 // exitStatus is the error of a command that has said all there is to say.

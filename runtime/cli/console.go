@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/engine"
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/render/human"
 	"github.com/corbel-iac/corbel/internal/render/progress"
@@ -128,17 +129,11 @@ func (c *console) problems(err error) diag.List {
 	return problems
 }
 
-// problemsOf keeps every part of what errors.Join made: one may say where the state was rescued to.
 func problemsOf(err error) diag.List {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
-		return diag.FromError(err)
+	if _, explained := errors.AsType[diag.List](err); !explained && errors.Is(err, engine.ErrInterrupted) {
+		return diag.List{diag.Errorf(diag.Pos{}, "interrupted").Mend("Whatever had finished is saved. Run the command again to go on.")}
 	}
-	var problems diag.List
-	for _, part := range joined.Unwrap() {
-		problems = append(problems, problemsOf(part)...)
-	}
-	return problems
+	return diag.FromError(err)
 }
 
 // report prints the waiting warnings and then err, which may be nil.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"os"
 	"time"
 
@@ -31,27 +30,22 @@ func (f lockFlags) options(in *invocation) engine.Options {
 type variableFlags struct {
 	Var     []string `sep:"none" placeholder:"NAME=VALUE" help:"Set a variable. Repeatable."`
 	VarFile []string `sep:"none" placeholder:"FILE" help:"Set variables from a .tfvars or JSON file. Repeatable. terraform.tfvars, *.auto.tfvars and TF_VAR_NAME are read without it."`
-
-	// arguments holds both in the order given, since the last one wins.
-	arguments []vars.Argument
 }
 
-// AfterApply is called by kong once the flags are filled in.
-func (f *variableFlags) AfterApply(parsed *kong.Context) error {
-	f.arguments = nil
+// arguments lists both flags in the order given, since the last one wins.
+func (f *variableFlags) arguments(parsed *kong.Context) []vars.Argument {
+	var arguments []vars.Argument
 	assignments, files := f.Var, f.VarFile
 	for _, step := range parsed.Path {
 		switch {
 		case step.Flag == nil:
-		case step.Flag.Name == "var" && len(assignments) > 0:
-			f.arguments, assignments = append(f.arguments, vars.Argument{Assignment: assignments[0]}), assignments[1:]
-		case step.Flag.Name == "var-file" && (len(files) == 0 || files[0] == ""):
-			return errors.New("--var-file needs the name of a file")
+		case step.Flag.Name == "var":
+			arguments, assignments = append(arguments, vars.Argument{Assignment: assignments[0]}), assignments[1:]
 		case step.Flag.Name == "var-file":
-			f.arguments, files = append(f.arguments, vars.Argument{File: files[0]}), files[1:]
+			arguments, files = append(arguments, vars.Argument{File: files[0]}), files[1:]
 		}
 	}
-	return nil
+	return arguments
 }
 
 func (f *variableFlags) load(in *invocation) (map[string]vars.Value, error) {
@@ -59,7 +53,7 @@ func (f *variableFlags) load(in *invocation) (map[string]vars.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, problems := vars.Load(program.Variables, vars.Sources{Environ: os.Environ(), Arguments: f.arguments})
+	values, problems := vars.Load(program.Variables, vars.Sources{Environ: os.Environ(), Arguments: f.arguments(in.parsed)})
 	in.warn(problems.Only(diag.Warning)...)
 	return values, problems.Only(diag.Error).Err()
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -15,6 +17,7 @@ import (
 type invocation struct {
 	*console
 	program func(*infra.Scope)
+	parsed  *kong.Context
 	flags   placeFlags
 	// graph is nil until the program has run.
 	graph *synth.Graph

@@ -82,7 +82,25 @@ func parse(line *commandLine, args []string) (*kong.Context, error) {
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok {
 		return nil, usageProblem(failure)
 	}
-	return parsed, err
+	if err != nil {
+		return nil, err
+	}
+	return parsed, checkNotEmpty(parsed)
+}
+
+// checkNotEmpty keeps an unset shell variable from turning a flag into its default, such as another workspace.
+func checkNotEmpty(parsed *kong.Context) error {
+	for _, step := range parsed.Path {
+		if step.Flag == nil {
+			continue
+		}
+		one, isOne := step.Flag.Target.Interface().(string)
+		several, _ := step.Flag.Target.Interface().([]string)
+		if (isOne && one == "") || slices.Contains(several, "") {
+			return diag.Errorf(diag.Pos{}, "--%s is empty", step.Flag.Name).Mend("Give it a value, or leave it out.")
+		}
+	}
+	return nil
 }
 
 func usageProblem(failure *kong.ParseError) error {

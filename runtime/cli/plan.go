@@ -3,9 +3,11 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/render/human"
 	"github.com/corbel-iac/corbel/internal/render/style"
@@ -31,6 +33,9 @@ Examples:
 }
 
 func (c *planCommand) Run(ctx context.Context, in *invocation) error {
+	if filepath.Ext(c.Out) == ".tfstate" {
+		return diag.Errorf(diag.Pos{}, "%s is named like a state, which the plan would overwrite", c.Out).Mend("Give --out another name, such as tfplan.")
+	}
 	request, err := c.request(c.modeFlags)
 	if err != nil {
 		return err

@@ -58,7 +58,7 @@ func (c *showCommand) showPlan(in *invocation, p *plan.Plan) error {
 		return nil
 	}
 	program, err := in.config()
-	if err != nil {
+	if err != nil || !engine.New(program, engine.Options{}).Made(p) {
 		program = nil
 		in.warn(diag.Warnf(diag.Pos{}, `the program has changed since this plan was saved, so "configuration" is left out`).
 			Mend("The plan can no longer be applied. Plan again."))

@@ -23,7 +23,8 @@ const (
 func survivePipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // watchSignals returns a context that the first signal cancels. The second one ends the process.
-func watchSignals(c *console) (context.Context, context.CancelFunc) {
+// Notices get goroutines of their own, since nobody may be reading; settle waits for the first.
+func watchSignals(c *console) (ctx context.Context, settle func()) {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	// Under nohup, the run goes on without its terminal.
@@ -31,33 +32,29 @@ func watchSignals(c *console) (context.Context, context.CancelFunc) {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
+	announced := make(chan struct{})
 	go func() {
 		<-signals
 		first := time.Now()
-		say(c, "Stopping: nothing new starts, and running steps are saved as they end. Interrupt again to exit at once.")
 		cancel()
+		go func() {
+			c.notice("Stopping: waiting for the running steps, to save their results. Interrupt again to exit at once.")
+			close(announced)
+		}()
 		for next := range signals {
 			if next != syscall.SIGHUP && time.Since(first) > echoWindow {
 				break
 			}
 		}
-		select {
-		case <-say(c, "Exiting at once. The next command recovers the state and names the steps that were running."):
-		case <-time.After(lastWords):
-		}
+		time.AfterFunc(lastWords, func() { os.Exit(exitFailed) })
+		c.notice("Exiting at once. The next command recovers the state and names the steps that were running.")
 		os.Exit(exitFailed)
 	}()
-	return ctx, cancel
-}
-
-// say does not wait, since nobody may be reading.
-func say(c *console, line string) <-chan struct{} {
-	said := make(chan struct{})
-	go func() {
-		c.notice(line)
-		close(said)
-	}()
-	return said
+	return ctx, func() {
+		if ctx.Err() != nil {
+			<-announced
+		}
+	}
 }
 
 // interruptibly gives up on a read that no context can end, and leaves it to the exit.

@@ -15,23 +15,26 @@ const maxPlaces = 10
 func Diagnostics(w *style.Writer, problems diag.List) {
 	problems = problems.Sorted()
 	for _, severity := range []diag.Severity{diag.Warning, diag.Error} {
-		for _, group := range grouped(problems.Only(severity)) {
+		for _, group := range grouped(problems.Only(severity), textOf) {
 			diagnostic(w, group)
 		}
 	}
 }
 
-func grouped(problems diag.List) []diag.List {
-	var groups []diag.List
-	index := map[[2]string]int{}
-	for _, d := range problems {
-		text := [2]string{d.Summary, d.Detail}
-		i, seen := index[text]
+func textOf(d diag.Diagnostic) [2]string { return [2]string{d.Summary, d.Detail} }
+
+// grouped gathers the items that share a key, in the order that the keys first occur.
+func grouped[T any, K comparable](items []T, keyOf func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		key := keyOf(item)
+		i, seen := index[key]
 		if !seen {
-			i, index[text] = len(groups), len(groups)
+			i, index[key] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
-		groups[i] = append(groups[i], d)
+		groups[i] = append(groups[i], item)
 	}
 	return groups
 }

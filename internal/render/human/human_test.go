@@ -34,7 +34,10 @@ func TestRefactoringsAndDeferredWork(t *testing.T) {
 			{Addr: addrs.Object{Instance: instance("new"), Deposed: "0000abcd"}, Action: plan.Delete, Before: object("4"), After: gone},
 			{Addr: instance("same").Current(), Before: object("5"), After: object("5")},
 		},
-		Deferred: []*plan.Deferred{{Addr: instance("later").Resource, Reason: plan.InstancesUnknown, WaitsFor: []addrs.Resource{instance("new").Resource}}},
+		Deferred: []*plan.Deferred{
+			{Addr: instance("later").Resource, Reason: plan.InstancesUnknown, WaitsFor: []addrs.Resource{instance("new").Resource}},
+			{Addr: instance("next").Resource, Reason: plan.InstancesUnknown, WaitsFor: []addrs.Resource{instance("new").Resource}},
+		},
 		Outputs: []*plan.OutputChange{
 			{Name: "key", Action: plan.Update, Before: cty.StringVal("a").Mark(expr.Sensitive), After: cty.StringVal("b").Mark(expr.Sensitive)},
 		},
@@ -70,10 +73,11 @@ Corbel will perform the following actions:
 These will be planned in a later round, once this one is applied:
 
   # x.later is deferred
+  # x.next is deferred
   # (because its ForEach keys or its Count are not known yet)
   # (waits for x.new)
 
-Plan: 1 to import, 0 to add, 0 to change, 1 to destroy, 1 to move, 1 to forget. 1 resource deferred.
+Plan: 1 to import, 0 to add, 0 to change, 1 to destroy, 1 to move, 1 to forget. 2 resources deferred.
 
 Changes to Outputs:
   ~ key = (sensitive value)

@@ -145,12 +145,16 @@ func deferredSection(w *style.Writer, deferred []*plan.Deferred) {
 	}
 }
 
+// deferredList gives each cause once, below all the resources that it holds back.
 func deferredList(w *style.Writer, deferred []*plan.Deferred) {
-	for _, d := range deferred {
-		w.Line("  ", w.Paint(style.Bold, "# "+d.Addr.String()), " is deferred")
-		w.Line("  # (", deferral(d), ")")
-		if len(d.WaitsFor) > 0 {
-			w.Line("  # (waits for ", some(d.WaitsFor), ")")
+	cause := func(d *plan.Deferred) [2]string { return [2]string{deferral(d), some(d.WaitsFor)} }
+	for _, group := range grouped(deferred, cause) {
+		for _, d := range group {
+			w.Line("  ", w.Paint(style.Bold, "# "+d.Addr.String()), " is deferred")
+		}
+		w.Line("  # (", deferral(group[0]), ")")
+		if waitsFor := group[0].WaitsFor; len(waitsFor) > 0 {
+			w.Line("  # (waits for ", some(waitsFor), ")")
 		}
 		w.Line()
 	}

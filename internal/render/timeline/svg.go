@@ -23,6 +23,7 @@ const (
 	// tail is room for the note after the last bar.
 	tail = 110
 
+	minLabelCells = 16
 	maxLabelCells = 56
 	// maxListed is how many steps of the critical path are named below a chart of lanes.
 	maxListed = 30
@@ -182,7 +183,7 @@ func (p *picture) bar(b *bar) {
 	x, y := p.x(b.start), middle(b)
 	p.box(class(b), x, y, p.width(b), b.action.String()+" "+style.Escape(b.address)+": "+note(b))
 	if p.lanes {
-		if cells := int(p.width(b)/cell) - 1; cells >= len("a...bcde") {
+		if cells := int(p.width(b)/cell) - 1; cells >= minLabelCells {
 			p.text("", x+cell/2, y, label(b, cells))
 		}
 		return
