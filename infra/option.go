@@ -107,7 +107,7 @@ func IgnoreAllChanges() ResourceOption {
 // ReplaceTriggeredBy replaces the resource when another one of the same module
 // changes. It takes handles, the results of [ForEach] and [Count], their
 // instances, and fields of those.
-func ReplaceTriggeredBy(triggers ...Value) ResourceOption {
+func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 	exprs := needed("ReplaceTriggeredBy", triggers)
 	selection := lang.Selection{Pos: lang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
 	return option(func(o *lang.Options) { o.Triggers = append(o.Triggers, selection) })
@@ -122,7 +122,7 @@ func Precondition[M Text](holds Bool, message M) Condition {
 
 // Postcondition stops the run with the message unless the condition holds for
 // the resource or data source itself, as soon as that is known.
-func Postcondition[R Value, M Text](holds func(self *R) Bool, message M) Condition {
+func Postcondition[R any, M Text](holds func(self *R) Bool, message M) Condition {
 	condition := lang.Condition{Type: reflect.TypeFor[R](), Pos: lang.Caller(), Select: func(self expr.Expr) []expr.Expr {
 		return needed("Postcondition", []any{holds(from[*R](self)), message})
 	}}

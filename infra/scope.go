@@ -52,7 +52,7 @@ func ReadCount[N Numeric, D DataSource](s *Scope, name string, count N, write fu
 	return counted(s, name, count, write, gather(options))
 }
 
-func single[R Value](s *Scope, name string, written R, options lang.Options) *R {
+func single[R any](s *Scope, name string, written R, options lang.Options) *R {
 	handle := new(R)
 	s.open().Declare(lang.Declaration{
 		Name: name, Type: reflect.TypeFor[R](), Options: options,
@@ -69,7 +69,7 @@ func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E
 	return instances
 }
 
-func counted[R Value](s *Scope, name string, count any, write func(Number) R, options lang.Options) (instances List[R]) {
+func counted[R any](s *Scope, name string, count any, write func(Number) R, options lang.Options) (instances List[R]) {
 	s.open().Declare(lang.Declaration{
 		Name: name, Type: reflect.TypeFor[R](), Options: options, Count: lang.Needed("Count", count),
 		Write: func(index, _ expr.Expr) any { return write(from[Number](index)) },

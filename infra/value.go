@@ -15,12 +15,12 @@ type (
 	providerMark   = lang.ProviderMark
 )
 
-// Value is an [Output], a [List], a [Map], an [Any], the struct of a resource or
-// a data source, a struct that embeds [Object], or a pointer to such a struct.
+// Value is an [Output], a [List], a [Map], an [Any], a struct that embeds
+// [Object], or a pointer to such a struct.
 //
-// The nested structs of the bindings are not Values, since one method on each
-// would double the cost of compiling large bindings. So where they are welcome,
-// a type parameter is constrained by any. Elsewhere, wrap them in [AnyOf].
+// The structs of the bindings are not Values, since one more method on each
+// would add half to the cost of compiling large bindings. So where they are
+// welcome too, a parameter is declared as any. Elsewhere, wrap them in [AnyOf].
 type Value interface{ lang.Value }
 
 // Scalar is what an [Output] can hold.
@@ -55,7 +55,7 @@ type GoNumber interface {
 type Numeric interface{ GoNumber | Number }
 
 // List is a list or a set. The zero List is unset, which differs from an empty one.
-// E is a [Value] or a nested struct.
+// E is a [Value] or a struct of the bindings.
 type List[E any] struct {
 	_ [0]func() []E
 	shadow

@@ -34,9 +34,10 @@ type ExportOption struct{ description string }
 // Description says what an output is.
 func Description(text string) ExportOption { return ExportOption{text} }
 
-// Export declares an output in the root scope. It is sensitive if a secret reaches it.
-func Export(s *Scope, name string, value Value, options ...ExportOption) {
-	output := config.Output{Name: name, Value: lang.Needed("Export", value)}
+// Export declares an output in the root scope. The value is a Value, a handle or
+// anything else that [AnyOf] takes. The output is sensitive if a secret reaches it.
+func Export(s *Scope, name string, value any, options ...ExportOption) {
+	output := config.Output{Name: name, Value: lang.Needed("Export", AnyOf(value))}
 	for _, option := range options {
 		output.Description = option.description
 	}

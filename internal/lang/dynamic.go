@@ -47,7 +47,7 @@ func dynamic(v reflect.Value, depth int) (expr.Expr, error) {
 		v = v.Addr()
 	}
 	switch content := v.Interface(); {
-	case v.Type().Implements(reflect.TypeFor[Value]()) || shapeOf(v.Type()).isStruct():
+	case isValue(v.Type()):
 		return Of(content), nil
 	case isEncodedByItself(content):
 		return viaJSON(content)

@@ -133,7 +133,7 @@ func (p *Program) eachTarget(v reflect.Value, add func(addrs.Target), depth int)
 		}
 		add(addrs.ModuleTarget(scope.module.Addr))
 		return ""
-	case v.Type().Implements(reflect.TypeFor[Value]()):
+	case isValue(v.Type()):
 		if !eachResource(Of(v.Interface()), add) {
 			return "a " + v.Type().String() + " that is not a resource's handle"
 		}

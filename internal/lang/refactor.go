@@ -41,7 +41,7 @@ func (s *Scope) destination(to any, pos diag.Pos) (target addrs.Target, ok bool)
 	switch to := to.(type) {
 	case string:
 		return s.parse(to, pos)
-	case Value:
+	case Value, Resource:
 		target, ok = s.program.wholeInstance(Of(to))
 	default:
 		v := reflect.ValueOf(to)

@@ -70,6 +70,11 @@ var (
 
 func shapeOf(t reflect.Type) *shape { return inspect(t, nil) }
 
+// isValue reports whether t is a Value or a struct of the bindings.
+func isValue(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[Value]()) || shapeOf(t).isStruct()
+}
+
 // KindOf tells what a Value holds, or what a Go string, number or bool would become.
 func KindOf(v any) Kind {
 	switch value := reflect.ValueOf(v); {

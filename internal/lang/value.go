@@ -10,20 +10,14 @@ import (
 	"github.com/corbel-iac/corbel/internal/expr"
 )
 
-// Value is whatever can stand in an expression.
+// Value is whatever can stand in an expression, except the structs of the bindings.
 type Value interface{ value() }
 
 // Resource is a struct that embeds ResourceMark.
-type Resource interface {
-	Value
-	resource()
-}
+type Resource interface{ resource() }
 
 // DataSource is a struct that embeds DataSourceMark.
-type DataSource interface {
-	Value
-	dataSource()
-}
+type DataSource interface{ dataSource() }
 
 // Provider is a struct that embeds ProviderMark.
 type Provider interface{ provider() }
@@ -53,7 +47,7 @@ func (Held) MarshalText() ([]byte, error) {
 }
 
 // The marks tell the roles of structs apart, and remember where a handle came from.
-// NestedMark has no methods, for the reason given at ListHeld.
+// Those of the bindings have as few methods as can be, for the reason given at ListHeld.
 type (
 	NestedMark     struct{ origin *origin }
 	ObjectMark     struct{ origin *origin }
@@ -63,8 +57,6 @@ type (
 )
 
 func (ObjectMark) value()          {}
-func (ResourceMark) value()        {}
 func (ResourceMark) resource()     {}
-func (DataSourceMark) value()      {}
 func (DataSourceMark) dataSource() {}
 func (ProviderMark) provider()     {}
