@@ -1,0 +1,184 @@
+package synthtest
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/gocty"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+// Resource returns the struct that a resource or a data source was written as,
+// and ends the test if there is no R at the address.
+func Resource[R any](g *Graph, address string) R {
+	g.t.Helper()
+	r := g.resource(address)
+	if r == nil {
+		g.t.FailNow()
+	}
+	written, ok := g.written(r).(R)
+	if !ok {
+		g.fail("%s is a %T, not a %T", address, g.written(r), written)
+		g.t.FailNow()
+	}
+	return written
+}
+
+func (g *Graph) written(r *config.Resource) any { return (*config.Sealed)(g.Graph).Declared(r.Addr) }
+
+// AssertEach checks a rule on every resource or data source of the type R, in
+// all modules, and reports each error that it returns. There must be at least one.
+func AssertEach[R any](g *Graph, rule func(address string, resource R) error) bool {
+	g.t.Helper()
+	found, held := false, true
+	for _, r := range g.config.Resources {
+		if written, ok := g.written(r).(R); ok {
+			found = true
+			if err := rule(r.Node.ID, written); err != nil {
+				held = g.fail("%s: %s: %v", r.Pos, r.Node.ID, err)
+			}
+		}
+	}
+	if !found {
+		return g.fail("there is no %s to check. The program has:%s", reflect.TypeFor[R](), list(g.Addresses()))
+	}
+	return held
+}
+
+// IsSet reports whether a field was given anything.
+func IsSet(v infra.Value) bool { return lang.Of(v) != expr.Null }
+
+// Value works out an Output from the program's literals, the defaults of its
+// variables and the arguments of its resources. It ends the test if that is not enough.
+func Value[T infra.Scalar](g *Graph, output infra.Output[T]) (result T) {
+	g.t.Helper()
+	wanted, _ := gocty.ImpliedType(result)
+	value, err := convert.Convert(g.known(output, cty.Value.IsKnown), wanted)
+	if err == nil {
+		err = gocty.FromCtyValue(value, &result)
+	}
+	if err != nil {
+		g.fail("the value is not a %T: %v", result, err)
+		g.t.FailNow()
+	}
+	return result
+}
+
+// Items returns the elements of a list, whose length must be known as for [Value].
+func Items[E any](g *Graph, list infra.List[E]) []E {
+	g.t.Helper()
+	e := lang.Of(list)
+	if written, ok := e.(*expr.Tuple); ok && len(written.Items) == 0 || e == expr.Null {
+		return nil
+	}
+	items := make([]E, g.known(list, hasLength).LengthInt())
+	for i := range items {
+		lang.FillAsWritten(&items[i], lang.At(lang.Ordered(e), lang.Scalar(i)))
+	}
+	return items
+}
+
+// Entries returns the elements of a map, whose keys must be known as for [Value].
+func Entries[E any](g *Graph, m infra.Map[E]) map[string]E {
+	g.t.Helper()
+	if !IsSet(m) {
+		return nil
+	}
+	entries := map[string]E{}
+	for key := range g.known(m, hasLength).Elements() {
+		var element E
+		lang.FillAsWritten(&element, lang.Get(lang.Of(m), lang.Text(key.AsString())))
+		entries[key.AsString()] = element
+	}
+	return entries
+}
+
+func hasLength(v cty.Value) bool { return v.IsKnown() && v.CanIterateElements() && v.Length().IsKnown() }
+
+func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
+	g.t.Helper()
+	value, problems := newWritten(g).scope().Value(lang.Of(v))
+	value, _ = value.UnmarkDeep()
+	switch {
+	case problems.HasErrors():
+		g.fail("the value cannot be worked out: %v", problems)
+	case value.IsNull():
+		g.fail("the value is unset")
+	case !enough(value):
+		g.fail("the value is not known without a provider, or differs by instance. It refers to:%s", list(References(v)))
+	default:
+		return value
+	}
+	g.t.FailNow()
+	return value
+}
+
+// References lists, in order, the variables and attributes that a value is made
+// from, such as "var.region" and "module.network.aws_vpc.this.id".
+func References(v infra.Value) []string {
+	var found []string
+	expr.Walk(lang.Of(v), func(e expr.Expr) bool {
+		text := spell(e)
+		if text != "" {
+			found = append(found, text)
+		}
+		return text == ""
+	})
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// spell gives the text of a plain reference, and otherwise "".
+func spell(e expr.Expr) string {
+	var of expr.Expr
+	var step string
+	switch e := e.(type) {
+	case *expr.Ref:
+		return e.Resource.String()
+	case *expr.Var:
+		return "var." + e.Name
+	case *expr.Attr:
+		of, step = e.X, "."+e.Name
+	case *expr.Splat:
+		of, step = e.X, "[*]"
+		for _, name := range e.Names {
+			step += "." + name
+		}
+	case *expr.Index:
+		if literal, ok := e.Key.(*expr.Literal); ok {
+			key, _ := addrs.KeyOf(literal.Value)
+			of, step = e.X, key.String()
+		}
+	}
+	if of == nil || spell(of) == "" {
+		return ""
+	}
+	return spell(of) + step
+}
+
+// Instances lists the addresses of a resource's instances, and ends the test if they are not known as for [Value].
+func (g *Graph) Instances(address string) []string {
+	g.t.Helper()
+	r := g.resource(address)
+	if r == nil {
+		g.t.FailNow()
+	}
+	instances, known, problems := newWritten(g).scope().Expand(r)
+	if !known {
+		g.fail("the instances of %s are not known without a provider. %v", address, problems.Only(diag.Error))
+		g.t.FailNow()
+	}
+	addresses := make([]string, len(instances))
+	for i, instance := range instances {
+		addresses[i] = r.Addr.Instance(instance.Key).String()
+	}
+	return addresses
+}

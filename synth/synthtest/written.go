@@ -1,0 +1,88 @@
+package synthtest
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/eval"
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
+)
+
+// writtenValues knows what the program itself says. What it leaves unset, a provider may fill in.
+type writtenValues struct {
+	graph     *Graph
+	evaluator *eval.Evaluator
+	resources map[addrs.Resource]cty.Value
+}
+
+func newWritten(g *Graph) writtenValues {
+	return writtenValues{g, eval.New(""), map[addrs.Resource]cty.Value{}}
+}
+
+func (w writtenValues) scope() eval.Scope { return w.evaluator.Scope(w) }
+
+func (w writtenValues) Variable(name string) cty.Value {
+	node := w.graph.nodes["var."+name]
+	if node == nil || node.Variable.Default == nil {
+		return cty.DynamicVal
+	}
+	value, _ := w.scope().Value(node.Variable.Default)
+	return value
+}
+
+func (writtenValues) Instance(addrs.Instance) (cty.Value, bool) { return cty.NilVal, false }
+
+func (w writtenValues) Resource(addr addrs.Resource) cty.Value {
+	if _, done := w.resources[addr]; !done {
+		w.resources[addr] = w.instances(w.graph.config.ByAddr[addr])
+	}
+	return w.resources[addr]
+}
+
+func (w writtenValues) instances(r *config.Resource) cty.Value {
+	if r == nil || r.Remote != nil {
+		return cty.DynamicVal
+	}
+	scope := w.scope()
+	instances, known, _ := scope.Expand(r)
+	if !known {
+		return cty.DynamicVal
+	}
+	written := lang.Of(w.graph.written(r))
+	values, byKey := make([]cty.Value, len(instances)), map[string]cty.Value{}
+	for i, instance := range instances {
+		values[i] = unknownIfUnset(scope.Instance(instance), written)
+		byKey[instance.Key.Text] = values[i]
+	}
+	switch {
+	case r.ForEach != nil:
+		return cty.ObjectVal(byKey)
+	case r.Count != nil:
+		return cty.TupleVal(values)
+	default:
+		return values[0]
+	}
+}
+
+func unknownIfUnset(scope eval.Scope, e expr.Expr) cty.Value {
+	switch e := e.(type) {
+	case *expr.Object:
+		members := make(map[string]cty.Value, len(e.Items))
+		for _, item := range e.Items {
+			members[item.Key] = unknownIfUnset(scope, item.Value)
+		}
+		return cty.ObjectVal(members)
+	case *expr.Tuple:
+		items := make([]cty.Value, len(e.Items))
+		for i, item := range e.Items {
+			items[i] = unknownIfUnset(scope, item)
+		}
+		return cty.TupleVal(items)
+	}
+	if value, _ := scope.Value(e); !value.IsNull() {
+		return value
+	}
+	return cty.DynamicVal
+}
