@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/corbel-iac/corbel/internal/plugin/wire"
@@ -50,6 +51,21 @@ func TestSchemaIsFetchedOncePerPackage(t *testing.T) {
 
 	p.executable.Hash = "h1:other"
 	assert.Equal(t, 2, p.callsAfterStart(t))
+}
+
+func TestAliasesThatStartTogetherShareOneSchemaCall(t *testing.T) {
+	p := newCachedProvider(t)
+	var aliases sync.WaitGroup
+	for range 4 {
+		aliases.Go(func() {
+			started, err := Start(t.Context(), p.executable, p.options)
+			if assert.NoError(t, err) {
+				assert.NoError(t, started.Close())
+			}
+		})
+	}
+	aliases.Wait()
+	assert.Equal(t, 1, p.callsAfterStart(t))
 }
 
 func TestProviderThatNeedsTheSchemaCallAlwaysGetsIt(t *testing.T) {

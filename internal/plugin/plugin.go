@@ -13,6 +13,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/plugin/wire"
 	"github.com/corbel-iac/corbel/internal/provider"
+	"golang.org/x/sync/singleflight"
 )
 
 // Executable is a provider that is ready to start.
@@ -104,17 +105,38 @@ func LoadSchema(ctx context.Context, executable Executable, options Options) (*p
 	return p.Schema(), p.Close()
 }
 
-func (c *client) loadSchema(ctx context.Context, cache schemaCache, options Options) (err error) {
-	schemas := cache.read()
+// fetches lets aliases that start together share one schema call, which can cost each of them seconds.
+var fetches singleflight.Group
+
+// obtainSchemas makes the schema call unless the cache, or another process of the same package, has the answer.
+func (c *client) obtainSchemas(ctx context.Context, cache schemaCache, limit time.Duration) (*wire.Schemas, error) {
+	if cache == "" {
+		return c.fetchSchemas(ctx, limit)
+	}
+	asked := false
+	result, err, _ := fetches.Do(string(cache), func() (any, error) {
+		if cached := cache.read(); cached != nil {
+			return cached, nil
+		}
+		asked = true
+		fetched, err := c.fetchSchemas(ctx, limit)
+		if err == nil {
+			cache.write(fetched)
+		}
+		return fetched, err
+	})
+	schemas := result.(*wire.Schemas)
 	// Some providers set themselves up in the schema call, and so need it every time.
-	if !schemas.GetReply().GetAbilities().GetSchemaCallOptional() {
-		missed := schemas == nil
-		if schemas, err = c.fetchSchemas(ctx, options.StartTimeout); err != nil {
-			return err
-		}
-		if missed {
-			cache.write(schemas)
-		}
+	if asked || schemas.GetReply().GetAbilities().GetSchemaCallOptional() {
+		return schemas, err
+	}
+	return c.fetchSchemas(ctx, limit)
+}
+
+func (c *client) loadSchema(ctx context.Context, cache schemaCache, options Options) error {
+	schemas, err := c.obtainSchemas(ctx, cache, options.StartTimeout)
+	if err != nil {
+		return err
 	}
 	if schemas.Reply.Meta != nil {
 		c.meta = encodedNull

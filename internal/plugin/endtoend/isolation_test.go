@@ -19,6 +19,7 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/providers/files"
 	"github.com/corbel-iac/corbel/providers/null"
+	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/runtime"
 )
 
@@ -114,11 +115,10 @@ func TestBrokenPlanIsTheProvidersBugAndItsResultIsKept(t *testing.T) {
 }
 
 func TestProviderThatCannotStartIsNamedAndCostsNothing(t *testing.T) {
-	bystander := func(s *infra.Scope) {
-		infra.Add(s, "kept", files.File{Path: infra.Str("kept"), Content: infra.Str("1")})
-	}
+	// The built-in provider has no process, so the short timeout cannot strike it.
+	bystander := func(s *infra.Scope) { infra.Add(s, "kept", terraform.Data{}) }
 	for want, test := range map[string]struct{ script, timeout string }{
-		"provider null hung while starting":                    {"exec sleep 600", "1s"},
+		"provider null hung while starting":                    {"exec sleep 600", "2s"},
 		"is not a Terraform provider":                          {"echo 'Usage: frob FILE'", "1m"},
 		"provider null crashed while starting (exit status 3)": {"exit 3", "1m"},
 	} {
@@ -140,7 +140,7 @@ func TestProviderThatCannotStartIsNamedAndCostsNothing(t *testing.T) {
 			_, err = stack.Apply(t.Context())
 			assert.ErrorContains(t, err, want)
 			assert.ErrorContains(t, err, "my last words")
-			assert.Equal(t, []string{"files_file.kept"}, saved(t, stack))
+			assert.Equal(t, []string{"terraform_data.kept"}, saved(t, stack))
 		})
 	}
 }
