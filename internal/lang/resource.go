@@ -64,7 +64,7 @@ func (s *Scope) Declare(d Declaration, result any) {
 	p.checkSymbols(r, key, value, self)
 
 	s.add(r)
-	p.written[r.Addr], p.shapes[r.Addr] = of.clone(at, false).Interface(), of
+	p.written[r.Addr], p.shapes[r.Addr] = of.clone(at, false).Elem().Interface(), of
 	Fill(result, &expr.Ref{Resource: r.Addr})
 	if key == nil {
 		p.watch(of, result, pos, &r.Addr)

@@ -1,0 +1,9 @@
+# Corbel generated modules/us-west-2/versions.tf. Change the Go program, not this file.
+
+terraform {
+  required_providers {
+    aws = {
+      source = "hashicorp/aws"
+    }
+  }
+}

@@ -1,0 +1,13 @@
+# Corbel generated modules/shop/versions.tf. Change the Go program, not this file.
+
+terraform {
+  required_providers {
+    mysql = {
+      source = "registry.opentofu.org/corbel-iac/mysql"
+    }
+
+    random = {
+      source = "hashicorp/random"
+    }
+  }
+}

@@ -1,0 +1,16 @@
+# Corbel generated modules/server/variables.tf. Change the Go program, not this file.
+
+variable "instance_type" {
+  description = "The value of var.instance_type."
+  type        = any
+}
+
+variable "vpc_public_subnet_ids" {
+  description = "The value of module.vpc.aws_subnet.public[*].id."
+  type        = any
+}
+
+variable "vpc_internal_security_group_id" {
+  description = "The value of module.vpc.aws_security_group.internal.id."
+  type        = any
+}

@@ -1,0 +1,10 @@
+# Corbel generated modules/production/main.tf. Change the Go program, not this file.
+
+resource "files_directory" "public" {
+  path = "public"
+}
+
+resource "files_file" "page" {
+  content = "<h1>Hello from production</h1>\n"
+  path    = "${files_directory.public.path}/index.html"
+}

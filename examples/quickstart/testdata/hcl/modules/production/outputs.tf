@@ -1,0 +1,11 @@
+# Corbel generated modules/production/outputs.tf. Change the Go program, not this file.
+
+output "page_file_checksum" {
+  description = "The value of module.production.files_file.page.checksum."
+  value       = files_file.page.checksum
+}
+
+output "page_file_full_path" {
+  description = "The value of module.production.files_file.page.full_path."
+  value       = files_file.page.full_path
+}

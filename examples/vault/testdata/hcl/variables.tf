@@ -1,0 +1,7 @@
+# Corbel generated variables.tf. Change the Go program, not this file.
+
+variable "verify_connection" {
+  description = "Whether Vault tries the database's login at once."
+  type        = bool
+  default     = true
+}

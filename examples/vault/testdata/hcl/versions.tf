@@ -1,0 +1,22 @@
+# Corbel generated versions.tf. Change the Go program, not this file.
+
+terraform {
+  required_version = ">= 1.11.0"
+
+  required_providers {
+    aws = {
+      source  = "hashicorp/aws"
+      version = "~> 6.46"
+    }
+
+    random = {
+      source  = "hashicorp/random"
+      version = "~> 3.9"
+    }
+
+    vault = {
+      source  = "hashicorp/vault"
+      version = "~> 5.9"
+    }
+  }
+}
