@@ -1,0 +1,33 @@
+//go:build acceptance
+
+package lifecycle
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/providers/random"
+	"github.com/corbel-iac/corbel/runtime"
+)
+
+// The provider assumes that an imported password may hold special characters.
+func TestAcceptanceImportedPasswordWithOtherSettingsIsReplacedUnseen(t *testing.T) {
+	const password = "hunter2hunter2"
+	t.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t))
+	stack, err := runtime.New(func(s *infra.Scope) {
+		db := infra.Add(s, "db", random.Password{Length: infra.Num(len(password)), Special: infra.False})
+		infra.Import(s, db, infra.Sensitive(infra.Str(password)))
+	}, runtime.Options{Dir: t.TempDir(), PluginDir: lab.Mirror(t)})
+	require.NoError(t, err)
+	plan, err := stack.Plan(t.Context())
+	require.NoError(t, err)
+
+	text := plan.String()
+	assert.Contains(t, text, "must be replaced")
+	assert.Regexp(t, `special\s+= true -> false # forces replacement`, text)
+	assert.NotContains(t, text, password)
+}

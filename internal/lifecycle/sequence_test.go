@@ -1,0 +1,145 @@
+package lifecycle
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/runtime"
+)
+
+func (r run) String() string {
+	return fmt.Sprintf("%s [mode %q, refresh %t, target %q, replace %q]", strings.Join(r.edits, "; "), r.mode, !r.skipRefresh, r.target, r.replace)
+}
+
+// prepare lets the world drift, and plants the faults.
+func (r run) prepare(t *testing.T, dir string) {
+	world := testprovider.In(dir)
+	for _, object := range r.altered {
+		require.NoError(t, world.Put(object))
+	}
+	for _, id := range r.removed {
+		require.NoError(t, world.Remove(id))
+	}
+	require.NoError(t, world.SetFaults(r.faults...))
+	require.NoError(t, world.ClearCalls())
+}
+
+func objectsIn(t *testing.T, dir string) []testprovider.Object {
+	objects, err := testprovider.In(dir).Objects()
+	require.NoError(t, err)
+	return slices.SortedFunc(maps.Values(objects), func(a, b testprovider.Object) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// outcome is what one engine made of one step.
+type outcome struct {
+	err error
+	// plan is nil if planning failed.
+	plan    *tfjson.Plan
+	actions []string
+	state   *stateFile
+	world   []string
+	calls   []testprovider.Call
+}
+
+func (o *outcome) collect(t *testing.T, dir string) {
+	var err error
+	o.calls, err = testprovider.In(dir).Calls()
+	require.NoError(t, err)
+	o.state = readState(t, dir)
+	for _, object := range objectsIn(t, dir) {
+		o.world = append(o.world, compact(object))
+	}
+}
+
+func (o *outcome) violations(plan *tfjson.Plan, prior *stateFile, d *design) []string {
+	var steps []*step
+	if plan != nil {
+		steps = stepsOf(plan.ResourceChanges, prior)
+	}
+	return violations(steps, rulesFor(steps, d.dependencies()), o.calls)
+}
+
+// log spells the changes as they started (<) and ended (>).
+func (o *outcome) log() string {
+	var text strings.Builder
+	for _, call := range o.calls {
+		switch {
+		case !changes(call):
+		case !call.Done:
+			fmt.Fprintf(&text, "<%s %s ", call.Op, call.Name)
+		case call.Failed:
+			fmt.Fprintf(&text, "%s %s FAILED> ", call.Op, call.Name)
+		default:
+			fmt.Fprintf(&text, "%s %s> ", call.Op, call.ID)
+		}
+	}
+	return text.String()
+}
+
+func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
+	r.prepare(t, dir)
+	stack, err := runtime.New(d.program(testprovider.In(dir)), runtime.Options{Dir: dir})
+	require.NoError(t, err)
+	var o outcome
+	options := []runtime.Option{runtime.Review(func(p *runtime.Plan) error {
+		require.Empty(t, p.Deferred())
+		text, err := p.JSON()
+		require.NoError(t, err)
+		return json.Unmarshal(text, &o.plan)
+	})}
+	if r.skipRefresh {
+		options = append(options, runtime.SkipRefresh())
+	}
+	if r.target != "" {
+		options = append(options, runtime.Target(r.target))
+	}
+	if r.replace != "" {
+		options = append(options, runtime.Replace(r.replace))
+	}
+	switch r.mode {
+	case normal:
+		_, o.err = stack.Apply(t.Context(), options...)
+	case destroy:
+		_, o.err = stack.Destroy(t.Context(), options...)
+	case refreshOnly:
+		_, o.err = stack.Refresh(t.Context(), options...)
+	}
+	o.collect(t, dir)
+	return o
+}
+
+// This needs no OpenTofu: the rules of order hold, and no object drops out of the state while it exists.
+func TestRandomSequencesKeepOrderAndLoseNothing(t *testing.T) {
+	for seed := range 4 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			a, dir := newAuthor(-seed), t.TempDir()
+			for i := range 6 {
+				r := a.next(objectsIn(t, dir))
+				if i == 5 {
+					r, a.design.protected = run{mode: destroy}, nil
+				}
+				t.Logf("step %d: %s", i, r)
+				prior := readState(t, dir)
+				o := applyWithCorbel(t, dir, &a.design, r)
+				require.Empty(t, o.violations(o.plan, prior, &a.design), o.log())
+				for _, object := range objectsIn(t, dir) {
+					_, before := prior.find(object.ID)
+					_, after := o.state.find(object.ID)
+					created := slices.ContainsFunc(o.calls, func(c testprovider.Call) bool { return c.Op == testprovider.Create && c.ID == object.ID })
+					if (created || before != nil && a.design.forgets == nil) && after == nil {
+						t.Fatalf("%s exists and is no longer tracked: %s", object.ID, o.log())
+					}
+				}
+			}
+		})
+	}
+}
