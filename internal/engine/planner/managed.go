@@ -116,7 +116,7 @@ func (p *planner) fires(trigger config.Trigger) bool {
 		changes = changes[place : place+1]
 	}
 	return slices.ContainsFunc(changes, func(change *plan.Change) bool {
-		if change == nil || !change.Action.Writes() {
+		if change == nil || change.Action != plan.Update && !change.Action.Replaces() {
 			return false
 		}
 		before, _ := objchange.Unmark(change.Before)

@@ -156,7 +156,7 @@ func (p *planner) show(h *holding, action plan.Action) {
 		Action: action, Before: object.Value, After: object.Value,
 	}
 	if action == plan.Forget {
-		change.After = cty.NullVal(object.Value.Type())
+		change.After, change.Reason = cty.NullVal(object.Value.Type()), p.reasonToDelete(h)
 	}
 	h.planned, p.plan.Changes = true, append(p.plan.Changes, change)
 }
