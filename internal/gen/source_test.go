@@ -6,6 +6,7 @@ import (
 	"go/build/constraint"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -142,4 +143,15 @@ func TestConstraintAdmitsCompatibleReleases(t *testing.T) {
 		assert.Equal(t, c.version, tag.Get("version"))
 		assert.Equal(t, c.want, tag.Get("constraint"))
 	}
+}
+
+// Each method, promoted ones too, is compiled twice for each of the AWS provider's
+// 10,000 structs or 5,000 lists. One more would break the budget for compiling them.
+func TestBindingsHaveFewMethods(t *testing.T) {
+	c := compile(t, everyShape())
+	methods := func(of types.Type) int { return types.NewMethodSet(types.NewPointer(of)).Len() }
+	assert.Equal(t, 1, methods(c.lookup("Thing")))
+	assert.Equal(t, 0, methods(c.lookup("Thing_Empty")))
+	list, _, _ := types.LookupFieldOrMethod(c.lookup("Thing"), false, c.Package, "Empty")
+	assert.LessOrEqual(t, methods(list.Type()), 2)
 }
