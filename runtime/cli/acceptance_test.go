@@ -4,9 +4,13 @@ package cli_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,9 +20,6 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/lab"
 )
-
-// document is JSON of any shape.
-type document = map[string]any
 
 // comparison runs Corbel and OpenTofu on one program, in one directory and on one state.
 type comparison struct {
@@ -37,45 +38,61 @@ func (c *comparison) stack(args ...string) string {
 	return string(stdout)
 }
 
-// same compares two documents key by key, apart from what names the tool or the moment.
-func (c *comparison) same(what, theirs, ours string) {
+// same compares two documents leaf by leaf. The leaves that match one of the exceptions may differ.
+func (c *comparison) same(what, theirs, ours string, exceptions ...string) {
 	c.Helper()
-	want, got := comparable(c.T, theirs), comparable(c.T, ours)
-	for key := range got {
-		assert.Contains(c, want, key, what)
+	excepted := regexp.MustCompile(strings.Join(append(exceptions, alwaysExcepted...), "|"))
+	leavesOf := func(text string) []string {
+		var document any
+		require.NoError(c, json.Unmarshal([]byte(text), &document))
+		return slices.DeleteFunc(leaves("", document), excepted.MatchString)
 	}
-	for key := range want {
-		assert.Equal(c, indented(c.T, want[key]), indented(c.T, got[key]), "%s: %s", what, key)
+	want, got := leavesOf(theirs), leavesOf(ours)
+	require.NotEmpty(c, want, what)
+	without := func(all, some []string) string {
+		return strings.Join(slices.DeleteFunc(slices.Clone(all), func(leaf string) bool { return slices.Contains(some, leaf) }), "\n")
 	}
+	assert.Empty(c, without(want, got), "%s: only OpenTofu has these", what)
+	assert.Empty(c, without(got, want), "%s: only Corbel has these", what)
 }
 
-func comparable(t *testing.T, text string) document {
-	t.Helper()
-	var d document
-	require.NoError(t, json.Unmarshal([]byte(text), &d))
-	// The last two are Terraform's, and OpenTofu has neither.
-	for _, key := range []string{"terraform_version", "timestamp", "applyable", "complete"} {
-		delete(d, key)
-	}
-	if prior, ok := d["prior_state"].(document); ok {
-		delete(prior, "terraform_version")
-	}
-	return d
+var alwaysExcepted = []string{
+	`terraform_version`, `^\.timestamp`,
+	// Terraform has these, and OpenTofu does not.
+	`^\.applyable`, `^\.complete`, `identity\.id`,
+	// The export pins bundled providers to their version.
+	`version_constraint`,
 }
 
-func indented(t *testing.T, value any) string {
-	t.Helper()
-	text, err := json.MarshalIndent(value, "", " ")
-	require.NoError(t, err)
-	return string(text)
+// leaves spells a document as PATH = VALUE lines. Relevant attributes have no order, so they get no index.
+func leaves(path string, value any) []string {
+	var all []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			all = append(all, leaves(path+"."+key, value[key])...)
+		}
+	case []any:
+		for i, element := range value {
+			if path == ".relevant_attributes" {
+				all = append(all, fmt.Sprint(path, " has ", element))
+			} else {
+				all = append(all, leaves(fmt.Sprintf("%s[%d]", path, i), element)...)
+			}
+		}
+	}
+	if all == nil {
+		all = append(all, fmt.Sprintf("%s = %#v", path, value))
+	}
+	return all
 }
 
-func (c *comparison) samePlan(what string, flags ...string) {
+func (c *comparison) samePlan(what string, flags []string, exceptions ...string) {
 	c.Helper()
 	c.tofu.Run(c, append([]string{"plan", "-out=theirs"}, flags...)...)
 	ours := c.stack(append([]string{"plan", "-json", "-out=ours"}, flags...)...)
 	require.NoError(c, json.Unmarshal([]byte(ours), new(tfjson.Plan)))
-	c.same(what, c.tofu.Run(c, "show", "-json", "theirs"), ours)
+	c.same(what, c.tofu.Run(c, "show", "-json", "theirs"), ours, exceptions...)
 	assert.JSONEq(c, ours, c.stack("show", "-json", "ours"), "%s: the saved plan", what)
 }
 
@@ -85,7 +102,8 @@ func TestAcceptanceJSONMatchesOpenTofu(t *testing.T) {
 	c.stack("synth", "--out", ".", "--mirror", "mirror")
 	c.tofu.Run(t, "init")
 	c.same("validation", c.tofu.Run(t, "validate", "-json"), c.stack("validate", "-json"))
-	c.samePlan("first plan")
+	// OpenTofu puts the outputs that it has only planned into the prior state.
+	c.samePlan("first plan", nil, `^\.prior_state`)
 
 	c.stack("apply", "ours")
 	state := c.stack("show", "-json")
@@ -93,11 +111,13 @@ func TestAcceptanceJSONMatchesOpenTofu(t *testing.T) {
 	c.same("state", c.tofu.Run(t, "show", "-json"), state)
 	c.same("outputs", c.tofu.Run(t, "output", "-json"), c.stack("output", "-json"))
 	assert.Equal(t, c.tofu.Run(t, "state", "list"), c.stack("state", "list"))
-	c.samePlan("empty plan")
+	c.samePlan("empty plan", nil)
 
 	c.env = append(c.env, "EDITED=1")
 	c.stack("synth", "--out", ".")
 	require.NoError(t, os.Remove(filepath.Join(dir, "site", "note.txt")))
-	c.samePlan("changes", "-var=size=1")
-	c.samePlan("destroy", "-destroy")
+	// OpenTofu gives a variable before its conversion, and flags an unknown secret only among the changes.
+	c.samePlan("changes", []string{"-var=size=1"}, `^\.variables`, `^\.planned_values.*resources\[3\]\.sensitive_values\.password`)
+	// OpenTofu reports neither drift nor moves when it destroys, and leaves every check unknown.
+	c.samePlan("destroy", []string{"-destroy"}, `^\.resource_drift`, `previous_address`, `^\.checks`)
 }
