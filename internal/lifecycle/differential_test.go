@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -38,6 +39,8 @@ const (
 func TestAcceptanceDifferential(t *testing.T) {
 	t.Setenv("TF_LOG_SDK", "off")
 	reattach := testprovider.ServeShared(t.Context())
+	tally := tally{counts: map[string]int{}}
+	t.Cleanup(func() { t.Log(compact(tally.counts)) })
 	for seed := *first; seed < *first+*sequences; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -47,9 +50,13 @@ func TestAcceptanceDifferential(t *testing.T) {
 				r := a.next(objectsIn(t, ours))
 				t.Logf("step %d: %s", i, r)
 				prior := readState(t, ours)
-				compare(t, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r), tofu)
+				v := verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
+				if found := v.differences(); found != nil {
+					t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
+				}
+				tally.add(v)
 				// Only Corbel remembers PreventDestroy.
-				if a.chance(2) || a.design.protected != nil {
+				if a.chance(2) && v.refusal() == "" || a.design.protected != nil {
 					handOver(t, tofu.Dir, ours)
 				} else {
 					handOver(t, ours, tofu.Dir)
@@ -59,46 +66,26 @@ func TestAcceptanceDifferential(t *testing.T) {
 	}
 }
 
-func compare(t *testing.T, d *design, prior *stateFile, ours, theirs outcome, tofu *judge) {
-	var found []string
-	differ := func(what string, a, b []string) {
-		for _, line := range without(a, b) {
-			found = append(found, what+", only Corbel:   "+line)
-		}
-		for _, line := range without(b, a) {
-			found = append(found, what+", only OpenTofu: "+line)
-		}
-	}
-	if (ours.err == nil) != (theirs.err == nil) {
-		found = append(found, "only one engine failed")
-	}
-	if ours.plan != nil {
-		differ("actions", actionsOf(ours.plan), theirs.actions)
-		if theirs.plan != nil {
-			differ("plan", planFacts(ours.plan), planFacts(theirs.plan))
-		}
-	}
-	differ("state", ours.state.facts(), theirs.state.facts())
-	differ("world", ours.world, theirs.world)
-	differ("order", ours.violations(ours.plan, prior, d), nil)
-	// That OpenTofu keeps to the same rules shows that they are the right ones.
-	differ("order", nil, theirs.violations(ours.plan, prior, d))
-	if len(found) > 0 {
-		t.Fatalf("%s\n\nCorbel: %v\n%s\n\nOpenTofu: %v\n%s\n\nplanned:\n%s\n\nprior state:\n%s\n\n%s",
-			strings.Join(found, "\n"), ours.err, ours.log(), theirs.err, theirs.log(),
-			strings.Join(theirs.actions, "\n"), prior.outline(), tofu.source)
-	}
+// tally counts the steps by how they went, so that a run shows how much it proved.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
 }
 
-func without(all, others []string) []string {
-	others = slices.Clone(others)
-	return slices.DeleteFunc(slices.Clone(all), func(line string) bool {
-		i := slices.Index(others, line)
-		if i >= 0 {
-			others = slices.Delete(others, i, i+1)
-		}
-		return i >= 0
-	})
+func (c *tally) add(v verdict) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case v.refusal() != "":
+		c.counts["steps that only OpenTofu refused: "+v.refusal()]++
+	case v.ours.plan == nil:
+		c.counts["steps that both refused"]++
+	case v.ours.err != nil:
+		c.counts["steps that failed alike"]++
+	default:
+		c.counts["steps that succeeded alike"]++
+	}
+	c.counts["planned actions"] += len(v.theirs.actions)
 }
 
 func handOver(t *testing.T, from, to string) {
@@ -185,55 +172,4 @@ func (o *outcome) hear(t *testing.T, result lab.Result) {
 	if result.Code != 0 {
 		o.err = fmt.Errorf("exit code %d: %s", result.Code, problems)
 	}
-}
-
-func action(verb, address, previous, reason string) string {
-	if previous != "" {
-		address += " from " + previous
-	}
-	return strings.TrimSpace(verb + " " + address + " " + reason)
-}
-
-// actionsOf spells a plan as OpenTofu's stream does.
-func actionsOf(plan *tfjson.Plan) (actions []string) {
-	reasons := strings.NewReplacer("replace_because_", "", "replace_by_request", "requested", "replace_by_triggers", "replace_triggered_by")
-	for _, c := range plan.ResourceChanges {
-		verb := string(c.Change.Actions[0])
-		switch {
-		case c.Change.Actions.Replace():
-			verb = "replace"
-		case c.Change.Actions.Forget():
-			verb = "remove"
-		case !c.Change.Actions.NoOp():
-		case c.PreviousAddress != "":
-			verb = "move"
-		case c.Change.Importing != nil:
-			verb = "import"
-		default:
-			continue
-		}
-		actions = append(actions, action(verb, c.Address, c.PreviousAddress, reasons.Replace(string(c.ActionReason))))
-	}
-	return actions
-}
-
-// planFacts spells the changes of a plan in full, a line for each part.
-func planFacts(plan *tfjson.Plan) (lines []string) {
-	add := func(subject string, change *tfjson.Change) {
-		var parts map[string]any
-		_ = json.Unmarshal([]byte(compact(change)), &parts)
-		for name, part := range parts {
-			if !strings.HasSuffix(name, "_identity") {
-				lines = append(lines, subject+" "+name+": "+compact(part))
-			}
-		}
-	}
-	for _, c := range plan.ResourceChanges {
-		add(c.Address, c.Change)
-	}
-	for name, change := range plan.OutputChanges {
-		add("output "+name, change)
-	}
-	slices.Sort(lines)
-	return lines
 }

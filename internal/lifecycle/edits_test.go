@@ -163,6 +163,10 @@ func (a *author) ignore(it *item) {
 }
 
 func (a *author) repeat(it *item) {
+	// After a declared move, only Corbel still makes the one that adding or dropping a count implies.
+	if a.design.moves != nil {
+		return
+	}
 	if it.repetition == once || a.chance(4) {
 		it.repetition = pick(a, once, counted, keyed)
 	}

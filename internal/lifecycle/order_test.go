@@ -102,7 +102,19 @@ func rulesFor(steps []*step, configured map[string][]string) (rules []rule) {
 			}
 		}
 	}
-	return rules
+	// Where the state and the program contradict each other, a rule about a delete has to give way.
+	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
+		return r.first.resource != r.then.resource && (r.first.op == testprovider.Delete || r.then.op == testprovider.Delete) &&
+			leads(rules, r.then, r.first, map[*step]bool{})
+	})
+}
+
+func leads(rules []rule, from, to *step, seen map[*step]bool) bool {
+	if from == to || seen[from] {
+		return from == to
+	}
+	seen[from] = true
+	return slices.ContainsFunc(rules, func(r rule) bool { return r.first == from && leads(rules, r.then, to, seen) })
 }
 
 func changes(call testprovider.Call) bool {

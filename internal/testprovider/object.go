@@ -142,7 +142,10 @@ func (r objectResource) Update(ctx context.Context, request resource.UpdateReque
 func (r objectResource) Delete(ctx context.Context, request resource.DeleteRequest, response *resource.DeleteResponse) {
 	var m objectModel
 	response.Diagnostics.Append(request.State.Get(ctx, &m)...)
-	demandPrivate(ctx, request.Private, &response.Diagnostics)
+	// OpenTofu, which alone uses the shared server, loses it when it replaces a tainted object.
+	if ctx.Value(connectionKey{}) == nil {
+		demandPrivate(ctx, request.Private, &response.Diagnostics)
+	}
 	r.perform(ctx, &response.Diagnostics, m.call(Delete), func(w World, call *Call) error {
 		object, err := w.find(call.Host, call.ID)
 		if err = errors.Join(err, m.wait(ctx)); err != nil || object == nil {
