@@ -26,10 +26,15 @@ type Operation struct {
 	Addr   addrs.Object
 }
 
-// Warning tells the user that the outcome of o is not known, and what to do about it.
-func (o Operation) Warning() diag.Diagnostic {
-	warning := diag.Warnf(diag.Pos{}, "an earlier run was interrupted while it was %sing this object",
-		strings.TrimSuffix(string(o.Action), "e")).On(o.Addr.String(), "")
+// warning tells the user that the outcome of o is not known, and what to do about it. The
+// address is in the summary because warnings that read alike are shown as one, with a few of their places.
+func (o Operation) warning(mayBeRunning bool) diag.Diagnostic {
+	doing := strings.TrimSuffix(string(o.Action), "e") + "ing " + o.Addr.String()
+	if mayBeRunning {
+		return diag.Warnf(diag.Pos{}, "another run is %s, or was interrupted while it was", doing).
+			Mend("If no run is under way, plan recovers the state and says what to do.")
+	}
+	warning := diag.Warnf(diag.Pos{}, "an earlier run was interrupted while it was %s", doing)
 	switch o.Action {
 	case Create:
 		quoted := "'" + strings.ReplaceAll(o.Addr.Instance.String(), "'", `'\''`) + "'"
@@ -56,7 +61,7 @@ func (s *State) Interrupt(operations ...Operation) {
 func (s *State) Warnings() diag.List {
 	var warnings diag.List
 	for _, operation := range s.Interrupted {
-		warnings = append(warnings, operation.Warning())
+		warnings = append(warnings, operation.warning(s.MayBeRunning))
 	}
 	return warnings
 }

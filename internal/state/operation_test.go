@@ -17,6 +17,6 @@ func TestInterruptedCreateSaysHowToImport(t *testing.T) {
 	warnings := s.Warnings()
 	if assert.Len(t, warnings, 2) {
 		assert.Contains(t, warnings[0].Error(), `import 'module.m.a_b.c["it'\''s"]' ID`)
-		assert.Contains(t, warnings[1].Error(), "deleting")
+		assert.Contains(t, warnings[1].Summary, "deleting "+addr.String())
 	}
 }

@@ -25,6 +25,8 @@ type State struct {
 	Outputs map[string]*Output
 	// Interrupted lists operations whose outcome was never recorded, until they are acknowledged.
 	Interrupted []Operation
+	// MayBeRunning tells that a journal was read without the lock, so its run may not have ended. It is not stored.
+	MayBeRunning bool
 	// Journal is the ID of the last journal folded in, so that one which outlives a crash is not replayed.
 	Journal string
 

@@ -140,9 +140,9 @@ func (k *killer) changingCalls() (count int) {
 
 func (k *killer) requireNamed(output string) {
 	for _, operation := range k.interrupted {
-		mention := operation.Addr.String()
+		mention := "ing " + operation.Addr.String() + "\n"
 		if operation.Action == state.Create {
-			mention = "import '" + mention + "' ID"
+			mention = "import '" + operation.Addr.String() + "' ID"
 		}
 		require.Contains(k, output, mention)
 	}

@@ -15,6 +15,7 @@ import (
 func crashIsRecovered(b bench) {
 	b.crash("a", "b")
 	assert.Equal(b, []string{"a"}, Names(b.read()))
+	assert.Contains(b, b.read().Warnings()[0].Summary, "another run is creating terraform_data.b, or was interrupted")
 	b.crash("c", "d")
 	unfinished := []state.Operation{Creation("b"), Creation("d")}
 	assert.Equal(b, unfinished, b.read().Interrupted)
@@ -23,6 +24,7 @@ func crashIsRecovered(b bench) {
 	_, log := b.stored()
 	assert.Nil(b, log)
 	assert.Equal(b, []string{"a", "c"}, Names(b.read()))
+	assert.Contains(b, b.read().Warnings()[0].Summary, "an earlier run was interrupted")
 
 	session := b.lock()
 	assert.Equal(b, unfinished, session.State().Interrupted, "they are reported until they are acknowledged")

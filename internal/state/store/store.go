@@ -77,13 +77,17 @@ func (s *Store) Read(ctx context.Context) (*state.State, error) {
 	var mismatched string
 	for attempt := 1; ; attempt++ {
 		found, err := s.load(ctx, reader)
+		if err == nil {
+			found.state.MayBeRunning = found.unsaved
+			return found.state, nil
+		}
 		again := errors.Is(err, backend.ErrMoved)
 		// Two runs may have finished since the journal was read. If it is still there, they have not.
 		if replaced, ok := errors.AsType[*replacedError](err); ok {
 			again, mismatched = replaced.journal.ID != mismatched, replaced.journal.ID
 		}
 		if !again || attempt == readAttempts {
-			return found.state, s.about(err)
+			return nil, s.about(err)
 		}
 	}
 }
