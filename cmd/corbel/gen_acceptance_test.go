@@ -37,12 +37,14 @@ func TestAcceptanceCommittedBindingsAreUpToDate(t *testing.T) {
 }
 
 func TestAcceptanceOwnProviderInAnotherModule(t *testing.T) {
+	t.Parallel()
 	sh, program := userModule(t, "own", []string{"./internal/greeter", "--out", "gen/greeter"})
 	sh.run(program, "apply", "--auto-approve")
 	assert.Equal(t, "Hello, world", sh.run(program, "output", "--raw", "text"))
 }
 
 func TestAcceptanceCertificatesInAnotherModule(t *testing.T) {
+	t.Parallel()
 	sh, program := userModule(t, "pki",
 		[]string{"hashicorp/random", "--out", "gen/random"},
 		[]string{"hashicorp/tls", "--out", "gen/tls"},
@@ -75,6 +77,7 @@ func TestAcceptanceCertificatesInAnotherModule(t *testing.T) {
 }
 
 func TestAcceptanceNetworkInAnotherModule(t *testing.T) {
+	t.Parallel()
 	moto := lab.StartMoto(t)
 	sh, program := userModule(t, "network", []string{"hashicorp/aws", "--out", "gen/aws", "--only", "aws_vpc,aws_subnet"})
 	sh = sh.with(moto.Environ()...)

@@ -16,13 +16,13 @@ import (
 
 // shell runs commands in one directory and environment.
 type shell struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 	env []string
 }
 
 // offline is a shell in which Go has its caches and no network, and Corbel has the lab's providers.
-func offline(t *testing.T) shell {
+func offline(t testing.TB) shell {
 	sh := shell{t, t.TempDir(), os.Environ()}
 	env := append(lab.Environ(t), "GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false")
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "CGO_ENABLED"} {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -31,6 +32,7 @@ func assertNewModuleRuns(sh shell, corbel string) shell {
 }
 
 func TestAcceptanceNewFromACheckout(t *testing.T) {
+	t.Parallel()
 	sh := assertNewModuleRuns(offline(t), lab.Build(t, "./cmd/corbel"))
 	assert.Equal(t, lab.Repository(t), sh.run("go", "list", "-m", "-f", "{{.Dir}}", corbelModule))
 	sh.run("go", "tool", "corbel", "gen", "terraform.io/builtin/terraform", "--out", "gen/terraform")
@@ -38,6 +40,7 @@ func TestAcceptanceNewFromACheckout(t *testing.T) {
 }
 
 func TestAcceptanceNewFromAGitURL(t *testing.T) {
+	t.Parallel()
 	sh := offline(t)
 	version, fetched := fetchFromGit(sh)
 	modules := sh.run("go", "env", "GOMODCACHE")
@@ -75,5 +78,9 @@ func forgetVersion(t *testing.T, moduleCache, version string) {
 	require.NoError(t, err)
 	for _, path := range append(downloads, filepath.Join(moduleCache, corbelModule+"@"+version)) {
 		assert.NoError(t, os.RemoveAll(path))
+	}
+	list := filepath.Join(moduleCache, "cache/download", corbelModule, "@v", "list")
+	if versions, err := os.ReadFile(list); err == nil {
+		assert.NoError(t, os.WriteFile(list, bytes.ReplaceAll(versions, []byte(version+"\n"), nil), 0o644))
 	}
 }
