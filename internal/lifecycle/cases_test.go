@@ -172,6 +172,19 @@ func TestPreventDestroyOutlivesTheDeclaration(t *testing.T) {
 	assert.Equal(t, []string{"delete a-1"}, s.apply(nothing))
 }
 
+func TestCreatingATriggerReplacesNothing(t *testing.T) {
+	triggered := func(value string) program {
+		return func(s *infra.Scope) {
+			b := infra.Add(s, "b", rec.Object{Name: infra.Str("b"), Value: infra.Str(value)})
+			single("1", infra.ReplaceTriggeredBy(b))(s)
+		}
+	}
+	s := newSite(t)
+	s.apply(single("1"))
+	assert.Equal(t, []string{"create b-1"}, s.apply(triggered("1")))
+	assert.Equal(t, []string{"delete a-1", "update b-1", "create a-2"}, s.apply(triggered("2")))
+}
+
 func TestSavedPlanIsStaleOnceTheProgramGrows(t *testing.T) {
 	s, path := newSite(t), filepath.Join(t.TempDir(), "saved")
 	require.NoError(t, s.plan(single("1")).Save(path))

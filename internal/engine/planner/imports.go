@@ -83,6 +83,8 @@ func (p *planner) planImport(ctx context.Context, s *job.Subject, declared *conf
 	h := adopt(ctx, s, request, c.Sensitive)
 	if p.Report.EndStep(&step, h != nil); h != nil {
 		p.Report.Conceal(h.value())
+		// Some objects, such as a password, are imported by their secret.
+		shown.ID = report.Strike(shown.ID, h.value())
 		p.note(func(*plan.Plan) { p.holdings = append(p.holdings, h) })
 	}
 	return h, shown

@@ -44,6 +44,13 @@ func redact(problems diag.List, values []cty.Value) diag.List {
 	return problems
 }
 
+// Strike returns text without the sensitive parts of a value.
+func Strike(text string, value cty.Value) string {
+	secrets := spellings{}
+	secrets.collect(value, false)
+	return secrets.striker()(text)
+}
+
 // spellings holds each secret in the forms that messages quote it in.
 type spellings map[string]bool
 
