@@ -64,7 +64,8 @@ var alwaysExcepted = []string{
 	`version_constraint`,
 }
 
-// leaves spells a document as PATH = VALUE lines. Relevant attributes have no order, so they get no index.
+// leaves spells a document as PATH = VALUE lines. Relevant attributes have no order, so they get no index,
+// and the values of the root module go by address, so that an exception can name one.
 func leaves(path string, value any) []string {
 	var all []string
 	switch value := value.(type) {
@@ -74,9 +75,12 @@ func leaves(path string, value any) []string {
 		}
 	case []any:
 		for i, element := range value {
-			if path == ".relevant_attributes" {
+			switch {
+			case path == ".relevant_attributes":
 				all = append(all, fmt.Sprint(path, " has ", element))
-			} else {
+			case strings.HasSuffix(path, "values.root_module.resources"):
+				all = append(all, leaves(fmt.Sprintf("%s[%s]", path, element.(map[string]any)["address"]), element)...)
+			default:
 				all = append(all, leaves(fmt.Sprintf("%s[%d]", path, i), element)...)
 			}
 		}
@@ -116,8 +120,17 @@ func TestAcceptanceJSONMatchesOpenTofu(t *testing.T) {
 	c.env = append(c.env, "EDITED=1")
 	c.stack("synth", "--out", ".")
 	require.NoError(t, os.Remove(filepath.Join(dir, "site", "note.txt")))
-	// OpenTofu gives a variable before its conversion, and flags an unknown secret only among the changes.
-	c.samePlan("changes", []string{"-var=size=1"}, `^\.variables`, `^\.planned_values.*resources\[3\]\.sensitive_values\.password`)
-	// OpenTofu reports neither drift nor moves when it destroys, and leaves every check unknown.
-	c.samePlan("destroy", []string{"-destroy"}, `^\.resource_drift`, `previous_address`, `^\.checks`)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "site", "found.txt"), []byte("found"), 0o600))
+	c.samePlan("changes", []string{"-var=size=1"},
+		// OpenTofu gives a variable before its conversion,
+		`^\.variables`,
+		// flags the secrets of a replacement only among the changes,
+		`^\.planned_values.*\[rec_object\.(each.*|replaced)\]\.sensitive_values\.(password|secret)`,
+		// and keeps an empty entry for a forgotten object.
+		`^\.planned_values.*\[rec_object\.forgotten\]`)
+	c.samePlan("destroy", []string{"-destroy"},
+		// OpenTofu reports neither drift nor moves, leaves every check unknown, reads unused data sources,
+		`^\.resource_drift`, `previous_address`, `^\.checks`, `^\.prior_state.*\[data\.`,
+		// and deletes the object that the program says to forget.
+		`^\.resource_changes\[3\]\.change\.actions`)
 }

@@ -72,9 +72,9 @@ func parse(line *commandLine, args []string) (*kong.Context, error) {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 	}
 	switch args = withTwoDashes(args); {
-	case len(args) == 0:
+	case len(args) == 0, len(args) == 1 && (args[0] == "state" || args[0] == "workspace"):
 		// A script that lost its command must not pass.
-		args, options = []string{"--help"}, append(options, kong.Exit(func(int) { os.Exit(exitFailed) }))
+		args, options = append(args, "--help"), append(options, kong.Exit(func(int) { os.Exit(exitFailed) }))
 	case args[0] == "help":
 		args = append(args[1:], "--help")
 	}

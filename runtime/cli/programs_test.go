@@ -87,9 +87,17 @@ func formats(s *infra.Scope) {
 	infra.Count(s.Module("outer", infra.Using(far)).Module("inner"), "node", size, func(i infra.Number) rec.Object {
 		return rec.Object{Name: infra.Format("node%d", i), Value: db.Output}
 	})
+	infra.Read(s, "early", rec.DataLookup{Name: infra.Str("nothing")})
+	infra.Read(s, "late", rec.DataLookup{Name: db.Name, ID: db.ID})
+	infra.ForEach(s, "each", infra.StrMap(map[string]string{`a."b"`: pick("1", "2")}), func(_, value infra.String) rec.Object {
+		return rec.Object{Name: infra.Str("each"), Key: value}
+	}, infra.CreateBeforeDestroy())
 	if edited {
 		infra.Moved(s, "rec_object.old", "rec_object.new")
+		infra.Import(s, infra.Add(s, "adopted", files.File{Path: infra.Str("found.txt"), Content: infra.Str("found")}), "found.txt")
+		infra.Forget(s, "rec_object.forgotten")
 	} else {
+		infra.Add(s, "forgotten", rec.Object{Name: infra.Str("forgotten")})
 		infra.Add(s, "dropped", rec.Object{Name: infra.Str("dropped")})
 		infra.Export(s, "dropped", size)
 	}

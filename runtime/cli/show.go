@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 
@@ -40,6 +41,9 @@ func (c *showCommand) Run(ctx context.Context, in *invocation) error {
 		snapshot, err = session.Show(ctx)
 	} else {
 		snapshot, err = session.ShowFile(ctx, content)
+		if err != nil && !json.Valid(content) {
+			return diag.Errorf(diag.Pos{}, "%s is neither a plan saved by Corbel nor a whole state file", *c.File).Mend("%v", err)
+		}
 	}
 	switch {
 	case err != nil:

@@ -189,7 +189,10 @@ func (d *describer) module(addr addrs.Module, dir string) *configModule {
 			}
 		}
 	}
-	slices.SortFunc(m.Resources, func(a, b configResource) int { return cmp.Compare(a.Address, b.Address) })
+	// Managed resources come before data sources.
+	slices.SortFunc(m.Resources, func(a, b configResource) int {
+		return cmp.Or(cmp.Compare(b.Mode, a.Mode), cmp.Compare(a.Address, b.Address))
+	})
 	return m
 }
 
