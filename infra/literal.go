@@ -25,7 +25,7 @@ func BoolOf[B ~bool](b B) Bool { return from[Bool](lang.Scalar(b)) }
 func ListOf[E any](elements ...E) List[E] { return listOf[E]("ListOf", elements) }
 
 // Strs is [ListOf] for Go strings.
-func Strs[S ~string](elements ...S) List[String] { return listOf[String]("Strs", elements) }
+func Strs(elements ...string) List[String] { return listOf[String]("Strs", elements) }
 
 // Nums is [ListOf] for Go numbers.
 func Nums[N GoNumber](elements ...N) List[Number] { return listOf[Number]("Nums", elements) }
@@ -38,7 +38,7 @@ func listOf[E, A any](name string, elements []A) List[E] {
 func MapOf[E any](elements map[string]E) Map[E] { return mapOf[E](elements) }
 
 // StrMap is [MapOf] for Go strings.
-func StrMap[S ~string](elements map[string]S) Map[String] { return mapOf[String](elements) }
+func StrMap(elements map[string]string) Map[String] { return mapOf[String](elements) }
 
 func mapOf[E, A any](elements map[string]A) Map[E] {
 	items := make([]expr.Item, 0, len(elements))

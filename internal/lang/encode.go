@@ -37,6 +37,8 @@ func (s *shape) invalid() expr.Expr {
 
 func (s *shape) encode(p unsafe.Pointer) expr.Expr {
 	switch {
+	case s.kind <= MapKind && (*Held)(p).e != nil:
+		return (*Held)(p).e
 	case s.problem != "":
 		return s.invalid()
 	case s.kind == interfaceKind:
@@ -44,10 +46,8 @@ func (s *shape) encode(p unsafe.Pointer) expr.Expr {
 	case s.isStruct():
 		object, _ := s.encodeStruct(p)
 		return object
-	case (*Held)(p).e == nil:
-		return expr.Null
 	default:
-		return (*Held)(p).e
+		return expr.Null
 	}
 }
 

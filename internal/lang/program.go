@@ -96,7 +96,7 @@ func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
 		if cause == nil {
 			return
 		}
-		problem := diag.Errorf(Caller(), "the program panicked: %v", cause)
+		problem := diag.Errorf(Caller(), "the program panicked: %v", cause).Mend("Mend the Go code on this line, or what calls it.")
 		err, _ := cause.(error)
 		if own, ok := errors.AsType[diag.Diagnostic](err); ok {
 			problem = own

@@ -101,7 +101,9 @@ func Entries[E any](g *Graph, m infra.Map[E]) map[string]E {
 	return entries
 }
 
-func hasLength(v cty.Value) bool { return v.IsKnown() && v.CanIterateElements() && v.Length().IsKnown() }
+func hasLength(v cty.Value) bool {
+	return v.IsKnown() && v.CanIterateElements() && v.Length().IsKnown()
+}
 
 func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	g.t.Helper()
