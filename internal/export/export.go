@@ -39,6 +39,7 @@ type writer struct {
 	resourceTypes      map[string]bool
 	secrets            map[*expr.Secret]string
 	sensitiveVariables map[string]bool
+	noted              map[*config.Resource]bool
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List
@@ -60,6 +61,7 @@ func Render(c *config.Config, resolved []Resolved) (*Result, error) {
 		resourceTypes:      map[string]bool{},
 		secrets:            map[*expr.Secret]string{},
 		sensitiveVariables: map[string]bool{},
+		noted:              map[*config.Resource]bool{},
 	}
 	for _, r := range c.Resources {
 		w.resourceTypes[r.Addr.Type] = true

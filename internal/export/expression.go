@@ -17,6 +17,8 @@ type scope struct {
 	address  string
 	path     []string
 	bindings []*binding
+	// sensitivityStated tells that a call of sensitive or nonsensitive encloses what is being written.
+	sensitivityStated bool
 	// foreignResources are the managed resources of other modules that were referred to.
 	foreignResources []config.Dependency
 }
@@ -33,6 +35,7 @@ func (s *scope) spellAt(name string, e expr.Expr) syntax.Expr {
 }
 
 func (s *scope) spell(e expr.Expr) syntax.Expr {
+	s.noteRemoteOutputs(e)
 	if spelled, ok := s.foreign(e); ok {
 		return spelled
 	}
@@ -54,7 +57,7 @@ func (s *scope) spell(e expr.Expr) syntax.Expr {
 	case *expr.Splat:
 		return s.spell(e.X).Splat(e.Names)
 	case *expr.Call:
-		return syntax.Call(e.Name, s.spellAll(e.Args), e.Spread)
+		return s.call(e)
 	case *expr.Template:
 		return s.template(e)
 	case *expr.Conditional:
@@ -85,6 +88,14 @@ func (s *scope) spellAll(list []expr.Expr) []syntax.Expr {
 		spelled[i] = s.spell(e)
 	}
 	return spelled
+}
+
+func (s *scope) call(e *expr.Call) syntax.Expr {
+	before := s.sensitivityStated
+	s.sensitivityStated = before || e.Name == "sensitive" || e.Name == "nonsensitive"
+	args := s.spellAll(e.Args)
+	s.sensitivityStated = before
+	return syntax.Call(e.Name, args, e.Spread)
 }
 
 func (s *scope) object(e *expr.Object) syntax.Expr {

@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/testprovider/rec"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/providers/random"
+	"github.com/corbel-iac/corbel/runtime/backend/local"
 	"github.com/corbel-iac/corbel/runtime/backend/postgres"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/hcl"
@@ -109,6 +110,10 @@ func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
 		"single block": {func(s *infra.Scope, late infra.String) {
 			infra.Add(s, "a", rec.Object{Name: late, Timeouts: infra.When(late.Is("x"), &rec.Object_Timeouts{})})
 		}, "whether it has an optional block may be unknown until random_pet.late exists"},
+		"remote state": {func(s *infra.Scope, _ infra.String) {
+			other := infra.RemoteState(s.Module("inner"), "other", local.New(local.Config{Path: "other.tfstate"}))
+			infra.Export(s, "key", infra.StackOutput[infra.String](other, "key"))
+		}, "OpenTofu does not keep another stack's sensitive outputs sensitive"},
 		"trigger without instances": {func(s *infra.Scope, _ infra.String) {
 			infra.Add(s, "a", null.Resource{}, infra.ReplaceTriggeredBy(each(s, infra.Variable(s, "keys", infra.Var[infra.Map[infra.String]]{}))))
 		}, "OpenTofu fails to plan while null_resource.each has no instances"},

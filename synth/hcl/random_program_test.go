@@ -31,7 +31,7 @@ type randomModule struct {
 	parent *randomModule
 	// closed tells that something depends on the whole module, so that adding to it could make a cycle.
 	closed   bool
-	triggers []infra.Value
+	triggers []any
 }
 
 func (m *randomModule) isClosed() bool { return m != nil && (m.closed || m.parent.isClosed()) }

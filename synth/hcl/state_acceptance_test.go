@@ -70,11 +70,12 @@ func TestAcceptanceBackendAndRemoteState(t *testing.T) {
 
 	app := twin.New(t, twin.Stack{Program: func(s *infra.Scope) {
 		small, large := infra.RemoteState(s, "small", shared), infra.RemoteState(s.Module("inner"), "large", shared, infra.InWorkspace("large"))
-		infra.Add(s, "user", terraform.Data{Input: infra.StackOutput[infra.Any](large, "key")})
-		infra.Export(s, "key", infra.StackOutput[infra.String](small, "key"))
+		infra.Add(s, "user", terraform.Data{Input: infra.Sensitive(infra.StackOutput[infra.Any](large, "key"))})
+		infra.Export(s, "key", infra.Sensitive(infra.StackOutput[infra.String](small, "key")))
 		infra.Export(s, "zones", infra.Nonsensitive(infra.Format("%d and %d",
 			infra.Len(infra.StackOutput[infra.List[infra.Number]](small, "zones")), infra.Len(infra.StackOutput[infra.List[infra.Number]](large, "zones")))))
 	}})
+	assert.Empty(t, app.Export.Notes)
 	app.Validate()
 	app.CorbelApply()
 	app.HandOver()
