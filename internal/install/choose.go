@@ -34,6 +34,11 @@ func (in *installer) choose(ctx context.Context, j *job) error {
 			return nil
 		}
 	}
+	if in.settings.Missing != "" {
+		in.warnMissing.Do(func() {
+			reporter{in, j}.say(Warning, "using the default sources, because the CLI configuration file "+in.settings.Missing+" does not exist")
+		})
+	}
 	chosen, err := bestOffer(ctx, j, in.routes(j), pinned)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 )
@@ -36,7 +37,7 @@ type Event struct {
 // String is a line for the user.
 func (e Event) String() string {
 	const megabyte = 1e6
-	name := e.Source.String() + " " + e.Version
+	name := strings.TrimSpace(e.Source.String() + " " + e.Version)
 	switch e.Kind {
 	case Fetching:
 		return "Downloading " + name

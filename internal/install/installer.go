@@ -19,11 +19,12 @@ const parallelism = 8
 type installer struct {
 	options Options
 	// pluginDir is the only source, unless it is empty.
-	pluginDir string
-	settings  *cliconfig.Config
-	cache     *cache
-	web       *web
-	reporting sync.Mutex
+	pluginDir   string
+	settings    *cliconfig.Config
+	cache       *cache
+	web         *web
+	reporting   sync.Mutex
+	warnMissing sync.Once
 }
 
 func newInstaller(options Options) (*installer, error) {

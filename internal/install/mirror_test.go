@@ -128,6 +128,17 @@ func TestAnImpliedMirrorKeepsItsProvidersOffTheNetwork(t *testing.T) {
 	assert.Equal(t, "2.0.0", p.install("acme/crate").Version)
 }
 
+func TestAMissingConfigurationFileWarnsOnceWhenItMatters(t *testing.T) {
+	s, p := setup(t)
+	s.publish("box", "1.0.0")
+	s.publish("crate", "1.0.0")
+	p.setenv("TF_CLI_CONFIG_FILE", filepath.Join(p.home, "missing.tfrc"))
+	p.install("acme/box", "acme/crate")
+	assert.Regexp(t, `^Warning: .*missing.tfrc does not exist$`, p.said(Warning))
+	p.install("acme/box", "acme/crate")
+	assert.Empty(t, p.events)
+}
+
 func TestDevOverridesWarnAndStayOutOfTheLockFile(t *testing.T) {
 	_, p := setup(t)
 	executable := unpacked(t, t.TempDir(), "box", "dev", "bin")

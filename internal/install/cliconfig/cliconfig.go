@@ -4,7 +4,8 @@ package cliconfig
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -25,6 +26,8 @@ type Config struct {
 	Overrides map[addrs.Source]string
 	// ImpliedMirrors are the directories that count as mirrors unless Explicit. They may not exist.
 	ImpliedMirrors []string
+	// Missing is the file that the environment names, if it does not exist.
+	Missing string
 
 	tokens   map[string]string
 	services map[string]string
@@ -51,10 +54,10 @@ func Load(env map[string]string) (*Config, error) {
 	c.ImpliedMirrors = places.mirrors
 	files := places.files()
 	if named := cmp.Or(env["TF_CLI_CONFIG_FILE"], env["TERRAFORM_CONFIG"]); named != "" {
-		if _, err := os.Stat(named); err != nil {
-			return nil, fmt.Errorf("TF_CLI_CONFIG_FILE names a file that cannot be read: %w", err)
-		}
 		files = []string{named}
+		if _, err := os.Stat(named); errors.Is(err, fs.ErrNotExist) {
+			c.Missing, files = named, nil
+		}
 	}
 	for _, file := range files {
 		if err := c.read(file); err != nil {

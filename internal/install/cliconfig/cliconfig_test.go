@@ -61,6 +61,7 @@ func TestEverySpellingMeansTheSame(t *testing.T) {
 	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"CRLF": strings.ReplaceAll(settings, "\n", "\r\n"), "BOM": "\ufeff" + settings, "UTF-16": utf16,
+		"CR": strings.ReplaceAll("# Comment\n"+settings, "\n", "\r"),
 		"JSON": `{"credentials": {"firm.example": {"token": "s3cret"}}, "provider_installation": [{
 			"dev_overrides": {"acme/box": "/builds"},
 			"filesystem_mirror": [{"path": "/mirror", "include": ["firm.example/*/*"]}],
@@ -88,8 +89,8 @@ func TestAMistakeNamesItsLineAndNoToken(t *testing.T) {
 		require.ErrorContains(t, err, c.want)
 		assert.NotContains(t, err.Error(), "s3cret")
 	}
-	_, err := cliconfig.Load(map[string]string{"TF_CLI_CONFIG_FILE": filepath.Join(t.TempDir(), "missing")})
-	assert.ErrorContains(t, err, "TF_CLI_CONFIG_FILE names a file that cannot be read")
+	_, err := cliconfig.Load(map[string]string{"TF_CLI_CONFIG_FILE": t.TempDir()})
+	assert.ErrorContains(t, err, "reading the CLI configuration")
 }
 
 func TestWhichTokenWins(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
@@ -34,7 +35,8 @@ func (c *Config) read(path string) (err error) {
 			err = malformed
 		}
 	}()
-	file, err := hcl.ParseBytes(text)
+	// To HCL a lone CR ends no line, so a comment would swallow the rest of the file.
+	file, err := hcl.Parse(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if err != nil {
 		if at, ok := errors.AsType[*parser.PosError](err); ok {
 			malformed.Pos.Line = at.Pos.Line

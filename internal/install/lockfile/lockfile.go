@@ -50,7 +50,8 @@ func Read(path string) (File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the lock file: %w", err)
 	}
-	file, problems := parse(raw, path)
+	// To HCL a lone CR ends no line, so the opening comment would swallow every entry.
+	file, problems := parse([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(raw))), path)
 	if problems.HasErrors() {
 		// Later problems are mostly echoes of the first.
 		problem, pos := problems[0], diag.Pos{File: path}

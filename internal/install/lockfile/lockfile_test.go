@@ -39,6 +39,7 @@ func TestEverySpellingIsWrittenBackCanonically(t *testing.T) {
 	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"canonical": entries, "CRLF": strings.ReplaceAll(entries, "\n", "\r\n"), "BOM": "\ufeff" + entries, "UTF-16": utf16,
+		"CR": strings.ReplaceAll("# Comment"+entries, "\n", "\r"),
 		"merged by hand": `provider "firm.example/acme/crate" { version = "2.0.0-rc1" }
 			provider "Firm.Example/acme/box" { # reviewed
 				hashes = ["zh:0a", "h1:b+c/d=", "zh:0a"]
