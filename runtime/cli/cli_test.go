@@ -66,7 +66,7 @@ func await(ts *testscript.TestScript, _ bool, args []string) {
 
 // signal NAME signals the first background command.
 func signal(ts *testscript.TestScript, _ bool, args []string) {
-	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP}
+	signals := map[string]os.Signal{"INT": os.Interrupt, "TERM": syscall.SIGTERM}
 	ts.Check(ts.BackgroundCmds()[0].Process.Signal(signals[args[0]]))
 }
 

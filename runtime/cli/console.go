@@ -90,13 +90,24 @@ func (c *console) event(e plan.Event) {
 }
 
 // notice may be called from any goroutine.
-func (c *console) notice(line string) {
+func (c *console) notice(line string) { c.announce("", line) }
+
+// signalNotice is a notice that steps past the ^C which a terminal has echoed.
+func (c *console) signalNotice(line string) {
+	if isTerminal(os.Stderr) {
+		c.announce("\n", line)
+	} else {
+		c.notice(line)
+	}
+}
+
+func (c *console) announce(lead, line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.events != nil {
 		c.events.Notice(line)
 	} else {
-		c.aside(func(w *style.Writer) { w.Line(style.Escape(line)) })
+		c.aside(func(w *style.Writer) { w.Line(lead, style.Escape(line)) })
 	}
 }
 

@@ -38,7 +38,7 @@ func watchSignals(c *console) (ctx context.Context, settle func()) {
 		first := time.Now()
 		cancel()
 		go func() {
-			c.notice("Stopping: waiting for the running steps, to save their results. Interrupt again to exit at once.")
+			c.signalNotice("Stopping: waiting for the running steps, to save their results. Interrupt again to exit at once.")
 			close(announced)
 		}()
 		for next := range signals {
@@ -47,7 +47,7 @@ func watchSignals(c *console) (ctx context.Context, settle func()) {
 			}
 		}
 		time.AfterFunc(lastWords, func() { os.Exit(exitFailed) })
-		c.notice("Exiting at once. The next command recovers the state and names the steps that were running.")
+		c.signalNotice("Exiting at once. The next command recovers the state and names the steps that were running.")
 		os.Exit(exitFailed)
 	}()
 	return ctx, func() {
