@@ -2,11 +2,16 @@ package main
 
 import (
 	"errors"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/internal/bindings/aws"
+	"github.com/corbel-iac/corbel/synth"
+	"github.com/corbel-iac/corbel/synth/draw"
 	"github.com/corbel-iac/corbel/synth/synthtest"
 )
 
@@ -37,4 +42,15 @@ func TestNoPortIsOpenToTheWorld(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestTheReadmesPictureIsCurrent(t *testing.T) {
+	graph, err := synth.Synth(Program)
+	require.NoError(t, err)
+	var drawn strings.Builder
+	require.NoError(t, draw.Write(&drawn, graph, draw.Options{Format: draw.SVG}))
+
+	committed, err := os.ReadFile("../../docs/images/network.svg")
+	require.NoError(t, err)
+	assert.Equal(t, drawn.String(), string(committed), "go run ./examples/network graph --format svg > docs/images/network.svg")
 }
