@@ -30,6 +30,7 @@ const readme = "../README.md"
 
 var (
 	snippet     = regexp.MustCompile("(?s)(?:<!-- from: (\\S+\\.go) -->\n)?```go\n(.*?)```")
+	code        = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
 	indentation = regexp.MustCompile(`(?m)^[ \t]+`)
 	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
@@ -39,12 +40,12 @@ var (
 func TestSnippetsAreExcerptsOfCompiledCode(t *testing.T) {
 	for _, page := range append(pages(t), readme) {
 		for _, match := range snippet.FindAllStringSubmatch(read(t, page), -1) {
-			file, code := match[1], match[2]
-			require.NotEmpty(t, file, "%s: this needs <!-- from: FILE.go --> above it:\n%s", page, code)
+			file, excerpt := match[1], match[2]
+			require.NotEmpty(t, file, "%s: this needs <!-- from: FILE.go --> above it:\n%s", page, excerpt)
 			require.NotContains(t, file, "testdata", "%s: go test does not compile it", page)
 			source := indentation.ReplaceAllString(read(t, filepath.Join("..", file)), "")
-			if !strings.Contains(source, indentation.ReplaceAllString(code, "")) {
-				t.Errorf("%s: %s does not have\n%s", page, file, code)
+			if !strings.Contains(source, indentation.ReplaceAllString(excerpt, "")) {
+				t.Errorf("%s: %s does not have\n%s", page, file, excerpt)
 			}
 		}
 	}
@@ -52,7 +53,7 @@ func TestSnippetsAreExcerptsOfCompiledCode(t *testing.T) {
 
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range append(pages(t), readme) {
-		for _, match := range link.FindAllStringSubmatch(snippet.ReplaceAllString(read(t, page), ""), -1) {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
 			target := page
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(page), match[1])
