@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -361,4 +364,17 @@ func TestEventsTellTheCriticalPath(t *testing.T) {
 		assert.Equal(t, []int{i + 1, 3, i + 1, i}, []int{e.Done, e.Total, e.Step.ID, e.Step.WaitedFor})
 	}
 	assert.Equal(t, "c-1", finished[2].Step.ObjectID)
+}
+
+func TestAProviderThatCannotStartIsNamedOnce(t *testing.T) {
+	s := newStack(t)
+	s.options.InProcess, s.options.PluginDir = nil, t.TempDir()
+	dir := filepath.Join(s.options.PluginDir, fakeSource.String(), "1.0.0", runtime.GOOS+"_"+runtime.GOARCH)
+	require.NoError(t, os.MkdirAll(dir, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "terraform-provider-fake"), []byte("no program"), 0o700))
+	_, err := s.tryApply(chain("1", "x"))
+	require.ErrorContains(t, err, "provider.fake")
+	t.Log(err)
+	assert.Len(t, diag.FromError(err), 1)
+	assert.Empty(t, s.stored())
 }

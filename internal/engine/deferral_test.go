@@ -206,3 +206,16 @@ func TestAnImportWaitsForItsID(t *testing.T) {
 	assert.Equal(t, list("fake_thing.adopted resource_config_unknown [fake_thing.source]"), deferrals(s.rounds[0]))
 	assert.Equal(t, plan.Counts{Add: 1, Import: 1, Forget: 1}, result.Counts)
 }
+
+// No program is known to get here, so the test empties a round after it is planned.
+func TestARoundWithoutProgressIsAnError(t *testing.T) {
+	s := newStack(t)
+	result, err := s.session(platform{key: "1", apps: list("app")}.declare).Apply(s.ctx, s.request, func(round *plan.Plan) error {
+		require.Equal(t, 1, round.Round)
+		round.Changes[0].Action = plan.NoOp
+		return nil
+	})
+	require.ErrorContains(t, err, "fake_thing.app: it waits for values that are not known, and nothing is left to do")
+	assert.Equal(t, 1, result.Rounds)
+	assert.Equal(t, list("configure provider"), s.log("configure"))
+}

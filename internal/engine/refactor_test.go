@@ -102,6 +102,29 @@ func TestChangingProviderWarnsOfWhatIsLeftBehind(t *testing.T) {
 	assert.Contains(t, s.warnings[0].Summary, "provider fake.paris does not find the object that provider fake.tokyo made")
 }
 
+func TestDroppingAProvidersSettingsWarnsOfWhatIsLeftBehind(t *testing.T) {
+	s := newStack(t)
+	s.apply(func(s *infra.Scope) {
+		infra.Configure(s, Fake{Host: str("tokyo")})
+		thing(s, "a", Thing{})
+	})
+	s.plan(nothing)
+	require.Len(t, s.warnings, 1)
+	assert.Contains(t, s.warnings[0].Summary, "which the program does not configure")
+
+	s.options.InProcess, s.options.PluginDir = nil, t.TempDir()
+	s.fail(nothing, "example.com/test/fake")
+	require.Len(t, s.warnings, 1)
+	assert.Contains(t, s.warnings[0].Summary, "is needed to delete objects")
+}
+
+func TestImportCommandLeavesRoomForAPendingMove(t *testing.T) {
+	s := newStack(t)
+	s.apply(func(s *infra.Scope) { thing(s, "a", Thing{}) })
+	session := s.session(func(s *infra.Scope) { infra.Moved(s, "fake_thing.a", infra.Add(s, "b", named("a"))) })
+	require.ErrorContains(t, session.Import(s.ctx, s.address("fake_thing.b"), "a-1"), "moves there")
+}
+
 // abandoned returns a stack whose cloud has the object a-1, and whose state has nothing.
 func abandoned(t *testing.T) *stack {
 	s := newStack(t)

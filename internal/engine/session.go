@@ -66,7 +66,7 @@ func New(c *config.Config, o Options) *Session { return &Session{c, o} }
 const defaultParallelism = 10
 
 func (s *Session) newJob() *job.Job {
-	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn, Notice: s.options.Notice})
+	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn})
 	return job.New(s.config, s.options.Dir, cmp.Or(max(0, s.options.Parallelism), defaultParallelism), reporter)
 }
 
@@ -76,8 +76,14 @@ func (s *Session) poolOptions() pool.Options {
 
 // withProviders runs work with the providers of the program and some others installed.
 func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.Source, work func() error) error {
-	providers, err := pool.Open(ctx, job.Requirements(s.config, others), s.poolOptions())
+	requirements := job.Requirements(s.config, others)
+	providers, err := pool.Open(ctx, requirements, s.poolOptions())
 	if err != nil {
+		for _, leftover := range requirements[len(s.config.Requirements):] {
+			s.warn(diag.List{diag.Warnf(diag.Pos{}, "provider %s is needed to delete objects that the program no longer declares", leftover.Source).
+				Mend("If it is compiled into the program, keep importing its package until they are deleted.\n" +
+					"To leave them in place, use infra.Forget or state rm.")})
+		}
 		return unlessInterrupted(ctx, err)
 	}
 	defer providers.Close()

@@ -163,18 +163,19 @@ func adopt(ctx context.Context, s *job.Subject, request provider.ImportRequest, 
 // Import finds an existing object for a declared instance, with its provider configured
 // from the state. It returns what to store, or nil if the job has errors to report.
 func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Instance, id string) *state.Object {
+	// Taking stock first shows the addresses that pending moves will fill.
+	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
+	p.takeStock(ctx)
 	r := j.Config.ByAddr[to.Resource]
 	switch {
 	case r == nil || r.Addr.Mode != addrs.Managed:
 		j.Report.Add(noSuchInstance(to))
 		return nil
 	case stored.Objects[to.Current()] != nil:
-		j.ReportAt(to.Current(), diag.Errorf(diag.Pos{}, "the state has an object at this address already").
+		j.ReportAt(to.Current(), diag.Errorf(diag.Pos{}, "the state has an object at this address already, or one that moves there").
 			Mend("To import another in its place, drop it first with state rm."))
 		return nil
 	}
-	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
-	p.takeStock(ctx)
 	selected := make([]bool, len(p.nodes))
 	for _, edge := range r.Node.Edges {
 		selected[edge.To.Index] = selected[edge.To.Index] || edge.Kind == config.ProviderEdge || repeats(edge)

@@ -68,15 +68,25 @@ func (p *planner) refresh(ctx context.Context, s *job.Subject, h *holding, store
 	}
 	if object.State.IsNull() {
 		drift.Action = plan.Delete
-		if old := h.stored.Provider; old.Alias != h.provider.Addr.Alias {
-			s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", h.provider.Addr, old).
-				Mend("If it still exists, applying leaves it untracked. To delete it, destroy it through %s first.", old))
-		}
+		warnIfMisdirected(s, h)
 	}
 	if h.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
 		p.note(func(round *plan.Plan) { round.Drift = append(round.Drift, drift) })
 	}
 	return object, after, true
+}
+
+// warnIfMisdirected speaks up when an object may only seem gone, because the provider now looks somewhere else.
+func warnIfMisdirected(s *job.Subject, h *holding) {
+	const untracked = "If it still exists, applying leaves it untracked. "
+	switch old := h.stored.Provider; {
+	case old.Alias != h.provider.Addr.Alias:
+		s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", h.provider.Addr, old).
+			Mend(untracked+"To delete it, destroy it through %s first.", old))
+	case h.resource == nil && !h.provider.Config.Declared && len(s.Client.Schema().Provider.Attributes) > 0:
+		s.OK(diag.Warnf(diag.Pos{}, "provider %s, which the program does not configure, does not find the object", old).
+			Mend(untracked + "If the program used to configure the provider, keep that until its objects are deleted."))
+	}
 }
 
 func (p *planner) beginRead(s *job.Subject, value cty.Value, task *schedule.Task) plan.Step {

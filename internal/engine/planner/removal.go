@@ -76,7 +76,7 @@ func (p *planner) remove(ctx context.Context, matches func(*holding) bool) {
 		case p.forgets(h):
 			p.show(h, plan.Forget)
 		case h.provider == nil:
-			p.ReportAt(h.addr, diag.Errorf(diag.Pos{}, "it cannot be deleted without provider %s, which the program no longer declares", spell(h.stored.Provider)).
+			p.ReportAt(h.addr, diag.Errorf(diag.Pos{}, "it cannot be deleted without provider %s, which the program no longer declares", spell(h.stored.Provider)+h.stored.ProviderKey.String()).
 				Mend("Keep that provider declared until its objects are deleted. To leave the object in place, use infra.Forget or state rm."))
 		default:
 			doomed = append(doomed, h)

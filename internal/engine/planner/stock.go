@@ -87,7 +87,10 @@ func (p *planner) takeStock(ctx context.Context) {
 		h := &holding{addr: addr, movedFrom: origins[addr.Instance], stored: object, resource: p.Config.ByAddr[addr.Instance.Resource]}
 		p.holdings = append(p.holdings, h)
 		if h.resource == nil {
-			h.provider = p.ProviderAt(object.Provider)
+			// No configuration of ours stands for one instance of OpenTofu's keyed providers.
+			if object.ProviderKey == addrs.NoKey {
+				h.provider = p.ProviderAt(object.Provider)
+			}
 			continue
 		}
 		n := &p.nodes[h.resource.Node.Index]

@@ -15,9 +15,8 @@ import (
 
 // Listener is where a run's news goes. Any of its functions may be nil.
 type Listener struct {
-	Event  func(plan.Event)
-	Warn   func(diag.Diagnostic)
-	Notice func(line string)
+	Event func(plan.Event)
+	Warn  func(diag.Diagnostic)
 }
 
 // Reporter is safe for concurrent use.
@@ -90,15 +89,6 @@ func (r *Reporter) Flush() diag.List {
 func (r *Reporter) Recover() {
 	if cause := recover(); cause != nil {
 		r.Add(diag.Errorf(diag.Pos{}, "internal error: %v", cause).Mend("This is a bug in Corbel. Please report it with this trace:\n%s", debug.Stack()))
-	}
-}
-
-// Notice passes on a line about something slow that is not a step.
-func (r *Reporter) Notice(line string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.listener.Notice != nil {
-		r.listener.Notice(line)
 	}
 }
 
