@@ -8,7 +8,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/plan"
 )
 
-// Option changes one run.
+// Option changes one run. The zero value changes nothing.
 type Option struct{ apply func(*request) error }
 
 type request struct {
@@ -56,7 +56,7 @@ func Target(addresses ...string) Option {
 	}}
 }
 
-// Replace replaces instances even if nothing else calls for it.
+// Replace replaces instances even if nothing else calls for it. It fits Plan and Apply.
 func Replace(addresses ...string) Option {
 	return Option{func(r *request) (err error) {
 		r.Replace, err = appendParsed(r.Replace, addresses, addrs.ParseInstance)
@@ -75,7 +75,8 @@ func appendParsed[T any](parsed []T, addresses []string, parse func(string) (T, 
 	return parsed, nil
 }
 
-// SkipRefresh trusts the state and reads no managed object.
+// SkipRefresh trusts the state and reads no managed object, except one whose
+// provider has got its settings from an earlier round. It does not fit Refresh.
 func SkipRefresh() Option {
 	return Option{func(r *request) error {
 		r.SkipRefresh = true
@@ -84,9 +85,13 @@ func SkipRefresh() Option {
 }
 
 // Review shows each round's plan to a function before any of it is applied.
-// An error from the function ends the run, which returns it.
+// An error from the function ends the run, which returns it. Earlier rounds stay applied.
+// Such a plan of Apply, Destroy or Refresh cannot be saved or passed to ApplyPlan.
 func Review(review func(*Plan) error) Option {
 	return Option{func(r *request) error {
+		if review == nil {
+			return errors.New("no function was given to Review, which would approve everything")
+		}
 		r.reviewers = append(r.reviewers, review)
 		return nil
 	}}

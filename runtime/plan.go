@@ -9,7 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/render/tfformat"
 )
 
-// Plan is one round of work.
+// Plan is one round of work. It comes from a Stack: the zero value is of no use.
 type Plan struct {
 	plan *plan.Plan
 	// program is nil for a plan that was made from another.
@@ -25,15 +25,21 @@ const (
 	NoOp   Action = "no-op"
 	Create Action = "create"
 	// Read is the action of a data source that cannot be read until apply.
-	Read             Action = "read"
-	Update           Action = "update"
-	Delete           Action = "delete"
+	Read   Action = "read"
+	Update Action = "update"
+	Delete Action = "delete"
+	// DeleteThenCreate is a replacement.
 	DeleteThenCreate Action = "delete-then-create"
+	// CreateThenDelete is a replacement under infra.CreateBeforeDestroy.
 	CreateThenDelete Action = "create-then-delete"
 	// Forget drops an object from the state and leaves it in place.
-	Forget           Action = "forget"
+	Forget Action = "forget"
+	// CreateThenForget replaces an object that OpenTofu has stored as never to be deleted.
 	CreateThenForget Action = "create-then-forget"
 )
+
+// Deletes reports whether the action destroys an object, as a replacement does too.
+func (a Action) Deletes() bool { return a == Delete || a == DeleteThenCreate || a == CreateThenDelete }
 
 // Change is what happens to one object.
 type Change struct {
@@ -42,7 +48,8 @@ type Change struct {
 	Action  Action
 	// MovedFrom is the address that the object has in the state, if that differs.
 	MovedFrom string
-	Imported  bool
+	// Imported tells that the object is adopted first.
+	Imported bool
 	// Deposed tells that the object is an old one whose replacement exists already.
 	Deposed bool
 }
@@ -71,13 +78,23 @@ func changesOf(planned []*plan.Change) []Change {
 	return changes
 }
 
-// Deferred lists the resources that cannot be planned until this round is applied.
-func (p *Plan) Deferred() []string {
-	var addresses []string
-	for _, deferred := range p.plan.Deferred {
-		addresses = append(addresses, deferred.Addr.String())
+// Deferral is a resource that cannot be planned until a round is applied.
+type Deferral struct {
+	// Address is the resource's, without an instance key.
+	Address string
+	// WaitsFor lists the nearest resources whose results it needs.
+	WaitsFor []string
+}
+
+// Deferred lists, by address, the work that is left to later rounds.
+func (p *Plan) Deferred() []Deferral { return deferralsOf(p.plan.Deferred) }
+
+func deferralsOf(deferred []*plan.Deferred) []Deferral {
+	var deferrals []Deferral
+	for _, d := range deferred {
+		deferrals = append(deferrals, Deferral{Address: d.Addr.String(), WaitsFor: spell(d.WaitsFor)})
 	}
-	return addresses
+	return deferrals
 }
 
 // String is the plan as the command line prints it, with secrets masked.
@@ -91,7 +108,8 @@ func (p *Plan) JSON() ([]byte, error) {
 }
 
 // Save writes the plan to a file for LoadPlan or the command line.
-// It holds secrets, so only its owner can read it.
+// It holds secrets, so only its owner can read it. A relative path
+// starts in this process's directory, not in Options.Dir.
 func (p *Plan) Save(path string) error {
 	if p.plan.Basis.Program == "" {
 		return errUnderReview
@@ -104,14 +122,18 @@ type Result struct {
 	// A replacement counts as one added and one destroyed.
 	Added, Changed, Destroyed  int
 	Imported, Moved, Forgotten int
-	Rounds                     int
-	Outputs                    Outputs
+	// Rounds counts the plans that were applied, in whole or in part.
+	Rounds int
+	// Deferred is the work that ApplyPlan has left for another plan.
+	Deferred []Deferral
+	// Outputs are those in the state after the last round.
+	Outputs Outputs
 }
 
 func newResult(r *plan.Result) *Result {
 	return &Result{
 		Added: r.Counts.Add, Changed: r.Counts.Change, Destroyed: r.Counts.Destroy,
 		Imported: r.Counts.Import, Moved: r.Counts.Move, Forgotten: r.Counts.Forget,
-		Rounds: r.Rounds, Outputs: Outputs{r.Outputs},
+		Rounds: r.Rounds, Deferred: deferralsOf(r.Remaining), Outputs: Outputs{r.Outputs},
 	}
 }

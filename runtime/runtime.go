@@ -31,20 +31,21 @@ type Options struct {
 	// PluginDir is a filesystem mirror that becomes the only source of providers.
 	// It defaults to CORBEL_PLUGIN_DIR, and is relative to Dir.
 	PluginDir string
-	// Workspace is empty for the default one.
+	// Workspace is empty for the default one, whichever the command line has selected.
 	Workspace string
 	// Vars gives the program's variables their values, as encoding/json would
 	// write them. Neither the environment nor variable files are read.
 	Vars map[string]any
 	// Parallelism is how many provider calls run at once. It defaults to 10.
 	Parallelism int
-	// LockTimeout is how long to wait for a state that is locked.
+	// LockTimeout is how long to wait for a state that is locked. Zero fails at once.
 	LockTimeout time.Duration
 	// Warn receives each warning, such as one about an operation that a crash cut short. It may be nil.
 	Warn func(message string)
 }
 
-// Stack is a program and the place that it runs in.
+// Stack is a program and the place that it runs in. It keeps nothing between
+// calls, so calls from several goroutines meet only at the state's lock.
 type Stack struct {
 	program *config.Config
 	session *engine.Session
@@ -131,7 +132,8 @@ func (s *Stack) apply(ctx context.Context, mode plan.Mode, options []Option) (*R
 }
 
 // ApplyPlan does what a plan from Plan, PlanDestroy or LoadPlan says, and nothing else: deferred work
-// is left. It refuses if the program, the variables, the state or the providers have changed since.
+// is left, and listed in the result, which is otherwise as Apply's. It refuses if the program,
+// the variables, the state or the providers have changed since.
 func (s *Stack) ApplyPlan(ctx context.Context, p *Plan) (*Result, error) {
 	if p.plan.Basis.Program == "" {
 		return &Result{}, errUnderReview
@@ -154,7 +156,7 @@ func (s *Stack) LoadPlan(path string) (*Plan, error) {
 	return &Plan{loaded, s.program}, nil
 }
 
-// Import adopts an existing object at an address that the program declares.
+// Import adopts an existing object at an address that the program declares. It changes only the state.
 func (s *Stack) Import(ctx context.Context, address, id string) error {
 	to, err := addrs.ParseInstance(address)
 	if err != nil {
@@ -169,7 +171,8 @@ func (s *Stack) Outputs(ctx context.Context) (Outputs, error) {
 	return Outputs{values}, err
 }
 
-// Resources lists the addresses in the state, in order. It takes no lock and starts no provider.
+// Resources lists the addresses of the instances in the state, those of data sources too,
+// in order. It takes no lock and starts no provider.
 func (s *Stack) Resources(ctx context.Context) ([]string, error) {
 	instances, err := s.session.List(ctx)
 	return spell(instances), err
