@@ -8,7 +8,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/testprovider"
 )
 
-// anchor is the first item of every design. It is never edited, and the last provider's host is its name.
+// anchor is the first item of every design. It is never removed, and the last provider's host comes from it.
 const anchor = "anchor"
 
 var hosts = [...]string{testprovider.DefaultHost, "east", anchor}
@@ -20,6 +20,8 @@ type design struct {
 	// modules names the root, a module in it, and a module in that.
 	modules [3]string
 	aliases bool
+	// rounds takes the last provider's host and some instance keys from IDs, which OpenTofu cannot plan.
+	rounds bool
 
 	// These last for one step.
 	moves     [][2]string

@@ -4,7 +4,6 @@ package lifecycle
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -23,16 +22,8 @@ import (
 	"github.com/corbel-iac/corbel/synth/hcl"
 )
 
-var (
-	first     = flag.Int("first", 1, "the seed of the first sequence")
-	sequences = flag.Int("sequences", 24, "how many sequences to run")
-)
-
-const (
-	stepsPerSequence = 5
-	// wholePlanEvery spaces the sequences that compare planned values too, which takes two more starts of OpenTofu a step.
-	wholePlanEvery = 4
-)
+// wholePlanEvery spaces the sequences that compare planned values too, which takes two more starts of OpenTofu a step.
+const wholePlanEvery = 4
 
 // Both engines start each step from the same state and world. The next step
 // starts from what one of them left, so each also takes over from the other.
@@ -41,29 +32,31 @@ func TestAcceptanceDifferential(t *testing.T) {
 	reattach := testprovider.ServeShared(t.Context())
 	tally := tally{counts: map[string]int{}}
 	t.Cleanup(func() { t.Log(compact(tally.counts)) })
-	for seed := *first; seed < *first+*sequences; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			a, ours := newAuthor(seed), t.TempDir()
-			tofu := &judge{Tofu: lab.Tofu{Dir: t.TempDir(), Env: []string{reattach, "GOGC=400", "GOMAXPROCS=1"}}, wholePlan: seed%wholePlanEvery == 0}
-			for i := range stepsPerSequence {
-				r := a.next(objectsIn(t, ours))
-				t.Logf("step %d: %s", i, r)
-				prior := readState(t, ours)
-				v := verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
-				if found := v.differences(); found != nil {
-					t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
-				}
-				tally.add(v)
-				// Only Corbel remembers PreventDestroy.
-				if a.chance(2) && v.refusal() == "" || a.design.protected != nil {
-					handOver(t, tofu.Dir, ours)
-				} else {
-					handOver(t, ours, tofu.Dir)
-				}
+	eachSeed(t, 24, func(t *testing.T, seed int) {
+		a, ours := newAuthor(seed), t.TempDir()
+		tofu := &judge{Tofu: lab.Tofu{Dir: t.TempDir(), Env: []string{reattach, "GOGC=400", "GOMAXPROCS=1"}}, wholePlan: seed%wholePlanEvery == 0}
+		for i := range stepsPerSequence {
+			r := a.next(objectsIn(t, ours))
+			t.Logf("step %d: %s", i, r)
+			prior := readState(t, ours)
+			v := verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
+			requireNothingLost(t, ours, &a.design, prior, v.ours)
+			if found := v.differences(); found != nil {
+				t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
 			}
-		})
-	}
+			// With no judge for the step, its result must at least be final.
+			if v.refusal() != "" {
+				requireConverged(t, ours, &a.design, r, prior, v.ours)
+			}
+			tally.add(v)
+			// Only Corbel remembers PreventDestroy.
+			if a.chance(2) && v.refusal() == "" || a.design.protected != nil {
+				handOver(t, tofu.Dir, ours)
+			} else {
+				handOver(t, ours, tofu.Dir)
+			}
+		}
+	})
 }
 
 // tally counts the steps by how they went, so that a run shows how much it proved.

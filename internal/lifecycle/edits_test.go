@@ -82,6 +82,9 @@ func (a *author) editSome() {
 		a.add, a.add, a.remove, a.remove, a.rewire, a.rewire, a.reverse, a.update, a.update, a.replace, a.replace, a.replace,
 		a.flipCreateFirst, a.flipCreateFirst, a.ignore, a.repeat, a.drift,
 	}
+	if a.design.rounds && a.chance(3) {
+		a.replace(a.design.items[0])
+	}
 	// Refactorings come first, one at most, so that each starts from an address in the state.
 	if a.chance(3) {
 		pick(a, a.move, a.move, a.move, a.renameModule, a.rekey, a.forget, a.adopt)(pick(a, a.design.items[1:]...))
@@ -215,6 +218,9 @@ func (a *author) adopt(*item) {
 	a.add(nil)
 	it := a.design.items[len(a.design.items)-1]
 	it.data, it.repetition = false, once
+	if a.design.rounds {
+		it.provider = 0
+	}
 	a.design.imports = append(a.design.imports, it)
 	a.run.altered = append(a.run.altered, testprovider.Object{ID: it.name + "-0", Name: it.name, Host: hosts[it.provider], Key: new("")})
 	a.note("import %s", it.name)

@@ -40,9 +40,13 @@ func (d *design) program(world testprovider.World) func(*infra.Scope) {
 				done[it] = d.add(scopes[it.module], it, in)
 			}
 			if i == 0 && d.aliases {
+				host := done[it].name
+				if d.rounds {
+					host = done[it].id
+				}
 				providers = append(providers,
 					infra.Alias(s, "east", rec.Provider{Dir: dir, Host: infra.Str(hosts[1])}),
-					infra.Alias(s, "anchored", rec.Provider{Dir: dir, Host: done[it].name}))
+					infra.Alias(s, "anchored", rec.Provider{Dir: dir, Host: host}))
 			}
 		}
 		last := d.items[len(d.items)-1]
@@ -116,7 +120,13 @@ func (d *design) add(s *infra.Scope, it *item, in inputs) declared {
 		for i, name := range it.instanceNames() {
 			names[fmt.Sprint(i)] = name
 		}
-		all := infra.ForEach(s, it.label, infra.StrMap(names), func(_, name infra.String) rec.Object { return named(name) }, options...)
+		elements := infra.StrMap(names)
+		if ids := slices.Concat(in.keys, in.values); d.rounds && len(ids) > 0 {
+			elements = infra.ToMap(infra.Keys(elements), func(key infra.String) (infra.String, infra.String) {
+				return infra.Format("%s-%s", key, ids[0]), infra.Format(it.name+".%s", key)
+			})
+		}
+		all := infra.ForEach(s, it.label, elements, func(_, name infra.String) rec.Object { return named(name) }, options...)
 		return over(infra.Values(all), infra.DependsOn(all), infra.ReplaceTriggeredBy(all))
 	}
 	one := infra.Add(s, it.label, named(infra.Str(it.name)), options...)

@@ -1,7 +1,9 @@
 package lifecycle
 
 import (
+	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,6 +16,22 @@ import (
 	"github.com/corbel-iac/corbel/internal/testprovider"
 	"github.com/corbel-iac/corbel/runtime"
 )
+
+var (
+	first     = flag.Int("first", 1, "the seed of the first random sequence")
+	sequences = flag.Int("sequences", 0, "how many random sequences to run, in place of each test's own number")
+)
+
+const stepsPerSequence = 5
+
+func eachSeed(t *testing.T, count int, test func(t *testing.T, seed int)) {
+	for i := range cmp.Or(*sequences, count) {
+		t.Run(fmt.Sprint(*first+i), func(t *testing.T) {
+			t.Parallel()
+			test(t, *first+i)
+		})
+	}
+}
 
 func (r run) String() string {
 	return fmt.Sprintf("%s [mode %q, refresh %t, target %q, replace %q]", strings.Join(r.edits, "; "), r.mode, !r.skipRefresh, r.target, r.replace)
@@ -90,7 +108,7 @@ func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
 	require.NoError(t, err)
 	var o outcome
 	options := []runtime.Option{runtime.Review(func(p *runtime.Plan) error {
-		require.Empty(t, p.Deferred())
+		require.True(t, d.rounds || len(p.Deferred()) == 0, "deferred: %s", p.Deferred())
 		text, err := p.JSON()
 		require.NoError(t, err)
 		return json.Unmarshal(text, &o.plan)
@@ -114,32 +132,4 @@ func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
 	}
 	o.collect(t, dir)
 	return o
-}
-
-// This needs no OpenTofu: the rules of order hold, and no object drops out of the state while it exists.
-func TestRandomSequencesKeepOrderAndLoseNothing(t *testing.T) {
-	for seed := range 4 {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			a, dir := newAuthor(-seed), t.TempDir()
-			for i := range 6 {
-				r := a.next(objectsIn(t, dir))
-				if i == 5 {
-					r, a.design.protected = run{mode: destroy}, nil
-				}
-				t.Logf("step %d: %s", i, r)
-				prior := readState(t, dir)
-				o := applyWithCorbel(t, dir, &a.design, r)
-				require.Empty(t, o.violations(o.plan, prior, &a.design), o.log())
-				for _, object := range objectsIn(t, dir) {
-					_, before := prior.find(object.ID)
-					_, after := o.state.find(object.ID)
-					created := slices.ContainsFunc(o.calls, func(c testprovider.Call) bool { return c.Op == testprovider.Create && c.ID == object.ID })
-					if (created || before != nil && a.design.forgets == nil) && after == nil {
-						t.Fatalf("%s exists and is no longer tracked: %s", object.ID, o.log())
-					}
-				}
-			}
-		})
-	}
 }

@@ -108,13 +108,9 @@ func (s *stateFile) facts() (lines []string) {
 	}
 	for _, resource := range s.Resources {
 		for _, o := range resource.Instances {
-			var sensitive []string
-			for _, path := range o.Sensitive {
-				sensitive = append(sensitive, compact(path))
-			}
 			for name, fact := range map[string]any{
 				"provider": resource.Provider, "version": o.SchemaVersion, "attributes": o.Attributes,
-				"sensitive": fmt.Sprint(slices.Sorted(slices.Values(sensitive))), "private": string(o.Private),
+				"sensitive": fmt.Sprint(spellEach(o.Sensitive)), "private": string(o.Private),
 				"dependencies": fmt.Sprint(slices.Sorted(slices.Values(o.Dependencies))), "create_before_destroy": o.CreateFirst,
 			} {
 				lines = append(lines, fmt.Sprintf("%s[%s] (%s) %s: %s", resource.address(), compact(o.Key), o.label(), name, compact(fact)))
@@ -131,4 +127,12 @@ func compact(v any) string {
 	}
 	text, _ := json.Marshal(v)
 	return string(text)
+}
+
+func spellEach(values []any) (texts []string) {
+	for _, value := range values {
+		texts = append(texts, compact(value))
+	}
+	slices.Sort(texts)
+	return texts
 }

@@ -26,15 +26,45 @@ func (v verdict) String() string {
 		v.ours.err, v.ours.log(), v.theirs.err, v.theirs.log(), strings.Join(v.theirs.actions, "\n"), v.prior.outline())
 }
 
-// refusal names the limit of OpenTofu's that kept it from planning, if one did.
+// refusal names the limit of OpenTofu's that kept it from planning, if one did and the step does reach that limit.
 func (v verdict) refusal() string {
-	for _, limit := range []string{"Cycle:", "Moved resource instances excluded by targeting", "no change found"} {
-		if v.theirs.err != nil && strings.Contains(v.theirs.err.Error(), limit) {
-			return strings.TrimSuffix(limit, ":")
-		}
+	said := func(text string) bool { return v.theirs.err != nil && strings.Contains(v.theirs.err.Error(), text) }
+	switch {
+	// A cycle without a delete would be one in the export.
+	case said("Cycle:") && said("(destroy"):
+		return "a cycle among deletes"
+	case said("Moved resource instances excluded by targeting") && v.run.target != "":
+		return "a move outside the target"
+	case said("no change found") && v.design.hasEmptyTrigger():
+		return "a trigger without instances"
+	default:
+		return ""
 	}
-	return ""
 }
+
+func (d *design) hasEmptyTrigger() bool {
+	return slices.ContainsFunc(d.items, func(it *item) bool {
+		return slices.ContainsFunc(d.liveLinks(it), func(l link) bool { return l.via == trigger && len(l.to.instanceNames()) == 0 })
+	})
+}
+
+// failure names the cause of an error, if it is one that the step has planted.
+func (v verdict) failure(err error) string {
+	switch {
+	case err == nil:
+		return "none"
+	case strings.Contains(err.Error(), "injected failure"):
+		return "injected"
+	case v.design.protected != nil && (strings.Contains(err.Error(), "PreventDestroy") || strings.Contains(err.Error(), "prevent_destroy")):
+		return "protected"
+	case v.run.skipRefresh && strings.Contains(err.Error(), "the host has no object"):
+		return "gone unnoticed"
+	default:
+		return unexpected
+	}
+}
+
+const unexpected = "unexpected"
 
 func (v verdict) differences() (found []string) {
 	differ := func(what string, ours, theirs []string) {
@@ -46,24 +76,28 @@ func (v verdict) differences() (found []string) {
 		}
 	}
 	differ("order", v.ours.violations(v.ours.plan, v.prior, v.design), nil)
+	if v.failure(v.ours.err) == unexpected {
+		found = append(found, "Corbel failed for a reason that the step did not plant")
+	}
 	if v.refusal() != "" {
 		return found
 	}
-	if (v.ours.err == nil) != (v.theirs.err == nil) {
-		found = append(found, "only one engine failed")
-	}
+	differ("failure", []string{v.failure(v.ours.err)}, []string{v.failure(v.theirs.err)})
 	if v.ours.plan != nil {
 		differ("actions", v.actionsOf(v.ours.plan), v.theirs.actions)
 		if v.theirs.plan != nil {
 			differ("plan", v.planFacts(v.ours.plan), v.planFacts(v.theirs.plan))
 		}
 	}
-	if v.destroysRewired() && v.theirs.err != nil {
+	// In another order, a failure spares other objects.
+	if v.destroysRewired() && v.failure(v.theirs.err) == "injected" {
 		return found
 	}
 	differ("world", v.ours.world, v.theirs.world)
-	// In a targeted destroy, OpenTofu also refreshes what it leaves.
-	if v.run.mode != destroy || v.run.target == "" {
+	if v.run.mode == destroy && v.run.target != "" {
+		// OpenTofu also refreshes what it leaves, so only the objects that exist can be compared.
+		differ("state", v.ours.tracked(), v.theirs.tracked())
+	} else {
 		v.makeAllowances()
 		differ("state", v.ours.state.facts(), v.theirs.state.facts())
 	}
@@ -104,21 +138,74 @@ func (v verdict) makeAllowances() {
 			if theirs == nil || resource.Mode == "data" {
 				continue
 			}
-			// OpenTofu stores an inherited flag only if the object that it comes from changes too.
-			theirs.CreateFirst = theirs.CreateFirst || ours.CreateFirst
-			// Short of a whole apply, Corbel may keep more dependencies, and they follow moves.
-			if !v.settlesOutputs() && len(without(v.theirs.state.onlyPresent(theirs.Dependencies), ours.Dependencies)) == 0 {
-				theirs.Dependencies = ours.Dependencies
-			}
-			// OpenTofu's destroy takes both from the program first.
-			if v.run.mode == destroy {
-				theirs.Dependencies, theirs.CreateFirst = ours.Dependencies, ours.CreateFirst
-			}
-			if v.theirs.failed(testprovider.Delete, id) {
-				theirs.Sensitive = ours.Sensitive
+			v.allowFor(resource.address(), ours, theirs)
+		}
+	}
+}
+
+// allowFor gives OpenTofu's record what Corbel's is meant to have instead. That comes from
+// the program or the prior state, so that a wrong value of Corbel's still shows.
+func (v verdict) allowFor(address string, ours, theirs *storedObject) {
+	id, _ := ours.Attributes["id"].(string)
+	_, prior := v.prior.find(id)
+	if prior == nil {
+		prior = &storedObject{}
+	}
+	// OpenTofu stores an inherited flag only if the object that it comes from changes too.
+	if ours.CreateFirst && v.design.inheritsCreateFirst(address) {
+		theirs.CreateFirst = true
+	}
+	stored := v.followMoves(prior.Dependencies)
+	switch {
+	// OpenTofu's destroy takes both from the program first.
+	case v.run.mode == destroy:
+		theirs.Dependencies, theirs.CreateFirst = stored, prior.CreateFirst
+	// Short of a whole apply, Corbel may keep dependencies of the state and add those of the program.
+	case !v.settlesOutputs():
+		allowed := slices.Concat(stored, v.design.dependencies()[address], theirs.Dependencies)
+		if len(without(v.theirs.state.onlyPresent(theirs.Dependencies), ours.Dependencies))+len(without(ours.Dependencies, allowed)) == 0 {
+			theirs.Dependencies = ours.Dependencies
+		}
+	}
+	// OpenTofu loses the marks of an object that it fails to delete.
+	if v.theirs.failed(testprovider.Delete, id) && len(without(spellEach(theirs.Sensitive), spellEach(ours.Sensitive))) == 0 {
+		theirs.Sensitive = ours.Sensitive
+	}
+}
+
+func (d *design) inheritsCreateFirst(address string) bool {
+	dependencies := d.dependencies()
+	return slices.ContainsFunc(d.items, func(it *item) bool {
+		return it.createFirst && !it.data && slices.Contains(dependencies[d.address(it)], address)
+	})
+}
+
+// followMoves renames dependencies as the step's moves do.
+func (v verdict) followMoves(addresses []string) []string {
+	addresses = slices.Clone(addresses)
+	for _, move := range v.design.moves {
+		from, to := instanceKey.ReplaceAllString(move[0], ""), instanceKey.ReplaceAllString(move[1], "")
+		for i, address := range addresses {
+			rest, moved := strings.CutPrefix(address, from)
+			if moved && (rest == "" || rest[0] == '.') && len(v.prior.onlyPresent(addresses[i:i+1])) > 0 {
+				addresses[i] = to + rest
 			}
 		}
 	}
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}
+
+// tracked spells the stored objects that exist, with their addresses.
+func (o *outcome) tracked() (lines []string) {
+	for _, resource := range o.state.Resources {
+		for _, object := range resource.Instances {
+			exists := slices.ContainsFunc(o.world, func(line string) bool { return strings.Contains(line, fmt.Sprintf(`"ID":%q`, object.Attributes["id"])) })
+			if resource.Mode == "managed" && exists {
+				lines = append(lines, fmt.Sprintf("%s[%s] (%s)", resource.address(), compact(object.Key), object.label()))
+			}
+		}
+	}
+	return lines
 }
 
 func (s *stateFile) onlyPresent(addresses []string) []string {
