@@ -8,7 +8,7 @@ import (
 type (
 	held           = lang.Held
 	listHeld       = lang.ListHeld
-	nestedMark     = lang.NestedMark
+	nestedMark     = lang.NestedMark //nolint:unused // Reflection finds it in IsNested.
 	objectMark     = lang.ObjectMark
 	resourceMark   = lang.ResourceMark
 	dataSourceMark = lang.DataSourceMark
@@ -132,7 +132,7 @@ func from[V any](e expr.Expr) (value V) {
 type Object struct{ objectMark }
 
 // IsNested is embedded by the nested blocks and objects of the bindings.
-type IsNested struct{ nestedMark }
+type IsNested struct{ nestedMark } //nolint:unused // Reflection finds it.
 
 // IsResource is embedded by the bindings of a resource of the provider P.
 type IsResource[P Provider] struct {

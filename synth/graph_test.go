@@ -10,6 +10,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/bindings/aws"
+	"github.com/corbel-iac/corbel/providers/local"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/synthtest"
@@ -84,7 +85,7 @@ func TestWarnings(t *testing.T) {
 		a := infra.Add(s, "a", null.Resource{})
 		b := infra.Add(s, "b", after(a.ID))
 		infra.Add(s, "c", after(b.ID), infra.DependsOn(a))
-		infra.Read(s, "put_off_by_depends_on", null.DataDataSource{Inputs: after(b.ID).Triggers}, infra.DependsOn(a))
+		infra.Read(s, "put_off_by_depends_on", local.DataFile{Filename: b.ID}, infra.DependsOn(a))
 		m := s.Module("m", infra.DependsOn(a))
 		for i := range 3 {
 			infra.Add(m.Module(fmt.Sprint("part", i)), "x", null.Resource{})

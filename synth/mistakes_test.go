@@ -53,8 +53,8 @@ func TestMistakesAreReportedTogetherOnTheirLines(t *testing.T) {
 	}
 }
 
-func text(s *infra.Scope, name string, content infra.String) *local.File {
-	return infra.Add(s, name, local.File{Filename: infra.Str(name), Content: content})
+func text(s *infra.Scope, content infra.String) *local.File {
+	return infra.Add(s, "f", local.File{Filename: infra.Str("f"), Content: content})
 }
 
 func badNames(s *infra.Scope) {
@@ -216,7 +216,7 @@ func leakedSecrets(s *infra.Scope) {
 	password := infra.Add(s, "p", random.Password{Length: infra.Num(8)}).Result
 	nothing := func(_, _ infra.String) null.Resource { return null.Resource{} }
 	infra.ForEach(s, "a", infra.KeySet(infra.ListOf(password)), nothing)                             // want: keys cannot be sensitive
-	infra.ForEach(s, "b", infra.KeySet(infra.ListOf(text(s, "f", password).Content)), nothing)       // want: keys cannot be sensitive
+	infra.ForEach(s, "b", infra.KeySet(infra.ListOf(text(s, password).Content)), nothing)            // want: keys cannot be sensitive
 	infra.ForEach(s, "c", infra.Sensitive(infra.StrMap(map[string]string{"k": "hunter2"})), nothing) // want: keys cannot be sensitive
 	infra.ForEach(s, "values", infra.MapOf(map[string]infra.String{"k": password}), nothing)
 	infra.ForEach(s, "shown", infra.KeySet(infra.Nonsensitive(infra.ListOf(password))), nothing)
@@ -226,12 +226,12 @@ func leakedSecrets(s *infra.Scope) {
 func nilHandle(s *infra.Scope) {
 	infra.Add(s, "earlier mistakes are kept", null.Resource{}) // want: not a valid name
 	handles := map[string]*null.Resource{}
-	text(s, "f", handles["missing"].ID) // want: a nil handle
+	text(s, handles["missing"].ID) // want: a nil handle
 }
 
 func goValueInIf(s *infra.Scope) {
 	condition := infra.Variable(s, "c", infra.Var[infra.Bool]{})
-	text(s, "f", infra.Str(infra.If(condition, "a", "b"))) // want: a Go string cannot stand for
+	text(s, infra.Str(infra.If(condition, "a", "b"))) // want: a Go string cannot stand for
 }
 
 func ownPanic(*infra.Scope) {
@@ -242,7 +242,7 @@ func TestHandlesOfAnotherRunAreRefused(t *testing.T) {
 	var kept *null.Resource
 	_, err := synth.Synth(func(s *infra.Scope) { kept = infra.Add(s, "x", null.Resource{}) })
 	require.NoError(t, err)
-	_, err = synth.Synth(func(s *infra.Scope) { text(s, "f", kept.ID) })
+	_, err = synth.Synth(func(s *infra.Scope) { text(s, kept.ID) })
 	assert.ErrorContains(t, err, "it refers to null_resource.x, which is not declared")
 }
 

@@ -24,7 +24,7 @@ func Template(pattern string, args []any) expr.Expr {
 			return t.finish()
 		case strings.HasPrefix(rest, "%"):
 			t.text.WriteByte('%')
-		case rest == "" || !strings.Contains("sdv", rest[:1]):
+		case rest == "" || !strings.ContainsAny(rest[:1], "sdv"):
 			return Invalid("Format knows only the verbs %s, %d, %v and %%", "Write %% for a percent sign.")
 		case used == len(args):
 			return Invalid(fmt.Sprintf("Format has more verbs than its %d arguments", len(args)), "Pass one for each verb.")

@@ -48,6 +48,8 @@ func (Held) MarshalText() ([]byte, error) {
 
 // The marks tell the roles of structs apart, and remember where a handle came from.
 // Those of the bindings have as few methods as can be, for the reason given at ListHeld.
+//
+//nolint:unused // Reflection reads and sets origin.
 type (
 	NestedMark     struct{ origin *origin }
 	ObjectMark     struct{ origin *origin }
