@@ -10,6 +10,7 @@ import (
 
 var programs = map[string]func(*infra.Scope){
 	"site": site, "chain": chain, "rounds": rounds, "secrets": secrets, "broken": broken, "cycle": cycle, "formats": formats,
+	"stored": stored,
 }
 
 func site(s *infra.Scope) {
@@ -103,4 +104,16 @@ func formats(s *infra.Scope) {
 	}
 	infra.Export(s, "password", db.Password)
 	infra.Export(s, "mixed", infra.ListOf(db.Output, infra.Str("known")), infra.Description("Partly unknown."))
+}
+
+// stored made the files of version1.txtar, so it must stay as it is.
+func stored(s *infra.Scope) {
+	release := infra.Variable(s, "release", infra.Var[infra.String]{})
+	db := infra.Add(s, "db", rec.Object{Name: infra.Str("db"), Value: release, Secret: infra.Str("hush")}, infra.PreventDestroy())
+	web := infra.Add(s, "web", rec.Object{Name: infra.Str("web"), Key: release, Value: db.Password}, infra.CreateBeforeDestroy())
+	infra.ForEach(s.Module("jobs"), "job", infra.KeySet(infra.ListOf(release)), func(key, _ infra.String) rec.Object {
+		return rec.Object{Name: infra.Format("job-%s", key), Value: web.ID}
+	})
+	infra.Export(s, "web", web.ID)
+	infra.Export(s, "password", db.Password)
 }
