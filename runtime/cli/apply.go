@@ -196,7 +196,7 @@ func (f *applyFlags) prepareTimeline(in *invocation) error {
 	if _, err := os.Stat(filepath.Dir(f.Timeline)); err != nil {
 		return fileProblem("cannot write the timeline", f.Timeline, err).Mend("Make its directory first.")
 	}
-	in.timeline = &timeline.Recorder{}
+	in.timeline = &timeline.Recorder{Parallelism: f.Parallelism}
 	return nil
 }
 

@@ -33,7 +33,7 @@ const styleSheet = `text{font:12px "DejaVu Sans Mono",Menlo,Consolas,monospace;f
 .title{font-size:16px;font-weight:bold}.faint{fill:#656d76}.strong{font-weight:bold}.alarm{fill:#cf222e;font-weight:bold}
 .grid{stroke:#e4e7eb}.round{stroke:#656d76;stroke-dasharray:4 3}.wait{stroke:#9aa4af;stroke-width:2;stroke-dasharray:2 2}
 .create{fill:#7fd396}.update{fill:#f2cc60}.delete{fill:#f5a39f}.read{fill:#9ccbfb}.forget{fill:#c9b5f4}.failed{fill:#cf222e}
-.critical{stroke:#1f2328;stroke-width:2}.link{fill:none;stroke:#1f2328;stroke-width:1.2}`
+.critical{stroke:#1f2328;stroke-width:2}.link{fill:none;stroke:#1f2328;stroke-width:1.2}.halo{stroke:#fff;stroke-width:4;paint-order:stroke}`
 
 type picture struct {
 	*Recorder
@@ -67,6 +67,8 @@ func (r *Recorder) SVG() []byte {
 	}
 	if p.lanes {
 		p.list(path)
+	} else {
+		p.notes()
 	}
 	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0[1]f" height="%.0[2]f" viewBox="0 0 %.0[1]f %.0[2]f">
 <style>%[3]s</style>
@@ -112,7 +114,10 @@ func (p *picture) heading(path []*bar) {
 	p.text("title", margin, 28, style.Count(len(p.bars), "step")+" in "+style.Duration(p.length))
 	summary := fmt.Sprintf("Critical path: %s, running for %s", style.Count(len(path), "step"), style.Duration(running))
 	if waiting > p.length/20 {
-		summary += " and waiting " + style.Duration(waiting) + " for a free slot (see --parallelism)"
+		summary += " and waiting " + style.Duration(waiting) + " to start"
+		if p.slotsRanOut() {
+			summary += fmt.Sprintf(". The run reached its --parallelism of %d", p.Parallelism)
+		}
 	}
 	p.text("faint", margin, 50, summary+".")
 }
@@ -140,7 +145,7 @@ func (p *picture) legend() {
 	fmt.Fprintf(&p.body, `<rect class="critical" fill="none" x="%.1f" y="%d" width="%d" height="%d" rx="2"/>`+"\n", x, y-barHeight/2, swatch, barHeight)
 	name("critical path")
 	p.line("wait", x, y, x+swatch, y)
-	name("ready, waiting for a slot")
+	name("ready, waiting to start")
 }
 
 // tickSteps are the distances between ticks that read well.
@@ -188,16 +193,23 @@ func (p *picture) bar(b *bar) {
 		}
 		return
 	}
-	name, after := "", "faint"
+	name := ""
 	if b.critical {
 		name = "strong"
 	}
-	if b.failed {
-		after = "alarm"
-	}
 	p.text(name, margin, y, label(b, maxLabelCells))
-	p.text(after, x+p.width(b)+cell, y, note(b))
 	p.wait(b)
+}
+
+// notes come last, with a halo, so that no line strikes them out.
+func (p *picture) notes() {
+	for _, b := range p.bars {
+		look := "faint halo"
+		if b.failed {
+			look = "alarm halo"
+		}
+		p.text(look, p.x(b.start)+p.width(b)+cell, middle(b), note(b))
+	}
 }
 
 func (p *picture) wait(b *bar) {
@@ -206,7 +218,7 @@ func (p *picture) wait(b *bar) {
 	}
 }
 
-// criticalPath is drawn last, so that nothing covers it.
+// criticalPath is drawn after the bars, so that none covers it.
 func (p *picture) criticalPath(path []*bar) {
 	for _, b := range path {
 		if from := b.waitedFor; from != nil {

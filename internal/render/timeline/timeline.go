@@ -13,6 +13,9 @@ import (
 //
 // Its clock runs only while a round is being applied, so planning and waiting for approval take no room.
 type Recorder struct {
+	// Parallelism is how many steps may run at once, or zero if that is not known.
+	Parallelism int
+
 	bars []*bar
 	// rounds holds the time at which each one began, and length that at which the last one ended.
 	rounds []time.Duration
@@ -25,7 +28,7 @@ type Recorder struct {
 	last *bar
 }
 
-// bar is a step that ran. From ready to start it waited for a free slot.
+// bar is a step that ran. From ready to start it waited: for a free slot, its provider, its final plan and the journal.
 type bar struct {
 	address           string
 	action            plan.Action
@@ -69,6 +72,22 @@ func (r *Recorder) add(step plan.Step, failed bool) {
 
 // Empty reports whether no step has run.
 func (r *Recorder) Empty() bool { return len(r.bars) == 0 }
+
+// slotsRanOut reports whether as many steps ever ran at once as were allowed to.
+func (r *Recorder) slotsRanOut() bool {
+	var starts, ends []time.Duration
+	for _, b := range r.bars {
+		starts, ends = append(starts, b.start), append(ends, b.end)
+	}
+	slices.Sort(starts)
+	slices.Sort(ends)
+	for i := r.Parallelism - 1; i >= 0 && i < len(starts); i++ {
+		if ends[i+1-r.Parallelism] > starts[i] {
+			return true
+		}
+	}
+	return false
+}
 
 // maxRows is how many steps get a row each. More of them share lanes.
 const maxRows = 100

@@ -59,6 +59,16 @@ func TestTheCriticalPathSpansRoundsAndSkipsTheWaitBetween(t *testing.T) {
 	assert.Subset(t, found["faint"], []string{"Critical path: 3 steps, running for 10s.", "round 2"})
 }
 
+func TestParallelismIsBlamedOnlyIfItWasReached(t *testing.T) {
+	late := step(3, "late", 2, 4, 0)
+	late.Ready = at(0)
+	for parallelism, blame := range map[int]string{0: "", 2: " The run reached its --parallelism of 2.", 3: ""} {
+		r := Recorder{Parallelism: parallelism}
+		round(&r, 0, step(1, "a", 0, 2, 0), step(2, "b", 0, 3, 0), late)
+		assert.Contains(t, texts(t, &r)["faint"], "Critical path: 1 step, running for 2s and waiting 2s to start."+blame)
+	}
+}
+
 func TestAddressesStayText(t *testing.T) {
 	var r Recorder
 	round(&r, 0, step(1, "</text><a>&\x00", 0, 1, 0))
