@@ -70,6 +70,15 @@ func (c *console) showProgress(file *os.File) {
 	c.display = progress.New(file, c.palette(file), size)
 }
 
+// endProgress takes the live status off the terminal. It may be called from any goroutine.
+func (c *console) endProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.display != nil {
+		c.display.Close()
+	}
+}
+
 // showEvents turns all that is printed from now on into JSON events.
 func (c *console) showEvents() {
 	c.mu.Lock()
@@ -170,9 +179,7 @@ func (c *console) report(err error) {
 
 // finish prints all that is left, and reports whether the command succeeded.
 func (c *console) finish(err error) bool {
-	if c.display != nil {
-		c.display.Close()
-	}
+	c.endProgress()
 	if unwritten := c.out.Flush(); err == nil && unwritten != nil && !readerLeft(unwritten) && !c.outputIsLog {
 		err = fmt.Errorf("the output is incomplete: %w", unwritten)
 	}

@@ -11,6 +11,9 @@ import (
 
 type initCommand struct {
 	Upgrade bool `help:"Move to the newest versions that the constraints allow. Without it, locked versions stay."`
+	// Scripts pass these to keep init off the backend, which it never touches.
+	Backend     bool `hidden:""`
+	Reconfigure bool `hidden:""`
 }
 
 func (*initCommand) Help() string {

@@ -59,6 +59,8 @@ var elsewhere = map[string]string{
 	"fmt":              "The program is Go: run gofmt.",
 	"test":             `The program is Go: run "go test", with the package synthtest.`,
 	"get":              `Modules are Go packages: run "go get".`,
+	"version":          `Corbel is a module of the program: run "go list -m github.com/corbel-iac/corbel".`,
+	"providers":        `Run "init", which lists the providers and locks their versions.`,
 	"--backend-config": "The program names its backend, with infra.StoreState.",
 	"--state":          "The program names its backend, with infra.StoreState.",
 	"--migrate-state":  `Run "state pull", change the backend, and then run "state push".`,
@@ -113,7 +115,8 @@ func usageProblem(failure *kong.ParseError) error {
 	if command == nil {
 		return problem.Mend(`Run "--help" to see the commands.`)
 	}
-	return problem.Mend(`Run "%s --help" to see what it takes.`, command.Path())
+	path, _, _ := strings.Cut(command.Path(), " (") // Aliases follow in brackets.
+	return problem.Mend(`Run "%s --help" to see what it takes.`, path)
 }
 
 // withTwoDashes respells Terraform's flags: -out=tfplan becomes --out=tfplan.

@@ -33,8 +33,8 @@ Examples:
 }
 
 func (c *planCommand) Run(ctx context.Context, in *invocation) error {
-	if filepath.Ext(c.Out) == ".tfstate" {
-		return diag.Errorf(diag.Pos{}, "%s is named like a state, which the plan would overwrite", c.Out).Mend("Give --out another name, such as tfplan.")
+	if err := c.checkOut(); err != nil {
+		return err
 	}
 	request, err := c.request(c.modeFlags)
 	if err != nil {
@@ -78,6 +78,24 @@ func (c *planCommand) Run(ctx context.Context, in *invocation) error {
 		return exitStatus(exitChanges)
 	}
 	return err
+}
+
+// checkOut catches a wrong name before the planning, which can take long.
+func (c *planCommand) checkOut() error {
+	const rename = "Give --out another name, such as tfplan."
+	if c.Out == "" {
+		return nil
+	}
+	if name := strings.TrimSuffix(strings.TrimSuffix(c.Out, ".backup"), ".journal"); filepath.Ext(name) == ".tfstate" {
+		return diag.Errorf(diag.Pos{}, "%s is named like a state, which the plan would overwrite", c.Out).Mend(rename)
+	}
+	if info, err := os.Stat(c.Out); err == nil && info.IsDir() {
+		return diag.Errorf(diag.Pos{}, "cannot save the plan to %s: it is a directory", c.Out).Mend(rename)
+	}
+	if _, err := os.Stat(filepath.Dir(c.Out)); err != nil {
+		return fileProblem("cannot save the plan to", c.Out, err).Mend("Make its directory first.")
+	}
+	return nil
 }
 
 func (c *planCommand) print(w *style.Writer, p *plan.Plan) {

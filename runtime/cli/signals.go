@@ -38,7 +38,7 @@ func watchSignals(c *console) (ctx context.Context, settle func()) {
 		first := time.Now()
 		cancel()
 		go func() {
-			c.signalNotice("Stopping: waiting for the running steps, to save their results. Interrupt again to exit at once.")
+			c.signalNotice("Stopping, once any running steps have saved their results. Interrupt again to exit at once.")
 			close(announced)
 		}()
 		for next := range signals {
@@ -47,6 +47,7 @@ func watchSignals(c *console) (ctx context.Context, settle func()) {
 			}
 		}
 		time.AfterFunc(lastWords, func() { os.Exit(exitFailed) })
+		c.endProgress()
 		c.signalNotice("Exiting at once. The next command recovers the state and names the steps that were running.")
 		os.Exit(exitFailed)
 	}()

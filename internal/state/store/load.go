@@ -36,8 +36,8 @@ func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error)
 	}
 	found := loaded{size: int64(len(data) + len(log)), hasJournal: log != nil}
 	if found.state, err = statefile.Decode(data); err != nil {
-		return loaded{}, &refusal{err, "Nothing was changed. The state before the last run is kept as " + s.location.Backup +
-			"; state push --force puts a good state in this one's place."}
+		return loaded{}, &refusal{err, "Nothing was changed. Put a good state in its place with: state push --force FILE\n" +
+			"If an earlier run replaced a state, that one is kept as " + s.location.Backup + "."}
 	}
 	pending, err := journal.Decode(log)
 	switch {
