@@ -45,6 +45,9 @@ func (s *Session) save() error {
 	next.Interrupt()
 	next.Lineage, next.Serial, next.Journal = s.lineage, next.Serial+1, s.journal().ID()
 	if err := write(s.writer, &next, s.size+s.log.Size()); err != nil {
+		if !s.changed && len(s.open) == 0 {
+			return fmt.Errorf("cannot save the state: %w\nThis run had no results yet, so nothing is lost. Mend the cause and run it again", err)
+		}
 		return s.store.rescue(&next, err, journalErr == nil && !errors.Is(err, backend.ErrChanged))
 	}
 	if err := removeJournal(s.writer); err != nil {

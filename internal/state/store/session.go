@@ -32,6 +32,8 @@ type Session struct {
 
 	mu      sync.Mutex
 	current *state.State
+	// changed tells that current is no longer the stored state.
+	changed bool
 	// log is nil until there is something to record.
 	log          *journal.Writer
 	open         map[Intent]state.Operation
@@ -149,6 +151,7 @@ func (s *Session) add(intent Intent, changes []state.Change) error {
 		return err
 	}
 	s.current.Apply(changes[first:]...)
+	s.changed = s.changed || first < len(changes)
 	delete(s.open, intent)
 	return nil
 }

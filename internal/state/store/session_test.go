@@ -146,6 +146,22 @@ func TestFullDiskStopsWorkAndKeepsResults(t *testing.T) {
 	assert.Empty(t, read(t, s).Interrupted)
 }
 
+func TestRunThatNeverStartedLeavesNoRescue(t *testing.T) {
+	dir := t.TempDir()
+	s, d := open(t, dir)
+	session := lock(t, s)
+	d.journalErr, d.stateErr = syscall.ENOSPC, syscall.ENOSPC
+	_, err := session.Begin(statetest.Creation("a"))
+	require.ErrorIs(t, err, syscall.ENOSPC)
+	assert.ErrorContains(t, session.Close(), "nothing is lost")
+	assert.NoFileExists(t, filepath.Join(dir, "errored.tfstate"))
+
+	d.journalErr, d.stateErr = nil, nil
+	session = lock(t, s)
+	assert.Empty(t, session.State().Interrupted)
+	require.NoError(t, session.Close())
+}
+
 func TestStateIsSavedWhenOnlyTheJournalFails(t *testing.T) {
 	dir := t.TempDir()
 	s, d := open(t, dir)

@@ -21,6 +21,7 @@ import (
 
 // Config says where the state is. Bucket and Key are required.
 type Config struct {
+	// Bucket is the bare name of a bucket that exists.
 	Bucket string
 	// Key names the state of the default workspace.
 	Key string
@@ -29,7 +30,7 @@ type Config struct {
 
 	// Region and Profile default to those of the environment.
 	Region, Profile string
-	// RoleARN is a role to assume.
+	// RoleARN is a role to assume before the bucket is used.
 	RoleARN string
 
 	// Endpoint is the URL of a store other than Amazon's.
