@@ -21,7 +21,7 @@ func TestAcceptanceEachKindOfScenarioRunsInMiniature(t *testing.T) {
 		seen[s.Kind] = true
 		s.engines = slices.DeleteFunc(slices.Clone(s.engines), func(e engine) bool {
 			// The peers run every kind alike, and take many seconds over the AWS provider.
-			return e.optional != nil || s.Kind != shape.Tree && (e.name == tofu.name || e.name == tunedTofu.name)
+			return e.optional != nil || s.Kind != shape.Tree && (e.name == tofu.name || e.name == quietTofu.name)
 		})
 		s.Size = min(s.Size, 12)
 		if s.Kind == shape.Delays {

@@ -31,21 +31,24 @@ type place struct {
 	edit func()
 }
 
-// tuning is all that Corbel sets for providers. GOGC reaches OpenTofu itself too.
-var tuning = []string{
-	"TF_LOG_SDK=off", "TF_LOG_PROVIDER_NULL=off", "TF_LOG_PROVIDER_TIME=off", "TF_LOG_PROVIDER_AWS=off",
-	"TF_LOG_PROVIDER_PROVIDER=off", "GOGC=400",
+// logsOff is how Corbel silences the providers of these stacks.
+var logsOff = []string{
+	"TF_LOG_SDK=off", "TF_LOG_PROVIDER_NULL=off", "TF_LOG_PROVIDER_TIME=off", "TF_LOG_PROVIDER_AWS=off", "TF_LOG_PROVIDER_PROVIDER=off",
 }
 
 var (
 	corbel = engine{name: "Corbel", prepare: prepareCorbel}
-	floor  = engine{name: "Floor", prepare: prepareFloor}
-	goRun  = engine{name: "go run", prepare: prepareQuickstart}
-	tofu   = engine{name: "OpenTofu", prepare: func(t lab.T, _ scenario, env []string) place {
+	// With GOGC set, providers run exactly as they do for quietTofu.
+	plainCorbel = engine{name: "Corbel, GOGC=100", prepare: func(t lab.T, s scenario, env []string) place {
+		return prepareCorbel(t, s, slices.Concat(env, []string{"GOGC=100"}))
+	}}
+	floor = engine{name: "Floor", prepare: prepareFloor}
+	goRun = engine{name: "go run", prepare: prepareQuickstart}
+	tofu  = engine{name: "OpenTofu", prepare: func(t lab.T, _ scenario, env []string) place {
 		return prepareExport(t, lab.TofuPath(t), env)
 	}}
-	tunedTofu = engine{name: "OpenTofu tuned", prepare: func(t lab.T, _ scenario, env []string) place {
-		return prepareExport(t, lab.TofuPath(t), slices.Concat(env, tuning))
+	quietTofu = engine{name: "OpenTofu, logs off", prepare: func(t lab.T, _ scenario, env []string) place {
+		return prepareExport(t, lab.TofuPath(t), slices.Concat(env, logsOff))
 	}}
 	terraform = engine{
 		name:    "Terraform",

@@ -32,22 +32,18 @@ type scenario struct {
 	engines     []engine
 }
 
-var (
-	everyEngine = []engine{corbel, floor, tofu, tunedTofu, terraform}
-
-	scenarios = []scenario{
-		{"tree-1000", shape.Shape{Kind: shape.Tree, Size: 1000}, 10, lifecycle, everyEngine},
-		// Terraform's apply grows with the square of the size.
-		{"tree-10000", shape.Shape{Kind: shape.Tree, Size: 10_000}, 10, lifecycle, []engine{corbel, floor, tofu, tunedTofu}},
-		{"free-10000", shape.Shape{Kind: shape.Free, Size: 10_000}, 10, lifecycle, []engine{corbel}},
-		{"free-100000", shape.Shape{Kind: shape.Free, Size: 100_000}, 10, lifecycle, []engine{corbel}},
-		{"chain-500", shape.Shape{Kind: shape.Chain, Size: 500}, 10, lifecycle, []engine{corbel, floor, tofu}},
-		{"chain-2000", shape.Shape{Kind: shape.Chain, Size: 2000}, 10, lifecycle, []engine{corbel, floor}},
-		{"delays", shape.Shape{Kind: shape.Delays, Size: 300}, 300, []step{apply}, everyEngine},
-		{"aws", shape.Shape{Kind: shape.AWS, Size: 2}, 10, []step{firstPlan}, everyEngine},
-		{"edit", shape.Shape{Size: 5}, 10, []step{firstPlan}, []engine{goRun}},
-	}
-)
+var scenarios = []scenario{
+	{"tree-1000", shape.Shape{Kind: shape.Tree, Size: 1000}, 10, lifecycle, []engine{corbel, floor, plainCorbel, tofu, quietTofu, terraform}},
+	// Terraform's apply grows with the square of the size.
+	{"tree-10000", shape.Shape{Kind: shape.Tree, Size: 10_000}, 10, lifecycle, []engine{corbel, floor, plainCorbel, tofu, quietTofu}},
+	{"free-10000", shape.Shape{Kind: shape.Free, Size: 10_000}, 10, lifecycle, []engine{corbel}},
+	{"free-100000", shape.Shape{Kind: shape.Free, Size: 100_000}, 10, lifecycle, []engine{corbel}},
+	{"chain-500", shape.Shape{Kind: shape.Chain, Size: 500}, 10, lifecycle, []engine{corbel, floor}},
+	{"chain-2000", shape.Shape{Kind: shape.Chain, Size: 2000}, 10, lifecycle, []engine{corbel, floor}},
+	{"delays", shape.Shape{Kind: shape.Delays, Size: 300}, 300, []step{apply}, []engine{corbel, floor, tofu, quietTofu}},
+	{"aws", shape.Shape{Kind: shape.AWS, Size: 2}, 10, []step{firstPlan}, []engine{corbel, floor, tofu, quietTofu, terraform}},
+	{"edit", shape.Shape{Size: 5}, 10, []step{firstPlan}, []engine{goRun}},
+}
 
 // results holds the samples of each run, by step and then by engine.
 type results [][][]sample

@@ -19,7 +19,7 @@ func published(t testing.TB, name string) Executable {
 	paths, err := filepath.Glob(filepath.Join(lab.Mirror(t), "*", "*", name, "*", "*", "terraform-provider-*"))
 	require.NoError(t, err)
 	require.Len(t, paths, 1)
-	return Executable{Source: addrs.Source{Type: name}, Path: paths[0], Hash: name}
+	return Executable{Source: addrs.Source{Namespace: "hashicorp", Type: name}, Path: paths[0], Hash: name}
 }
 
 func startPublished(t testing.TB, name, cacheDir string) *client {
@@ -92,6 +92,42 @@ func TestAcceptanceLifecycleOnACachedSchema(t *testing.T) {
 func TestAcceptanceOnlyFrameworkProvidersAreSwept(t *testing.T) {
 	for name, want := range map[string]bool{"null": true, "tls": true, "vault": false, "kubernetes": false, "cloudflare": false} {
 		assert.Equal(t, want, usesOnlyFramework(published(t, name).Path), name)
+	}
+}
+
+func TestAcceptanceUtilitiesWorkOnAfterASweep(t *testing.T) {
+	for _, test := range []struct {
+		provider, typeName, argument string
+		value                        cty.Value
+	}{
+		{"local", "local_file", "content", cty.StringVal("a")},
+		{"null", "null_resource", "triggers", cty.MapValEmpty(cty.String)},
+		{"random", "random_pet", "length", cty.NumberIntVal(2)},
+		// This one gives up if its context is cancelled.
+		{"time", "time_sleep", "create_duration", cty.StringVal("50ms")},
+		{"tls", "tls_private_key", "algorithm", cty.StringVal("ED25519")},
+	} {
+		t.Run(test.provider, func(t *testing.T) {
+			p, err := Start(t.Context(), published(t, test.provider), Options{Env: []string{"A=b"}})
+			require.NoError(t, err)
+			defer p.Close()
+			c := p.(*client)
+			require.True(t, c.sweeper.harmless())
+			require.Empty(t, c.Configure(t.Context(), c.Schema().Provider.Empty()))
+			resource, err := c.Schema().Resources.Lookup(test.typeName)
+			require.NoError(t, err)
+			config := set(resource.Block.Empty(), test.argument, test.value)
+			if test.provider == "local" {
+				config = set(config, "filename", cty.StringVal(filepath.Join(t.TempDir(), "file")))
+			}
+
+			plan, problems := c.Plan(t.Context(), provider.PlanRequest{TypeName: test.typeName, Proposed: config, Config: config})
+			require.Empty(t, problems)
+			c.sweeper.sweep()
+			applied, problems := c.Apply(t.Context(), provider.ApplyRequest{TypeName: test.typeName, Planned: plan.Planned, Config: config})
+			require.Empty(t, problems)
+			assert.NotEmpty(t, applied.New.State.GetAttr("id").AsString())
+		})
 	}
 }
 

@@ -59,6 +59,9 @@ type reply interface {
 }
 
 func (c *connection) invoke(ctx context.Context, m method, request, response proto.Message) error {
+	if c.sweeper == nil {
+		return c.transmit(ctx, m, request, response)
+	}
 	return c.sweeper.around(ctx, func() error { return c.transmit(ctx, m, request, response) })
 }
 

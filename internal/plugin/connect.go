@@ -37,7 +37,8 @@ type connection struct {
 	plugin   *goplugin.Client
 	channel  *grpc.ClientConn
 	protocol int
-	sweeper  *sweeper
+	// sweeper is nil for most providers.
+	sweeper *sweeper
 
 	closeOnce     sync.Once
 	closed        atomic.Bool
@@ -58,7 +59,10 @@ func connect(ctx context.Context, executable Executable, options Options) (*conn
 	}
 	chatty := executable.Bundled || executable.Path == ""
 	c := &connection{name: options.Name, process: newProcess(cmd, &output{log: log}, chatty)}
-	c.sweeper = newSweeper(cmd.Path, c.stopIdle)
+	if managesMemory(executable.Source, options.Env) {
+		cmd.Env = append(cmd.Env, lazyCollector)
+		c.sweeper = newSweeper(cmd.Path, c.stopIdle)
+	}
 	err = c.dial(ctx, options.StartTimeout)
 	if err == nil {
 		return c, nil
@@ -88,7 +92,7 @@ func command(executable Executable, options Options) (cmd *exec.Cmd, err error) 
 	}
 	cmd = exec.Command(path)
 	cmd.Dir = options.Dir
-	cmd.Env = slices.Concat(options.Env, logVariables(options.Env, executable.Source.Type), collectorVariables(options.Env, path))
+	cmd.Env = slices.Concat(options.Env, logVariables(options.Env, executable.Source.Type))
 	if dir, err := filepath.Abs(options.Dir); err == nil {
 		cmd.Env = append(cmd.Env, "PWD="+dir)
 	}

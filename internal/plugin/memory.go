@@ -8,23 +8,28 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"golang.org/x/sync/semaphore"
 )
 
-// smallProviderBytes is the size of executable up to which a provider's heap is taken to be small.
-const smallProviderBytes = 64 << 20
+// utilities are the providers whose memory Corbel manages. They have small heaps, their calls
+// are quick enough to come by the thousand, and they are known to carry on after Stop.
+// Any other provider may take Stop for the end of the run.
+var utilities = []string{
+	"corbel-iac/files", "hashicorp/local", "hashicorp/null", "hashicorp/random", "hashicorp/time", "hashicorp/tls",
+}
 
-// collectorVariables lets a small provider collect garbage less often. With a
-// heap of a few megabytes, it would spend over a quarter of its time on that.
-func collectorVariables(env []string, executable string) []string {
-	if info, err := os.Stat(executable); err != nil || info.Size() > smallProviderBytes || lookupEnv(env, "GOGC") != "" {
-		return nil
-	}
-	return []string{"GOGC=400"}
+// lazyCollector spares a provider with a heap of a few megabytes a quarter of its work.
+const lazyCollector = "GOGC=400"
+
+// managesMemory leaves every provider alone if the user has set GOGC.
+func managesMemory(source addrs.Source, env []string) bool {
+	return source.Public() && slices.Contains(utilities, source.Namespace+"/"+source.Type) && lookupEnv(env, "GOGC") == ""
 }
 
 const (
@@ -49,8 +54,8 @@ func newSweeper(executable string, stop func()) *sweeper {
 	return &sweeper{harmless: harmless, stop: stop, gate: semaphore.NewWeighted(math.MaxInt32)}
 }
 
-// usesOnlyFramework rules out the older SDKs, in which Stop can be final. It
-// looks for the lines of the module list that Go embeds, because debug/buildinfo
+// usesOnlyFramework rules out versions on the older SDKs, in which Stop can be final.
+// It looks for the lines of the module list that Go embeds, because debug/buildinfo
 // cannot read binaries that a packager has run through patchelf.
 func usesOnlyFramework(executable string) bool {
 	file, err := os.Open(executable)

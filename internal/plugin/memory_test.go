@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -72,10 +73,19 @@ func TestProviderWorksOnAfterASweep(t *testing.T) {
 	assert.Empty(t, problems)
 }
 
-func TestOnlySmallProvidersCollectLessOften(t *testing.T) {
-	executable := executableHolding(t, "")
-	assert.Equal(t, []string{"GOGC=400"}, collectorVariables(nil, executable))
-	assert.Empty(t, collectorVariables([]string{"GOGC=50"}, executable))
-	require.NoError(t, os.Truncate(executable, smallProviderBytes+1))
-	assert.Empty(t, collectorVariables(nil, executable))
+func TestMemoryIsManagedOnlyForKnownProviders(t *testing.T) {
+	null := addrs.Source{Host: addrs.TerraformHost, Namespace: "hashicorp", Type: "null"}
+	assert.True(t, managesMemory(null, nil))
+	assert.False(t, managesMemory(null, []string{"GOGC=100"}))
+	for _, other := range []addrs.Source{
+		{Namespace: "hashicorp", Type: "aws"},
+		{Namespace: "someone", Type: "null"},
+		{Host: "example.com", Namespace: "hashicorp", Type: "null"},
+	} {
+		assert.False(t, managesMemory(other, nil), other)
+	}
+
+	c := start(t, "six", Options{Env: []string{"A=b"}})
+	assert.Nil(t, c.sweeper)
+	assert.NotContains(t, c.process.cmd.Env, lazyCollector)
 }
