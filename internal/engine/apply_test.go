@@ -373,8 +373,7 @@ func TestAProviderThatCannotStartIsNamedOnce(t *testing.T) {
 	require.NoError(t, os.MkdirAll(dir, 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "terraform-provider-fake"), []byte("no program"), 0o700))
 	_, err := s.tryApply(chain("1", "x"))
-	require.ErrorContains(t, err, "provider.fake")
-	t.Log(err)
+	require.ErrorContains(t, err, "cannot start provider fake")
 	assert.Len(t, diag.FromError(err), 1)
 	assert.Empty(t, s.stored())
 }
