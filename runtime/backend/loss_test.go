@@ -4,10 +4,16 @@ package backend_test
 
 import (
 	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -19,16 +25,7 @@ import (
 
 func TestAcceptanceLockLostDuringApply(t *testing.T) {
 	onEachBackend(t, func(s *stack) {
-		require.NoError(s, s.World.SetFaults(testprovider.Fault{Op: testprovider.Create, Name: "o0", Hold: true}))
-		var output bytes.Buffer
-		apply := s.command("apply", "--auto-approve")
-		apply.Stdout, apply.Stderr = &output, &output
-		require.NoError(s, apply.Start())
-		require.Eventually(s, func() bool {
-			calls, _ := s.World.Calls()
-			return slices.ContainsFunc(calls, func(c testprovider.Call) bool { return c.Op == testprovider.Create })
-		}, time.Minute, 10*time.Millisecond)
-
+		apply, output := s.heldApply()
 		refusal, err := s.command("plan").CombinedOutput()
 		require.Error(s, err)
 		id := regexp.MustCompile(`locked by \S+@.*apply.*lock ID ([\w-]+)`).FindSubmatch(refusal)
@@ -49,4 +46,89 @@ func TestAcceptanceLockLostDuringApply(t *testing.T) {
 		s.run("state", "push", rescue)
 		s.requireSettled(1)
 	})
+}
+
+func TestAcceptanceBackendGoneDuringApply(t *testing.T) {
+	for _, kind := range []string{"s3", "postgres"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			s := newStack(t, kind)
+			s.environ = append(s.environ, "AWS_MAX_ATTEMPTS=1")
+			var address *string
+			if kind == "s3" {
+				address, s.State.S3.Lease = &s.State.S3.Endpoint, time.Second
+			} else {
+				address = &s.State.Postgres.URL
+			}
+			direct := *address
+			var cut func()
+			*address, cut = relay(t, direct)
+			apply, output := s.heldApply()
+
+			cut()
+			require.NoError(t, s.World.SetFaults())
+			require.Error(t, apply.Wait())
+			rescue := filepath.Join(apply.Dir, "errored.tfstate")
+			assert.Contains(t, output.String(), "no new work starts")
+			assert.Contains(t, output.String(), rescue)
+			assert.Len(t, s.objects(), 1)
+
+			*address = direct
+			s.run("state", "push", "--lock-timeout=1m", rescue)
+			s.requireSettled(1)
+		})
+	}
+}
+
+// heldApply starts an apply, and returns once its first create is under way. That lasts until the faults are cleared.
+func (s *stack) heldApply() (*exec.Cmd, *bytes.Buffer) {
+	require.NoError(s, s.World.SetFaults(testprovider.Fault{Op: testprovider.Create, Name: "o0", Hold: true}))
+	var output bytes.Buffer
+	apply := s.command("apply", "--auto-approve")
+	apply.Stdout, apply.Stderr = &output, &output
+	require.NoError(s, apply.Start())
+	require.Eventually(s, func() bool {
+		calls, _ := s.World.Calls()
+		return slices.ContainsFunc(calls, func(c testprovider.Call) bool { return c.Op == testprovider.Create })
+	}, time.Minute, 10*time.Millisecond)
+	return apply, &output
+}
+
+// relay returns another URL for a server, which works until cut is called.
+func relay(t *testing.T, server string) (relayed string, cut func()) {
+	u, err := url.Parse(server)
+	require.NoError(t, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	context.AfterFunc(ctx, func() { listener.Close() })
+	var running sync.WaitGroup
+	pass := func(to, from net.Conn) {
+		context.AfterFunc(ctx, func() { from.Close() })
+		running.Go(func() {
+			_, _ = io.Copy(to, from)
+			to.Close()
+		})
+	}
+	host := u.Host
+	running.Go(func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			far, err := net.Dial("tcp", host)
+			if !assert.NoError(t, err) {
+				near.Close()
+				return
+			}
+			pass(near, far)
+			pass(far, near)
+		}
+	})
+	u.Host = listener.Addr().String()
+	return u.String(), func() {
+		cancel()
+		running.Wait()
+	}
 }
