@@ -22,10 +22,11 @@ func TestAcceptanceOneApplyReachesAClusterThatWasUnknown(t *testing.T) {
 	t.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t))
 	server := lab.StartKubernetes(t)
 	program := func(s *infra.Scope) {
-		cluster := infra.Add(s, "cluster", terraform.Data{Input: infra.AnyOf(server.URL)})
-		infra.Configure(s, kubernetes.Provider{
-			Host: infra.As[infra.String](cluster.Output), Token: infra.Str(server.Token), ClusterCaCertificate: infra.File(server.CAFile),
-		})
+		cluster := infra.Add(s, "cluster", terraform.Data{Input: infra.AnyOf(map[string]any{
+			"host": server.URL, "token": server.Token, "ca": infra.File(server.CAFile),
+		})})
+		setting := func(name string) infra.String { return infra.As[infra.String](cluster.Output.Get(name)) }
+		infra.Configure(s, kubernetes.Provider{Host: setting("host"), Token: setting("token"), ClusterCaCertificate: setting("ca")})
 		infra.Add(s, "settings", kubernetes.Manifest{Manifest: infra.AnyOf(map[string]any{
 			"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]string{"stage": "converged"},
 			"metadata": map[string]string{"name": "settings", "namespace": "default"},
