@@ -177,9 +177,7 @@ func (c *connection) explainStart(ctx context.Context, err error, limit time.Dur
 	case ctx.Err() != nil:
 		return diag.Errorf(diag.Pos{}, "interrupted while starting provider %s", c.name)
 	case errors.Is(err, errStartTimeout):
-		problem := p.failure("provider %s hung while starting: %s did not answer within %s", c.name, p.cmd.Path, limit)
-		problem.Detail += "\nIf it is only slow, raise " + startTimeoutVariable + "."
-		return problem
+		return p.tooSlow("provider %s hung while starting: %s did not answer within %s", c.name, p.cmd.Path, limit)
 	case len(fields) > 1 && fields[1] != "5" && fields[1] != "6":
 		return diag.Errorf(diag.Pos{}, "provider %s speaks plugin protocol %s, but Corbel needs 5 or 6", c.name, fields[1]).
 			Mend("Use a version of it that was built for Terraform 0.12 or later.")

@@ -148,4 +148,5 @@ func TestHangWhileStartingEndsInTime(t *testing.T) {
 	_, err = (&client{connection: conn}).fetchSchemas(t.Context(), 200*time.Millisecond)
 	assert.ErrorContains(t, err, "provider odd did not send its schema within 200ms")
 	assert.ErrorContains(t, err, "low on cheese")
+	assert.ErrorContains(t, err, "raise CORBEL_PROVIDER_START_TIMEOUT")
 }

@@ -151,7 +151,7 @@ func (c *client) fetchSchemas(ctx context.Context, limit time.Duration) (*wire.S
 	op := operation{doing: "reading", subject: "its schema"}
 	failed := func(problems diag.List) error {
 		if ctx.Err() == nil && limited.Err() != nil {
-			return c.process.failure("provider %s did not send its schema within %s", c.name, limit)
+			return c.process.tooSlow("provider %s did not send its schema within %s", c.name, limit)
 		}
 		return problems
 	}

@@ -109,6 +109,13 @@ func (p *process) failure(format string, args ...any) diag.Diagnostic {
 	return diag.Errorf(diag.Pos{}, format, args...).Mend("%s", p.output.ending())
 }
 
+// tooSlow is failure for a start that has run out of time.
+func (p *process) tooSlow(format string, args ...any) diag.Diagnostic {
+	problem := p.failure(format, args...)
+	problem.Detail += "\nIf it is only slow, raise " + startTimeoutVariable + "."
+	return problem
+}
+
 func (p *process) ID() string {
 	if p.cmd.Process == nil {
 		return ""
