@@ -10,5 +10,6 @@
 // No function here returns an error or panics on bad input. Mistakes are
 // collected, and reported together, each with its file and line.
 //
-// A function that has the name of one of Terraform's does what that one does.
+// A function that has the name of one of Terraform's does what that one does,
+// but for [Index], [Lookup] and [ToMap]. Terraform's index is [IndexOf], and its lookup is [LookupOr].
 package infra

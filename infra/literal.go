@@ -1,6 +1,8 @@
 package infra
 
 import (
+	"reflect"
+
 	"github.com/corbel-iac/corbel/internal/expr"
 	"github.com/corbel-iac/corbel/internal/lang"
 )
@@ -53,16 +55,10 @@ func mapOf[E, A any](elements map[string]A) Map[E] {
 // empty for omitempty.
 func AnyOf(v any) Any { return from[Any](lang.Dynamic(v)) }
 
-// As gives a dynamic value a type. An Output is converted, as by [ToNumber].
-// Anything else is taken on trust, and fails where it is used if it does not fit.
-func As[V Value](v Any) V {
-	var zero V
-	e := lang.Of(v)
-	if kind := lang.KindOf(zero); kind <= lang.BoolKind && e != expr.Null {
-		e = lang.Call([...]string{lang.StringKind: "tostring", lang.NumberKind: "tonumber", lang.BoolKind: "tobool"}[kind], e)
-	}
-	return from[V](e)
-}
+// As converts a dynamic value to a type, as a variable's value is converted: Outputs
+// at any depth as by [ToNumber], and a missing field of a struct to null, unless it
+// is tagged `corbel:",required"`. It fails if the value does not fit.
+func As[V Value](v Any) V { return from[V](lang.Convert(lang.Of(v), reflect.TypeFor[V]())) }
 
 // Format is fmt.Sprintf for Outputs and Go strings, numbers and bools. It knows
 // the verbs %s, %d, %v and %%, without flags.

@@ -114,6 +114,7 @@ func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 }
 
 // Precondition stops the run with the message unless the condition holds before the resource is planned.
+// A condition that is made of literals is decided by synth, and left out of the HCL.
 func Precondition[M Text](holds Bool, message M) Condition {
 	exprs := needed("Precondition", []any{holds, message})
 	condition := lang.Condition{Pos: lang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}

@@ -12,7 +12,9 @@ import (
 
 // linker gives each declaration a node, and finds the edges between them.
 type linker struct {
-	config       *config.Config
+	config *config.Config
+	// whole is false if the program stopped halfway, and so may not have declared all that it refers to.
+	whole        bool
 	problems     diag.List
 	variables    map[string]*config.Node
 	modules      map[addrs.Module]*config.Module
@@ -22,9 +24,10 @@ type linker struct {
 	walk int
 }
 
-func link(c *config.Config) diag.List {
+func link(c *config.Config, whole bool) diag.List {
 	l := linker{
 		config:    c,
+		whole:     whole,
 		variables: map[string]*config.Node{},
 		modules:   map[addrs.Module]*config.Module{},
 		starts:    map[*config.Module]*config.Node{},
@@ -49,7 +52,9 @@ func link(c *config.Config) diag.List {
 		l.resource(r)
 	}
 	for _, imported := range c.Imports {
-		l.references(c.ByAddr[imported.To.Resource].Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
+		if r := c.ByAddr[imported.To.Resource]; r != nil {
+			l.references(r.Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
+		}
 	}
 	for _, output := range c.Outputs {
 		l.references(output.Node, output.Value, "value", output.Pos)
@@ -165,7 +170,9 @@ func (l *linker) declared(from *config.Node, addr addrs.Resource, attribute stri
 	if r := l.config.ByAddr[addr]; r != nil {
 		return r.Node
 	}
-	l.problems = append(l.problems, diag.Errorf(pos, "it refers to %s, which is not declared", addr).On(from.ID, attribute).Mend(foreign))
+	if l.whole {
+		l.problems = append(l.problems, diag.Errorf(pos, "it refers to %s, which is not declared", addr).On(from.ID, attribute).Mend(foreign))
+	}
 	return nil
 }
 

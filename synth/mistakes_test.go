@@ -3,6 +3,7 @@ package synth_test
 import (
 	"fmt"
 	"math"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ import (
 // Each line of these programs that ends in a "want" comment must be reported, with that text, and no other line.
 var mistaken = []func(*infra.Scope){
 	badNames, badArguments, badProviders, badValues, badCallbacks, badOptions, badRefactoring, badVariables, leakedSecrets,
-	nilHandle, goValueInIf, ownPanic,
+	nilHandle, goValueInIf, plainStructInForEach, ownPanic,
 }
 
 func TestMistakesAreReportedTogetherOnTheirLines(t *testing.T) {
@@ -123,10 +124,11 @@ func badValues(s *infra.Scope) {
 		doubled = infra.Replace(doubled, "a", doubled)
 	}
 	for i, value := range []any{
-		infra.Str(fmt.Sprintf("id-%s", id)),                      // want: Use infra.Format in place of fmt.Sprintf
-		infra.Str(fmt.Sprintf("%v", infra.ListOf(id))),           // want: an Output was printed
-		infra.Format("%s", fmt.Sprintf("%q", id)),                // want: an Output was printed
-		infra.StrMap(map[string]string{fmt.Sprint(id): "value"}), // want: an Output was printed
+		infra.Str(fmt.Sprintf("id-%s", id)),                         // want: Use infra.Format in place of fmt.Sprintf
+		infra.Str(fmt.Sprintf("%v", infra.ListOf(id))),              // want: an Output was printed
+		infra.Str(url.QueryEscape(strings.ToLower(fmt.Sprint(id)))), // want: an Output was printed
+		infra.Format("%s", fmt.Sprintf("%q", id)),                   // want: an Output was printed
+		infra.StrMap(map[string]string{fmt.Sprint(id): "value"}),    // want: an Output was printed
 		infra.Str("\xff"),                                            // want: not valid UTF-8
 		infra.Num(math.NaN()),                                        // want: must be finite
 		infra.Format("%s", unset),                                    // want: an unset value is passed to Format
@@ -174,14 +176,17 @@ func badOptions(s *infra.Scope) {
 	other := infra.Add(s.Module("m"), "other", null.Resource{})
 	var none *null.Resource
 	infra.Add(s, "a", aws.SecurityGroup{},
-		infra.DependsOn(other.ID),                                       // want: not a resource's handle
-		infra.DependsOn([]*null.Resource{other, none}),                  // want: a nil handle
-		infra.DependsOn("null_resource.other"),                          // want: DependsOn is given a string
-		infra.DependsOn(s),                                              // want: not a module of this program
-		infra.ReplaceTriggeredBy(other),                                 // want: only resources of the same module
-		infra.ReplaceTriggeredBy(infra.Upper(other.ID)),                 // want: other than a managed resource
-		infra.Precondition(infra.True, "never"),                         // want: refers to no resource or variable
-		infra.IgnoreChanges(func(*aws.Vpc) infra.Fields { return nil }), // want: takes a *aws.Vpc
+		infra.DependsOn(other.ID),                                                                                  // want: not a resource's handle
+		infra.DependsOn([]*null.Resource{other, none}),                                                             // want: a nil handle
+		infra.DependsOn("null_resource.other"),                                                                     // want: DependsOn is given a string
+		infra.DependsOn(s),                                                                                         // want: not a module of this program
+		infra.ReplaceTriggeredBy(other),                                                                            // want: only resources of the same module
+		infra.ReplaceTriggeredBy(infra.Upper(other.ID)),                                                            // want: other than a managed resource
+		infra.Precondition(infra.Greater(1, 2), "too few"),                                                         // want: too few
+		infra.Precondition(infra.False, infra.Sensitive(infra.Str("hunter2"))),                                     // want: does not hold
+		infra.Precondition(infra.FileExists("f"), "no f"),                                                          // want: refers to no resource or variable
+		infra.Precondition(infra.Greater(infra.ToNumber("x"), 1), "no"),                                            // want: tonumber
+		infra.IgnoreChanges(func(*aws.Vpc) infra.Fields { return nil }),                                            // want: takes a *aws.Vpc
 		infra.IgnoreChanges(func(*aws.SecurityGroup) infra.Fields { return infra.Fields{other.ID} }),               // want: other than a field
 		infra.IgnoreChanges(func(g *aws.SecurityGroup) infra.Fields { return infra.Fields{g.Ingress.At(0).Self} }), // want: only be ignored as a whole
 	)
@@ -225,6 +230,10 @@ func leakedSecrets(s *infra.Scope) {
 
 func nilHandle(s *infra.Scope) {
 	infra.Add(s, "earlier mistakes are kept", null.Resource{}) // want: not a valid name
+	infra.Export(s, "nan", infra.Num(math.NaN()))              // want: must be finite
+	later := infra.Forward[null.Resource](s, "later")
+	infra.Add(s, "early", after(later.ID)).ID = later.ID // want: assigned after the declaration
+	infra.Import(s, later, "id")
 	handles := map[string]*null.Resource{}
 	text(s, handles["missing"].ID) // want: a nil handle
 }
@@ -232,6 +241,11 @@ func nilHandle(s *infra.Scope) {
 func goValueInIf(s *infra.Scope) {
 	condition := infra.Variable(s, "c", infra.Var[infra.Bool]{})
 	text(s, infra.Str(infra.If(condition, "a", "b"))) // want: a Go string cannot stand for
+}
+
+func plainStructInForEach(s *infra.Scope) {
+	type plain struct{ Name infra.String }
+	infra.ForEach(s, "x", infra.MapOf(map[string]plain{}), func(infra.String, plain) null.Resource { return null.Resource{} }) // want: Embed infra.Object
 }
 
 func ownPanic(*infra.Scope) {

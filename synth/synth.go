@@ -3,6 +3,8 @@
 package synth
 
 import (
+	"slices"
+
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -13,11 +15,11 @@ import (
 // line. If the only mistakes are cycles, the graph is returned too, for drawing.
 func Synth(program func(*infra.Scope)) (*Graph, error) {
 	result := lang.Run(func(root *lang.Scope) { program((*infra.Scope)(root)) })
-	if !result.Whole {
-		return nil, result.Problems.Sorted()
-	}
 	c := result.Config
-	problems := append(result.Problems, link(c)...) //nolint:gocritic // result is not read again
+	problems := slices.Concat(result.Problems, settleKnownConditions(c), link(c, result.Whole))
+	if !result.Whole {
+		return nil, problems.Sorted()
+	}
 	sound := !problems.HasErrors()
 	if order(c) {
 		problems = append(problems, adviseOnDependsOn(c)...)

@@ -15,8 +15,6 @@ type bodyWriter struct {
 	program *Program
 	pos     diag.Pos
 	address fmt.Stringer
-	// fromEnvironment spares a provider's own required arguments, which it may find elsewhere.
-	fromEnvironment bool
 }
 
 func (w *bodyWriter) fail(path, summary, mend string) {
@@ -43,7 +41,8 @@ func (w *bodyWriter) settable(object expr.Expr, s *shape, prefix string, use fun
 				w.fail(path, f.goName+" is computed: only the provider sets it", "Remove it. Its value can be read from the handle.")
 			}
 			continue
-		case f.required && isUnset(item.Value) && (prefix != "" || !w.fromEnvironment):
+		// A provider may find its own required arguments in the environment.
+		case f.required && isUnset(item.Value) && (prefix != "" || !w.inProvider):
 			w.fail(path, "the required argument "+f.goName+" is not set", "Set "+f.goName+" in "+s.typ.String()+".")
 		}
 		use(f, item.Value, path)
@@ -60,7 +59,7 @@ func (w *bodyWriter) body(object expr.Expr, s *shape, prefix string) expr.Body {
 		if isUnset(value) {
 			return
 		}
-		if value = w.argument(value, f.shape, path); f.secret {
+		if value = w.argument(value, f.shape, path); w.isSecret(f) {
 			value = w.hide(value, nil)
 		} else {
 			value = w.hideFields(value, f.shape, nil)
@@ -112,7 +111,12 @@ func withoutComputed(e expr.Expr, s *shape) expr.Expr {
 	if !s.holdsComputed {
 		return e
 	}
-	return rebuild(e, s, func(f *field) bool { return !f.computedOnly }, withoutComputed)
+	return rebuild(e, s, func(object expr.Expr, f *field) expr.Expr {
+		if f.computedOnly {
+			return nil
+		}
+		return attr(object, f)
+	}, withoutComputed)
 }
 
 func (w *bodyWriter) blocks(value expr.Expr, f *field, path string) []expr.Block {

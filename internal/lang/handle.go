@@ -60,8 +60,11 @@ func (f filler) fill(target any, e expr.Expr) {
 	s := shapeOf(pointer.Type().Elem())
 	if s.kind == ForeignKind || s.kind == interfaceKind && !heldType.Implements(s.typ) {
 		// Such a type cannot even carry the mistake, and its zero value must not pass for a result.
-		panic(diag.Errorf(Caller(), "a Go %s cannot stand for a value that is not known yet", s.typ).
-			Mend("Use Outputs, as infra.Str and infra.Num make them."))
+		mend := "Use Outputs, as infra.Str and infra.Num make them."
+		if s.typ.Kind() == reflect.Struct {
+			mend = "Embed infra.Object in the struct, and make its fields Outputs."
+		}
+		panic(diag.Errorf(Caller(), "a Go %s cannot stand for a value that is not known yet", s.typ).Mend("%s", mend))
 	}
 	f.value(s, pointer.UnsafePointer(), e)
 }

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,6 +13,16 @@ import (
 type hider struct {
 	// wanted lists the parts of each loop's element that ended up in one.
 	wanted map[*expr.Symbol][]part
+	// inProvider is set for a provider's settings.
+	inProvider bool
+}
+
+// credential matches the settings that hold one. Many providers, AWS and Kubernetes
+// among them, do not flag these, since Terraform shows a provider's settings nowhere.
+var credential = regexp.MustCompile(`(^|_)(secret|token|password|passphrase|jwt|credentials|(access|account|api|app|client|private|secret|service)_key)$`)
+
+func (h *hider) isSecret(f *field) bool {
+	return f.secret || h.inProvider && f.shape.kind == StringKind && credential.MatchString(f.name)
 }
 
 func (h *hider) hide(e expr.Expr, p part) expr.Expr {
@@ -67,7 +78,7 @@ func (h *hider) hideElements(collection expr.Expr, element *expr.Symbol) expr.Ex
 // hideFields hides the secret fields of the structs in e, which has shape s.
 func (h *hider) hideFields(e expr.Expr, s *shape, p part) expr.Expr {
 	switch {
-	case !s.holdsSensitive:
+	case !s.holdsSensitive && (!h.inProvider || s.object() == nil):
 	case s.kind == pointerKind:
 		return h.hideFields(e, s.elem, p)
 	case s.kind != structKind:
@@ -75,7 +86,7 @@ func (h *hider) hideFields(e expr.Expr, s *shape, p part) expr.Expr {
 	default:
 		for i := range s.fields {
 			f := &s.fields[i]
-			if inner := append(slices.Clip(p), f.name); f.secret {
+			if inner := append(slices.Clip(p), f.name); h.isSecret(f) {
 				e = h.hide(e, inner)
 			} else {
 				e = h.hideFields(e, f.shape, inner)
@@ -113,7 +124,7 @@ func reveal(e expr.Expr, s *shape) expr.Expr {
 	if s.kind <= AnyKind || s.kind > pointerKind || markedAsWhole(e) {
 		return outer
 	}
-	return rebuild(outer, s, func(*field) bool { return true }, reveal)
+	return rebuild(outer, s, attr, reveal)
 }
 
 func markedAsWhole(e expr.Expr) bool {

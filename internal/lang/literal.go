@@ -55,7 +55,7 @@ func Text(text string) expr.Expr {
 
 func checkText(text string) expr.Expr {
 	switch {
-	case strings.Contains(text, printed):
+	case strings.Contains(text, printedDigits):
 		return Invalid("an Output was printed into a Go string, but it has no value while the program runs",
 			"Use infra.Format in place of fmt.Sprintf.")
 	case !utf8.ValidString(text):

@@ -97,8 +97,9 @@ func asSplat(loop *expr.For) expr.Expr {
 	}
 }
 
-// rebuild makes e again from its elements or its kept fields, each passed through change. Null stays null.
-func rebuild(e expr.Expr, s *shape, keep func(*field) bool, change func(expr.Expr, *shape) expr.Expr) expr.Expr {
+// rebuild makes e again from its elements or its fields, each passed through change.
+// It leaves out the fields for which member gives nil. Null stays null.
+func rebuild(e expr.Expr, s *shape, member func(expr.Expr, *field) expr.Expr, change func(expr.Expr, *shape) expr.Expr) expr.Expr {
 	var rebuilt expr.Expr
 	if s.isStruct() {
 		object := &expr.Object{}
@@ -108,8 +109,8 @@ func rebuild(e expr.Expr, s *shape, keep func(*field) bool, change func(expr.Exp
 			if f.asList {
 				inner = &shape{kind: ListKind, elem: f.shape.elem, holdsComputed: f.shape.holdsComputed}
 			}
-			if keep(f) {
-				object.Items = append(object.Items, expr.Item{Key: f.name, Value: change(attr(e, f), inner)})
+			if value := member(e, f); value != nil {
+				object.Items = append(object.Items, expr.Item{Key: f.name, Value: change(value, inner)})
 			}
 		}
 		rebuilt = object

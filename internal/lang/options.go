@@ -73,28 +73,10 @@ func (p *Program) lifecycle(r *config.Resource, of *shape, options Options) (sel
 			if condition.Type != nil {
 				list = &r.Lifecycle.Postconditions
 			}
-			*list = append(*list, p.condition(exprs[0], exprs[1], condition.Pos))
+			*list = append(*list, config.Condition{Holds: bounded(exprs[0]), Message: bounded(exprs[1]), Pos: condition.Pos})
 		}
 	}
 	return self
-}
-
-func (p *Program) condition(holds, message expr.Expr, pos diag.Pos) config.Condition {
-	holds, message = bounded(holds), bounded(message)
-	refers := false
-	expr.Walk(holds, func(e expr.Expr) bool {
-		switch e := e.(type) {
-		case *expr.Ref, *expr.Var, *expr.Invalid:
-			refers = true
-		case *expr.Symbol:
-			refers = refers || e.Role == expr.Self
-		}
-		return !refers
-	})
-	if !refers {
-		p.report(diag.Errorf(pos, "the condition refers to no resource or variable").Mend("It is known already: check it in plain Go."))
-	}
-	return config.Condition{Holds: holds, Message: message, Pos: pos}
 }
 
 func (p *Program) dependencies(calls []Dependencies, address string) []config.Dependency {

@@ -78,11 +78,11 @@ func Run(function func(*Scope)) Result {
 		bindings:     map[*shape]*requirement{},
 	}
 	whole := p.call(function, &Scope{p, root})
+	p.checkHandles()
 	if whole {
 		for _, check := range p.later {
 			check()
 		}
-		p.checkHandles()
 		p.finishProviders()
 		p.checkRefactoring()
 		p.checkSecrets()

@@ -114,7 +114,7 @@ func (s *Scope) Configure(alias *string, settings any) {
 	}
 	provider.Declared, provider.Pos = true, pos
 	address := providerName{provider}
-	writer := bodyWriter{program: p, pos: pos, address: address, fromEnvironment: true}
+	writer := bodyWriter{hider: hider{inProvider: true}, program: p, pos: pos, address: address}
 	provider.Body = writer.declaration(of.members(target.UnsafePointer()), of)
 	symbolCheck{p, pos}.body(provider.Body)
 

@@ -35,8 +35,12 @@ type ListHeld struct{ Held Held }
 
 func (ListHeld) value() {}
 
-// printed is what fmt makes of a value. Text that holds it is refused.
-const printed = "<infra.Output: use infra.Format>"
+// printed is what fmt makes of a value. Text that holds its digits is refused:
+// they outlast the changes of case and the escaping that names often go through.
+const (
+	printedDigits = "7315902648137520946"
+	printed       = "<infra.Output " + printedDigits + ": use infra.Format>"
+)
 
 // Format prints a placeholder, since the value is not known while the program runs.
 func (Held) Format(w fmt.State, _ rune) { _, _ = io.WriteString(w, printed) }

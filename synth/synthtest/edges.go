@@ -49,7 +49,7 @@ func (g *Graph) AssertParallel(a, b string) bool {
 
 func (g *Graph) both(a, b string) bool {
 	g.t.Helper()
-	return g.AssertExists(a) && g.AssertExists(b)
+	return g.declared(a) && g.declared(b)
 }
 
 func covers(address string, node *config.Node) bool {

@@ -3,7 +3,7 @@
 //
 // Like those of testify's assert, the Assert methods mark the test as failed,
 // let it go on, and report whether they held. Addresses are those of
-// [synth.Vertex], without instance keys.
+// [synth.Vertex]. [Resource], AssertExists and AssertAbsent take instance keys too.
 package synthtest
 
 import (
@@ -13,7 +13,10 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/lang"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -30,19 +33,37 @@ type Graph struct {
 	t      T
 	config *config.Config
 	nodes  map[string]*config.Node
+	// variables holds the values that options gave.
+	variables map[string]expr.Expr
 }
 
+// Option fits [Synth].
+type Option struct{ variables map[string]any }
+
+// Vars gives variables the values from which [Value] and instances are worked out,
+// in place of their defaults. Each is read as by [infra.AnyOf].
+func Vars(values map[string]any) Option { return Option{values} }
+
 // Synth runs the program, and ends the test if it has mistakes. To test for a mistake, call [synth.Synth].
-func Synth(t T, program func(*infra.Scope)) *Graph {
+func Synth(t T, program func(*infra.Scope), options ...Option) *Graph {
 	t.Helper()
 	graph, err := synth.Synth(program)
 	if err != nil {
 		t.Errorf("the program has mistakes:\n%v", err)
 		t.FailNow()
 	}
-	g := &Graph{Graph: graph, t: t, config: (*config.Sealed)(graph).Config(), nodes: map[string]*config.Node{}}
+	g := &Graph{Graph: graph, t: t, config: (*config.Sealed)(graph).Config(), nodes: map[string]*config.Node{}, variables: map[string]expr.Expr{}}
 	for _, node := range g.config.Nodes {
 		g.nodes[node.ID] = node
+	}
+	for _, option := range options {
+		for name, value := range option.variables {
+			g.variables[name] = lang.Dynamic(value)
+			if _, err := newWritten(g).variable(name); err != nil {
+				g.fail("var.%s: %v", name, err)
+				t.FailNow()
+			}
+		}
 	}
 	return g
 }
@@ -62,9 +83,28 @@ func (g *Graph) Addresses() []string {
 	return addresses
 }
 
-// AssertExists checks that something is declared at the address.
+// AssertExists checks that something is declared at the address, or that the instance is there.
 func (g *Graph) AssertExists(address string) bool {
 	g.t.Helper()
+	instance, keyed := parseKeyed(address)
+	if !keyed {
+		return g.declared(address)
+	}
+	resource := instance.Resource.String()
+	return g.declared(resource) && (slices.Contains(g.Instances(resource), instance.String()) ||
+		g.fail("there is no %s. The instances are:%s", address, list(g.Instances(resource))))
+}
+
+func parseKeyed(address string) (addrs.Instance, bool) {
+	instance, err := addrs.ParseInstance(address)
+	return instance, err == nil && instance.Key != addrs.NoKey
+}
+
+func (g *Graph) declared(address string) bool {
+	g.t.Helper()
+	if instance, keyed := parseKeyed(address); keyed {
+		return g.fail("this holds for all instances alike: write %s, without a key", instance.Resource)
+	}
 	if g.nodes[address] != nil || g.isModule(address) {
 		return true
 	}
@@ -87,9 +127,14 @@ func (g *Graph) isModule(address string) bool {
 	return slices.ContainsFunc(g.config.Modules[1:], func(m *config.Module) bool { return string(m.Addr) == address })
 }
 
-// AssertAbsent checks that nothing is declared at the address.
+// AssertAbsent is the opposite of [Graph.AssertExists].
 func (g *Graph) AssertAbsent(address string) bool {
 	g.t.Helper()
+	if instance, keyed := parseKeyed(address); keyed {
+		resource := instance.Resource.String()
+		return g.nodes[resource] == nil || !slices.Contains(g.Instances(resource), instance.String()) ||
+			g.fail("%s is declared at %s", address, g.nodes[resource].Pos)
+	}
 	if node := g.nodes[address]; node != nil {
 		return g.fail("%s is declared at %s", address, node.Pos)
 	}
@@ -132,7 +177,7 @@ func (g *Graph) AssertNoWarnings() bool {
 // resource fails the test unless the address is that of a resource or a data source.
 func (g *Graph) resource(address string) *config.Resource {
 	g.t.Helper()
-	if !g.AssertExists(address) {
+	if !g.declared(address) {
 		return nil
 	}
 	if node := g.nodes[address]; node != nil && node.Resource != nil {

@@ -67,6 +67,9 @@ func TestAssertionsThatHold(t *testing.T) {
 func TestFailuresShowWhatIsThereInstead(t *testing.T) {
 	type G = *synthtest.Graph
 	for want, check := range map[string]func(G){
+		`random_uuid.each["k"] is declared`:                  func(g G) { g.AssertAbsent(`random_uuid.each["k"]`) },
+		"The instances are:\n  random_uuid.each[":            func(g G) { g.AssertExists(`random_uuid.each["other"]`) },
+		"write random_uuid.each, without a key":              func(g G) { g.AssertNoEdge(`random_uuid.each["k"]`, pet) },
 		"is not declared. The program has:\n  " + first:      func(g G) { g.AssertExists("module.n.local_file.first") },
 		"local_file.typo is not declared":                    func(g G) { g.AssertNoEdge(first, "local_file.typo") },
 		"is declared at synthtest_test.go:":                  func(g G) { g.AssertAbsent(second) },
@@ -84,6 +87,45 @@ func TestFailuresShowWhatIsThereInstead(t *testing.T) {
 		second + ": too open":                                func(g G) { synthtest.AssertEach(g, func(string, local.File) error { return errors.New("too open") }) },
 	} {
 		assert.Contains(t, failures(check), want)
+	}
+}
+
+func TestInstancesAndVariables(t *testing.T) {
+	type user struct {
+		infra.Object
+		Email, Team infra.String
+	}
+	program := func(s *infra.Scope) {
+		users := infra.Variable(s, "users", infra.Var[infra.Map[user]]{})
+		infra.ForEach(s, "card", users, func(login infra.String, u user) local.File {
+			return local.File{Filename: login, Content: infra.Coalesce(u.Team, u.Email)}
+		})
+		infra.ForEach(s, "set", infra.KeySet(infra.Strs("a")), func(_, name infra.String) tls.CertRequest {
+			return tls.CertRequest{PrivateKeyPem: name, Subject: infra.ListOf(tls.CertRequest_Subject{CommonName: infra.Upper(name)})}
+		})
+		infra.Count(s, "pet", 2, func(i infra.Number) random.Pet { return random.Pet{Length: infra.Plus(i, 1)} })
+	}
+	g := synthtest.Synth(t, program, synthtest.Vars(map[string]any{
+		"users": map[string]map[string]string{"ann": {"email": "a@example.com"}, "bob": {"team": "ops"}},
+	}))
+	assert.True(t, g.AssertExists(`local_file.card["ann"]`) && g.AssertAbsent(`local_file.card["cy"]`) && g.AssertAbsent("random_pet.pet[2]"))
+	assert.InDelta(t, 2, synthtest.Value(g, synthtest.Resource[random.Pet](g, "random_pet.pet[1]").Length), 0)
+	subjects := synthtest.Items(g, synthtest.Resource[tls.CertRequest](g, `tls_cert_request.set["a"]`).Subject)
+	assert.Equal(t, "A", synthtest.Value(g, subjects[0].CommonName))
+
+	contents := map[string]string{}
+	synthtest.AssertEach(g, func(address string, file local.File) error {
+		contents[address] = synthtest.Value(g, file.Content)
+		return nil
+	})
+	assert.Equal(t, map[string]string{`local_file.card["ann"]`: "a@example.com", `local_file.card["bob"]`: "ops"}, contents)
+
+	for want, values := range map[string]map[string]any{"no such variable": {"user": 1}, "map of object required": {"users": 1}} {
+		var r recorder
+		var done sync.WaitGroup
+		done.Go(func() { synthtest.Synth(&r, program, synthtest.Vars(values)) })
+		done.Wait()
+		assert.Contains(t, r.String(), want)
 	}
 }
 

@@ -1,7 +1,6 @@
 package synthtest
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,54 +9,15 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/expr"
 	"github.com/corbel-iac/corbel/internal/lang"
 )
 
-// Resource returns the struct that a resource or a data source was written as,
-// and ends the test if there is no R at the address.
-func Resource[R any](g *Graph, address string) R {
-	g.t.Helper()
-	r := g.resource(address)
-	if r == nil {
-		g.t.FailNow()
-	}
-	written, ok := g.written(r).(R)
-	if !ok {
-		g.fail("%s is a %T, not a %T", address, g.written(r), written)
-		g.t.FailNow()
-	}
-	return written
-}
-
-func (g *Graph) written(r *config.Resource) any { return (*config.Sealed)(g.Graph).Declared(r.Addr) }
-
-// AssertEach checks a rule on every resource or data source of the type R, in
-// all modules, and reports each error that it returns. There must be at least one.
-func AssertEach[R any](g *Graph, rule func(address string, resource R) error) bool {
-	g.t.Helper()
-	found, held := false, true
-	for _, r := range g.config.Resources {
-		if written, ok := g.written(r).(R); ok {
-			found = true
-			if err := rule(r.Node.ID, written); err != nil {
-				held = g.fail("%s: %s: %v", r.Pos, r.Node.ID, err)
-			}
-		}
-	}
-	if !found {
-		return g.fail("there is no %s to check. The program has:%s", reflect.TypeFor[R](), list(g.Addresses()))
-	}
-	return held
-}
-
 // IsSet reports whether a field was given anything.
 func IsSet(v infra.Value) bool { return lang.Of(v) != expr.Null }
 
-// Value works out an Output from the program's literals, the defaults of its
-// variables and the arguments of its resources. It ends the test if that is not enough.
+// Value works out an Output from the program's literals, its variables (see
+// [Vars]) and the arguments of its resources. It ends the test if that is not enough.
 func Value[T infra.Scalar](g *Graph, output infra.Output[T]) (result T) {
 	g.t.Helper()
 	wanted, _ := gocty.ImpliedType(result)
@@ -115,7 +75,7 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	case value.IsNull():
 		g.fail("the value is unset")
 	case !enough(value):
-		g.fail("the value is not known without a provider, or differs by instance. It refers to:%s", list(References(v)))
+		g.fail("the value needs a provider, a value for a variable, or an instance key in the address. It refers to:%s", list(References(v)))
 	default:
 		return value
 	}
@@ -164,23 +124,4 @@ func spell(e expr.Expr) string {
 		return ""
 	}
 	return spell(of) + step
-}
-
-// Instances lists the addresses of a resource's instances, and ends the test if they are not known as for [Value].
-func (g *Graph) Instances(address string) []string {
-	g.t.Helper()
-	r := g.resource(address)
-	if r == nil {
-		g.t.FailNow()
-	}
-	instances, known, problems := newWritten(g).scope().Expand(r)
-	if !known {
-		g.fail("the instances of %s are not known without a provider. %v", address, problems.Only(diag.Error))
-		g.t.FailNow()
-	}
-	addresses := make([]string, len(instances))
-	for i, instance := range instances {
-		addresses[i] = r.Addr.Instance(instance.Key).String()
-	}
-	return addresses
 }

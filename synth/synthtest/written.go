@@ -1,7 +1,11 @@
 package synthtest
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
@@ -24,12 +28,29 @@ func newWritten(g *Graph) writtenValues {
 func (w writtenValues) scope() eval.Scope { return w.evaluator.Scope(w) }
 
 func (w writtenValues) Variable(name string) cty.Value {
-	node := w.graph.nodes["var."+name]
-	if node == nil || node.Variable.Default == nil {
-		return cty.DynamicVal
+	if value, err := w.variable(name); err == nil {
+		return value
 	}
-	value, _ := w.scope().Value(node.Variable.Default)
-	return value
+	return cty.DynamicVal
+}
+
+func (w writtenValues) variable(name string) (cty.Value, error) {
+	node := w.graph.nodes["var."+name]
+	if node == nil {
+		return cty.NilVal, errors.New("the program declares no such variable")
+	}
+	e := cmp.Or(w.graph.variables[name], node.Variable.Default)
+	if e == nil {
+		return cty.DynamicVal, nil
+	}
+	if invalid, ok := e.(*expr.Invalid); ok {
+		return cty.NilVal, invalid.Problem
+	}
+	value, problems := w.scope().Value(e)
+	if problems.HasErrors() {
+		return cty.NilVal, problems
+	}
+	return convert.Convert(value, node.Variable.Type)
 }
 
 func (writtenValues) Instance(addrs.Instance) (cty.Value, bool) { return cty.NilVal, false }
