@@ -18,11 +18,14 @@ import (
 // MaxFileSize is the size in bytes of the largest variable file that is read.
 const MaxFileSize = 4 << 20
 
-func readFile(path string) ([]assignment, diag.List) {
-	text, err := readText(path)
-	if err != nil {
-		return nil, diag.FromError(err)
-	}
+// SecretsNotice starts a file of synth --secrets. Such a file sets variables that only the exported HCL has.
+const SecretsNotice = "Corbel generated these secrets. Keep them out of version control."
+
+func hasSecretsNotice(text []byte) bool {
+	return bytes.Contains(text[:min(len(text), 2*len(SecretsNotice))], []byte(SecretsNotice))
+}
+
+func parseFile(path string, text []byte) ([]assignment, diag.List) {
 	if strings.HasSuffix(strings.ToLower(path), ".json") || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return parseJSON(path, text)
 	}

@@ -127,15 +127,21 @@ func (l *loader) assignment(assignment string) {
 }
 
 func (l *loader) file(path string) {
-	assignments, problems := readFile(path)
+	text, err := readText(path)
+	if err != nil {
+		l.problems = append(l.problems, diag.FromError(err)...)
+		return
+	}
+	assignments, problems := parseFile(path, text)
 	l.problems = append(l.problems, problems...)
 	for _, a := range assignments {
-		if l.declared[a.name] == nil {
+		switch {
+		case l.declared[a.name] != nil:
+			l.given[a.name] = given{value: a.value, fromArgument: l.inArguments}
+		case !hasSecretsNotice(text):
 			l.problems = append(l.problems, diag.Warnf(a.pos, "the program declares no variable %q, so this value is not used", a.name).
 				Mend("%s", l.suggestion(a.name)))
-			continue
 		}
-		l.given[a.name] = given{value: a.value, fromArgument: l.inArguments}
 	}
 }
 
