@@ -6,6 +6,7 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/testprovider/rec"
 	"github.com/corbel-iac/corbel/providers/files"
+	"github.com/corbel-iac/corbel/runtime/backend/local"
 )
 
 var programs = map[string]func(*infra.Scope){
@@ -26,6 +27,9 @@ func site(s *infra.Scope) {
 }
 
 func chain(s *infra.Scope) {
+	if path := os.Getenv("STATE"); path != "" {
+		infra.StoreState(s, local.New(local.Config{Path: path, WorkspaceDir: path + ".d"}))
+	}
 	var previous infra.String
 	for _, name := range []string{"a", "b", "c"} {
 		previous = infra.Add(s, name, rec.Object{Name: infra.Str(name), Value: previous}).ID

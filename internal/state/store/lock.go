@@ -44,6 +44,9 @@ func (s *Store) Lock(ctx context.Context, request LockRequest) (*Session, error)
 		return nil, s.about(err)
 	}
 	found, err := s.recover(ctx, w)
+	if err == nil {
+		err = s.checkLeftBehind(ctx, found.state)
+	}
 	if err != nil {
 		return nil, s.about(errors.Join(err, w.Close()))
 	}

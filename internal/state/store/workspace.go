@@ -9,7 +9,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/state/backend"
 )
 
@@ -70,15 +69,9 @@ func (s *Store) DeleteWorkspace(ctx context.Context, force bool, request LockReq
 		if err != nil {
 			return err
 		}
-		tracked := len(found.state.Interrupted)
-		for addr := range found.state.Objects {
-			if addr.Instance.Resource.Mode == addrs.Managed {
-				tracked++
-			}
-		}
-		if tracked > 0 && !force {
+		if count := tracked(found.state); count > 0 && !force {
 			return fmt.Errorf("the workspace %q still tracks objects (%d); destroy them first, or use --force to forget them",
-				s.place.Workspace, tracked)
+				s.place.Workspace, count)
 		}
 		return w.Delete(ctx)
 	})
