@@ -28,7 +28,7 @@ func TestAcceptanceEachKindOfScenarioRunsInMiniature(t *testing.T) {
 			s.Size = 2
 		}
 		t.Run(s.name, func(t *testing.T) {
-			for _, step := range s.measure(t, 1) {
+			for _, step := range s.measure(t, effort{runs: 1}) {
 				for _, samples := range step {
 					assert.Positive(t, samples[0].cpuSeconds)
 					if s.Kind == shape.Delays {

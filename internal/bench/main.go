@@ -2,7 +2,7 @@
 // on the same provider binaries, and prints a Markdown table for each scenario.
 //
 //	scripts/install-tools
-//	go run ./internal/bench [-runs 3] [-scenarios REGEXP] [-engines REGEXP]
+//	go run ./internal/bench [-runs 3] [-limit 1m] [-scenarios REGEXP] [-engines REGEXP]
 package main
 
 import (
@@ -18,17 +18,18 @@ import (
 
 type command struct {
 	t                  lab.T
-	runs               int
+	effort             effort
 	scenarios, engines regexp.Regexp
 }
 
 func main() {
 	c := &command{}
-	flag.IntVar(&c.runs, "runs", 3, "how many runs each median is taken of")
+	flag.IntVar(&c.effort.runs, "runs", 3, "how many runs each median is taken of")
+	flag.DurationVar(&c.effort.limit, "limit", 0, "stop repeating an engine that has spent this long on a scenario (default never)")
 	flag.TextVar(&c.scenarios, "scenarios", regexp.MustCompile(""), "run only the scenarios that match this `regexp`")
 	flag.TextVar(&c.engines, "engines", regexp.MustCompile(""), "run only the engines that match this `regexp`")
 	flag.Parse()
-	if c.runs < 1 || flag.NArg() > 0 {
+	if c.effort.runs < 1 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -46,7 +47,7 @@ func (c *command) Run() int {
 			return !c.engines.MatchString(e.name) || e.optional != nil && !e.optional()
 		})
 		if c.scenarios.MatchString(s.name) && len(s.engines) > 0 {
-			fmt.Println(table(s, s.measure(c.t, c.runs)))
+			fmt.Println(table(s, s.measure(c.t, c.effort)))
 			ran = true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/corbel-iac/corbel/internal/bench/shape"
 	"github.com/corbel-iac/corbel/internal/lab"
@@ -48,8 +49,15 @@ var scenarios = []scenario{
 // results holds the samples of each run, by step and then by engine.
 type results [][][]sample
 
+// effort is how often to repeat a scenario.
+type effort struct {
+	runs int
+	// limit, unless zero, is the time after which an engine gets no more turns.
+	limit time.Duration
+}
+
 // measure has the engines take turns, so that a change in the machine's speed hits them alike.
-func (s scenario) measure(t lab.T, runs int) results {
+func (s scenario) measure(t lab.T, effort effort) results {
 	env := []string{s.Environ()}
 	if s.Kind == shape.AWS {
 		env = append(env, lab.StartMoto(t).Environ()...)
@@ -62,13 +70,18 @@ func (s scenario) measure(t lab.T, runs int) results {
 	for i, e := range s.engines {
 		places[i] = e.prepare(t, s, env)
 	}
-	for range runs {
+	spent := make([]float64, len(places))
+	for range effort.runs {
 		for i, p := range places {
+			if effort.limit > 0 && spent[i] > effort.limit.Seconds() {
+				continue
+			}
 			p.reset(t)
 			for j, step := range s.steps {
 				got := p.perform(t, s, step)
 				log.Printf("%s, %s, %s: %.2f s, CPU %.2f s, %.0f MB", s.name, step.name, s.engines[i].name, got.seconds, got.cpuSeconds, got.peakMB)
 				all[j][i] = append(all[j][i], got)
+				spent[i] += got.seconds
 			}
 		}
 	}

@@ -11,20 +11,20 @@ import (
 // table gives medians, and each time as a multiple of the first engine's.
 func table(s scenario, all results) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "### %s\n\nResources: %d. Parallelism: %d. Runs: %d.", s.name, s.Size, s.parallelism, len(all[0][0]))
+	fmt.Fprintf(&text, "### %s\n\nResources: %d. Parallelism: %d.", s.name, s.Size, s.parallelism)
 	if s.Kind == shape.Delays {
 		fmt.Fprintf(&text, " Critical path: %.2f s.", s.CriticalPath().Seconds())
 	}
 	if size := all[0][0][0].stateMB; size > 0 {
 		fmt.Fprintf(&text, " State: %.1f MB.", size)
 	}
-	text.WriteString("\n\n| Command | Engine | Time (s) | Range (s) | Ratio | CPU (s) | Memory (MB) |\n|---|---|--:|--:|--:|--:|--:|\n")
+	text.WriteString("\n\n| Command | Engine | Runs | Time (s) | Range (s) | Ratio | CPU (s) | Memory (MB) |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
 	for i, step := range s.steps {
 		first := median(sorted(all[i][0], func(s sample) float64 { return s.seconds }))
 		for j, samples := range all[i] {
 			times := sorted(samples, func(s sample) float64 { return s.seconds })
-			fmt.Fprintf(&text, "| %s | %s | %.2f | %.2f–%.2f | %.2f | %.2f | %.0f |\n",
-				step.name, s.engines[j].name, median(times), times[0], times[len(times)-1], median(times)/first,
+			fmt.Fprintf(&text, "| %s | %s | %d | %.2f | %.2f–%.2f | %.2f | %.2f | %.0f |\n",
+				step.name, s.engines[j].name, len(times), median(times), times[0], times[len(times)-1], median(times)/first,
 				median(sorted(samples, func(s sample) float64 { return s.cpuSeconds })),
 				median(sorted(samples, func(s sample) float64 { return s.peakMB })))
 		}
