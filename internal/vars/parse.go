@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -39,6 +40,10 @@ type assignment struct {
 // parseText reads a value from an argument or the environment: as itself for a
 // string, number or bool, and as an HCL constant otherwise.
 func parseText(variable *config.Variable, text, origin string) (cty.Value, diag.List) {
+	if !utf8.ValidString(text) {
+		return cty.NilVal, diag.List{diag.Errorf(variable.Pos, "the value from %s is not UTF-8", origin).
+			On("var."+variable.Name, "").Mend("Convert text to UTF-8, and encode other bytes, such as in base64.")}
+	}
 	if variable.Type.IsPrimitiveType() {
 		return cty.StringVal(text), nil
 	}

@@ -131,6 +131,15 @@ func TestBadFilesNameTheCauseAndNoValue(t *testing.T) {
 	}
 }
 
+func TestArgumentsAndEnvironmentMustBeUTF8(t *testing.T) {
+	values, problems := vars.Load(declared, vars.Sources{
+		Dir: t.TempDir(), Environ: []string{"TF_VAR_name=caf\xe9"}, Arguments: []vars.Argument{{Assignment: "zones=[\"\xe9\"]"}},
+	})
+	assert.Empty(t, values)
+	assert.ErrorContains(t, problems, "the value from TF_VAR_name is not UTF-8")
+	assert.ErrorContains(t, problems, "the value from --var is not UTF-8")
+}
+
 func TestUndeclaredNames(t *testing.T) {
 	_, problems := loadFile(t, "x.tfvars", "zone = []\n")
 	require.Len(t, problems, 1)

@@ -132,6 +132,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"line 3 does not match": slices.Concat(lines[0], lines[1], lines[3]),
 		"line 4 does not match": slices.Concat(lines[0], lines[1], lines[2], lines[2]),
 		"the header is missing": framed([]byte(`[{"end":1}]`)),
+		"not UTF-8":             framed([]byte("[{\"journal\":\"j\",\"lineage\":\"\xec\"}]")),
 		"unknown key":           framed([]byte(`[{"journal":"j","lineage":"l"},{"later":1}]`)),
 	} {
 		_, err := journal.Decode(damaged)

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/corbel-iac/corbel/internal/state"
 	"github.com/corbel-iac/corbel/internal/state/statefile"
@@ -31,7 +32,9 @@ func Decode(data []byte) (*Journal, error) {
 	}
 	r := &reader{Decoder: statefile.NewDecoder()}
 	for i, record := range records {
-		r.Reset(record)
+		if r.Reset(record); !utf8.Valid(record) {
+			r.Failf("it is not UTF-8")
+		}
 		for range r.Elements() {
 			r.add(r.entry())
 		}

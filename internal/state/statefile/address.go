@@ -76,7 +76,7 @@ func (e *Encoder) instanceAddress(addr addrs.Object) {
 		e.Uint("index_key", uint64(key.Index))
 	case addrs.StringKeyKind:
 		e.JSON.FieldStart("index_key")
-		e.JSON.Str(key.Text)
+		e.str(key.Text)
 	case addrs.NoKeyKind:
 	}
 	e.Text("deposed", addr.Deposed)

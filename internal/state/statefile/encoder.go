@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 
@@ -42,11 +43,16 @@ func (e *Encoder) fail(err error) {
 	}
 }
 
+// valid keeps a stray byte from making a file that cannot be read again.
+func valid(text string) string { return strings.ToValidUTF8(text, string(utf8.RuneError)) }
+
+func (e *Encoder) str(text string) { e.JSON.Str(valid(text)) }
+
 // Text writes a member, unless it is empty.
 func (e *Encoder) Text(key, value string) {
 	if value != "" {
 		e.JSON.FieldStart(key)
-		e.JSON.Str(value)
+		e.str(value)
 	}
 }
 
@@ -66,6 +72,9 @@ func (e *Encoder) flag(key string, set bool) {
 func (e *Encoder) raw(key string, value json.RawMessage, depth int) {
 	if len(value) == 0 {
 		return
+	}
+	if !utf8.Valid(value) {
+		value = []byte(valid(string(value)))
 	}
 	e.buffer.Reset()
 	if e.indented {
@@ -108,7 +117,7 @@ func object[T any](e *Encoder, key string, members map[string]T, write func(T)) 
 	}
 	e.JSON.ObjStart()
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		e.JSON.FieldStart(name)
+		e.JSON.FieldStart(valid(name))
 		write(members[name])
 	}
 	e.JSON.ObjEnd()

@@ -85,7 +85,7 @@ func (e *Encoder) objectMembers(o *state.Object) {
 	e.Uint("schema_version", o.SchemaVersion)
 	e.raw("attributes", o.Attributes, instanceDepth)
 	if o.FlatAttributes != nil {
-		object(e, "attributes_flat", o.FlatAttributes, func(value string) { e.JSON.Str(value) })
+		object(e, "attributes_flat", o.FlatAttributes, e.str)
 	}
 	Array(e, "sensitive_attributes", o.SensitivePaths, e.path)
 	e.Uint("identity_schema_version", o.IdentitySchemaVersion)
@@ -161,7 +161,7 @@ func (d *Decoder) flatAttributes() map[string]string {
 }
 
 // Dependency writes the address of a resource.
-func (e *Encoder) Dependency(dependency state.Dependency) { e.JSON.Str(dependency.String()) }
+func (e *Encoder) Dependency(dependency state.Dependency) { e.str(dependency.String()) }
 
 // Dependencies reads an array of resource addresses.
 func (d *Decoder) Dependencies() []state.Dependency {

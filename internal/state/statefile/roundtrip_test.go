@@ -97,6 +97,17 @@ func TestOwnKeysSurvive(t *testing.T) {
 	assert.True(t, s.SameContent(decode(t, statetest.Encode(t, s))))
 }
 
+func TestStrayBytesNeverMakeAnUnreadableFile(t *testing.T) {
+	build := func(text string) *state.State {
+		s, object := state.New(), statetest.Object("a")
+		object.Attributes = []byte(`{"id":"` + text + `"}`)
+		s.Objects[statetest.Addr(text).Instance.Resource.Instance(addrs.StringKey(text)).Current()] = object
+		s.Outputs[text] = &state.Output{Value: cty.StringVal(text)}
+		return s
+	}
+	assert.True(t, build("caf\uFFFD").SameContent(decode(t, statetest.Encode(t, build("caf\xe9")))))
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"version":4,"serial":1,"lineage":"l","outputs":{"o":{"value":[1],"type":["set","number"]}},"resources":[` +
 		`{"module":"module.m[\"k\"]","mode":"managed","type":"a_b","name":"c","provider":"provider[\"h.io/n/a\"].x","instances":[` +

@@ -137,7 +137,7 @@ func (e *Encoder) path(path cty.Path) {
 		} else {
 			e.Text("type", "get_attr")
 			e.JSON.FieldStart("value")
-			e.JSON.Str(step.(cty.GetAttrStep).Name)
+			e.str(step.(cty.GetAttrStep).Name)
 		}
 		e.JSON.ObjEnd()
 	}
