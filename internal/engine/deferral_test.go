@@ -219,3 +219,20 @@ func TestARoundWithoutProgressIsAnError(t *testing.T) {
 	assert.Equal(t, 1, result.Rounds)
 	assert.Equal(t, list("configure provider"), s.log("configure"))
 }
+
+// The old instance and the new one may be the same remote object, such as a file.
+func TestADeleteNeverWaitsUntilAfterItsSuccessorIsMade(t *testing.T) {
+	s := newStack(t)
+	p := func(key string) program {
+		return func(s *infra.Scope) {
+			source := thing(s, "source", Thing{Key: str(key)})
+			files := infra.ForEach(s, "file", infra.KeySet(infra.ListOf(source.ID)), func(_, _ infra.String) Thing { return named("file") })
+			infra.Count(s, "user", infra.Min(1, infra.Length(infra.Values(files).At(0).ID)), func(infra.Number) Thing { return named("user") })
+		}
+	}
+	s.apply(p("1"))
+	s.options.Parallelism = 1
+	assert.Equal(t, 3, s.apply(p("2")).Rounds)
+	assert.Equal(t, list("delete source-1", "create source", "delete file-1", "create file"), s.changes())
+	s.converged(p("2"))
+}

@@ -330,3 +330,30 @@ func TestVariables(t *testing.T) {
 	s.options.Vars["size"] = cty.StringVal("2")
 	assert.Equal(t, 2, s.apply(p).Counts.Add)
 }
+
+func TestDroppedInstancesGoBeforeNewOnesAndDoNotHoldThemUp(t *testing.T) {
+	s := newStack(t)
+	p := func(key string) program {
+		return func(s *infra.Scope) {
+			infra.ForEach(s, "each", infra.KeySet(infra.Strs(key)), func(key, _ infra.String) Thing { return Thing{Name: key} })
+		}
+	}
+	s.apply(p("old"))
+	s.options.Parallelism = 1
+	s.failOn("delete old-1")
+	s.fail(p("new"), "injected")
+	assert.Equal(t, list("delete old-1", "create new"), s.changes())
+}
+
+func TestAnIDThatHoldsASecretIsInNoEvent(t *testing.T) {
+	s := newStack(t)
+	ids := map[string]bool{}
+	s.options.Event = func(event plan.Event) { ids[event.Step.ObjectID] = true }
+	p := func(s *infra.Scope) {
+		infra.Add(s, "a", Thing{Name: infra.Sensitive(str("hush"))})
+		thing(s, "b", Thing{Secret: str("hush")})
+	}
+	s.apply(p)
+	s.destroy(p)
+	assert.Equal(t, map[string]bool{"": true, "b-1": true}, ids)
+}

@@ -212,3 +212,49 @@ func TestStateCommands(t *testing.T) {
 	assert.Equal(t, list("fake_thing.b", "fake_thing.c"), s.stored())
 	assert.Len(t, s.objects, 3)
 }
+
+func TestAnObjectIsNeverImportedAndDeletedAtOnce(t *testing.T) {
+	s := newStack(t)
+	s.apply(func(s *infra.Scope) { thing(s, "a", Thing{}); thing(s, "other", Thing{}) })
+	renamed := func(s *infra.Scope) { infra.Import(s, infra.Add(s, "b", named("a")), "a-1") }
+	for name, p := range map[string]program{
+		"by ID": renamed,
+		"by identity": func(s *infra.Scope) {
+			infra.ImportIdentity(s, infra.Add(s, "b", named("a")), map[string]any{"id": "a-1"})
+		},
+		"replaced": func(s *infra.Scope) { renamed(s); thing(s, "a", Thing{Key: str("2")}) },
+		"deferred": func(s *infra.Scope) {
+			late := infra.Count(s, "b", infra.Length(thing(s, "size", Thing{}).ID), func(infra.Number) Thing { return named("a") })
+			infra.Import(s, late.At(0), "a-1")
+		},
+	} {
+		s.fail(p, "import this object and also delete it, as fake_thing.a")
+		assert.Empty(t, s.changes(), name)
+	}
+
+	s.apply(func(s *infra.Scope) { renamed(s); infra.Forget(s, "fake_thing.a") })
+	assert.Equal(t, list("delete other-1"), s.changes())
+
+	require.NoError(t, s.session(func(s *infra.Scope) { infra.Add(s, "c", named("a")) }).Import(s.ctx, s.address("fake_thing.c"), "a-1"))
+	require.Len(t, s.warnings, 1)
+	assert.Contains(t, s.warnings[0].Summary, "fake_thing.b has the same ID")
+}
+
+func TestImportCommandMarksWhatTheProgramMakesSensitive(t *testing.T) {
+	for name, secret := range map[string]func(*infra.Scope) infra.String{
+		"literal":   func(*infra.Scope) infra.String { return infra.Sensitive(str("old")) },
+		"reference": func(s *infra.Scope) infra.String { return thing(s, "source", Thing{Secret: str("old")}).Secret },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := abandoned(t)
+			s.apply(func(s *infra.Scope) { secret(s) })
+			session := s.session(func(s *infra.Scope) {
+				infra.ForEach(s, "a", infra.MapOf(map[string]infra.String{"k": secret(s)}), func(_, value infra.String) Thing {
+					return Thing{Name: str("a"), Value: value}
+				})
+			})
+			require.NoError(t, session.Import(s.ctx, s.address(`fake_thing.a["k"]`), "a-1"))
+			assert.Contains(t, s.object(`fake_thing.a["k"]`).SensitivePaths, cty.GetAttrPath("value"))
+		})
+	}
+}

@@ -11,8 +11,10 @@ import (
 
 // The stored dependencies and the program can contradict each other. The weakest rule of a cycle then gives way.
 const (
+	// oldKeysFirst deletes the dropped instances of a resource before it creates new ones.
+	oldKeysFirst schedule.Strength = iota
 	// writeBeforeLateDelete keeps a CreateBeforeDestroy object until its neighbours are written.
-	writeBeforeLateDelete schedule.Strength = iota
+	writeBeforeLateDelete
 	// declaredOnly comes from a dependency that the program has and the state lacks.
 	declaredOnly
 	// acrossProviders joins objects of two configurations, one of which may wait for the other's write.
@@ -28,6 +30,8 @@ type groups struct {
 	writes group
 	// late deletes are those of CreateBeforeDestroy objects.
 	early, late group
+	// dropped ends with the early deletes of the instances that are no longer declared. It is zero without any.
+	dropped schedule.ID
 }
 
 // group stands for its steps through two joins, so that two groups need no edge for each pair.
@@ -111,6 +115,26 @@ func (o *ordering) orderDeletes() {
 		})
 	}
 	o.orderGround()
+	o.orderKeys()
+}
+
+// orderKeys treats a change of keys as a replacement: the new instance may be the same remote
+// object, which a later delete would take away. A failed delete does not hold up the create.
+func (o *ordering) orderKeys() {
+	for _, id := range o.deletes {
+		t := o.tasks[id]
+		if g := o.groupsOf(t); t.change.Action == plan.Delete && len(g.writes.members) > 0 && !o.late(t) {
+			if g.dropped == 0 {
+				g.dropped = o.add(schedule.Turn, nil)
+			}
+			o.graph.Order(id, g.dropped)
+		}
+	}
+	for _, id := range o.writes {
+		if t := o.tasks[id]; t.change.Action == plan.Create && o.groupsOf(t).dropped != 0 {
+			o.graph.Prefer(o.groupsOf(t).dropped, id, oldKeysFirst)
+		}
+	}
 }
 
 func (o *ordering) orderDelete(id schedule.ID) {

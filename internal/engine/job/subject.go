@@ -12,6 +12,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/engine/report"
 	"github.com/corbel-iac/corbel/internal/objchange"
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/provider"
@@ -133,12 +134,13 @@ func (s *Subject) Step(action plan.Action, value cty.Value) plan.Step {
 	return plan.Step{Addr: s.Addr, Provider: s.Provider.Addr, Action: action, ObjectID: ObjectID(value)}
 }
 
-// ObjectID is the attribute "id", if it may be shown.
+// ObjectID is the attribute "id", if it may be shown. Providers often build it from an argument, which may be a secret.
 func ObjectID(value cty.Value) string {
 	if value.IsNull() || !value.Type().IsObjectType() || !value.Type().HasAttribute("id") {
 		return ""
 	}
-	if id := value.GetAttr("id"); id.Type() == cty.String && !id.IsMarked() && id.IsKnown() && !id.IsNull() {
+	if id := value.GetAttr("id"); id.Type() == cty.String && !id.IsMarked() && id.IsKnown() && !id.IsNull() &&
+		!report.Reveals(id.AsString(), value) {
 		return id.AsString()
 	}
 	return ""

@@ -117,9 +117,20 @@ func (p *planner) postponeDeletes() {
 			needed[dependency] = true
 		}
 	}
+	created := map[string]bool{}
+	for _, change := range p.plan.Changes {
+		if change.Action == plan.Create || change.Action.Replaces() {
+			created[change.Addr.Instance.Resource.Type] = true
+		}
+	}
+	deletedLast := func(c *plan.Change) bool {
+		return c.Action == plan.CreateThenDelete || c.Addr.Deposed != "" || objects[c.Addr].CreateBeforeDestroy
+	}
 	urgent := func(c *plan.Change) bool {
 		_, groundShifts := p.plan.PriorProviders[c.Provider]
-		return c.Action == plan.DeleteThenCreate || c.Action == plan.Delete && groundShifts
+		// A new object of the same type may be the same remote one, which a later delete would take away.
+		return c.Action == plan.DeleteThenCreate ||
+			c.Action == plan.Delete && (groundShifts || created[c.Addr.Instance.Resource.Type] && !deletedLast(c))
 	}
 	deletedNow, written := p.resourcesWhere(urgent), p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Writes() })
 	var waiting []*plan.Change
@@ -127,8 +138,7 @@ func (p *planner) postponeDeletes() {
 		if !change.Action.Deletes() || urgent(change) {
 			continue
 		}
-		stored := objects[change.Addr]
-		last := change.Action == plan.CreateThenDelete || change.Addr.Deposed != "" || stored.CreateBeforeDestroy
+		stored, last := objects[change.Addr], deletedLast(change)
 		if dependsOnAny(stored.Dependencies, deletedNow) || !last && dependsOnAny(stored.Dependencies, written) {
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/internal/eval"
 	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/objchange"
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/state"
@@ -178,7 +179,7 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	}
 	selected := make([]bool, len(p.nodes))
 	for _, edge := range r.Node.Edges {
-		selected[edge.To.Index] = selected[edge.To.Index] || edge.Kind == config.ProviderEdge || repeats(edge)
+		selected[edge.To.Index] = true
 	}
 	through := j.ProviderOf(r)
 	table := p.observe(ctx, selected, nil, through)
@@ -197,10 +198,23 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	if !ok {
 		return nil
 	}
-	h := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, nil)
+	h := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, j.Evaluator.Scope(table)))
 	if h == nil {
 		return nil
 	}
+	p.warnIfTracked(s, h)
 	j.Stamp(h.stored, r)
 	return h.stored
+}
+
+// declaredSecrets lists the arguments of an instance that the program makes sensitive. Mistakes in them are left to the next plan.
+func declaredSecrets(s *job.Subject, scope eval.Scope) []cty.Path {
+	instances, _, _ := scope.Expand(s.Resource)
+	instance := eval.Instance{}
+	if i := slices.Index(keysOf(instances), s.Addr.Instance.Key); i >= 0 {
+		instance = instances[i]
+	}
+	marked, _ := scope.Instance(instance).Body(s.Resource.Body, s.Schema.Block)
+	_, paths := objchange.Unmark(marked)
+	return paths
 }

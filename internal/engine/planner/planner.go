@@ -96,7 +96,7 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 	stages := []func(context.Context){p.checkDependencies, p.takeStock}
 	switch request.Mode {
 	case plan.Normal:
-		stages = append(stages, p.planProgram, p.planRemovals, p.checkDeferrals)
+		stages = append(stages, p.planProgram, p.planRemovals, p.guardImports, p.checkDeferrals)
 	case plan.Destroy:
 		stages = append(stages, p.planDestroy)
 	case plan.RefreshOnly:

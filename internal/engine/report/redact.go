@@ -51,6 +51,18 @@ func Strike(text string, value cty.Value) string {
 	return secrets.striker()(text)
 }
 
+// Reveals reports whether text holds a sensitive part of a value, however short.
+func Reveals(text string, value cty.Value) bool {
+	secrets := spellings{}
+	secrets.collect(value, false)
+	for secret := range secrets {
+		if secret != "" && strings.Contains(text, secret) {
+			return true
+		}
+	}
+	return false
+}
+
 // spellings holds each secret in the forms that messages quote it in.
 type spellings map[string]bool
 

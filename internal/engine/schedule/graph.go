@@ -16,6 +16,8 @@ type Kind uint8
 const (
 	// Join runs nothing. It spares an edge for each pair of two groups.
 	Join Kind = iota
+	// Turn is a Join that passes no failure on: what follows it only waits for its turn.
+	Turn
 	// Background runs without a slot, because it mostly waits.
 	Background
 	// Chore takes a slot for a moment.

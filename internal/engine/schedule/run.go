@@ -91,7 +91,7 @@ func (r *run) admit(ready []ID) {
 		node := &r.nodes[id]
 		node.open, node.ready = 1, time.Since(r.start)
 		switch kind := r.kinds[id]; {
-		case kind == Join:
+		case kind == Join || kind == Turn:
 			ready = r.end(id, ready)
 		case node.failed || r.ctx.Err() != nil:
 			r.skip(id)
@@ -129,7 +129,7 @@ func (r *run) end(id ID, ready []ID) []ID {
 			continue
 		}
 		next := &r.nodes[e.after]
-		next.failed = next.failed || node.failed
+		next.failed = next.failed || node.failed && r.kinds[id] != Turn
 		if last != None && (next.after == None || r.nodes[last].endedAs > r.nodes[next.after].endedAs) {
 			next.after = last
 		}
