@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/plan"
@@ -111,10 +112,22 @@ func (p *Plan) JSON() ([]byte, error) {
 // It holds secrets, so only its owner can read it. A relative path
 // starts in this process's directory, not in Options.Dir.
 func (p *Plan) Save(path string) error {
-	if p.plan.Basis.Program == "" {
-		return errUnderReview
+	if err := p.standsAlone(); err != nil {
+		return err
 	}
 	return plan.Save(path, p.plan)
+}
+
+// standsAlone refuses a plan that cannot be saved or applied by itself.
+func (p *Plan) standsAlone() error {
+	switch {
+	case p == nil || p.plan == nil:
+		return errors.New("there is no plan; make one with Plan, PlanDestroy or LoadPlan, and check its error")
+	case p.plan.Basis.Program == "":
+		return errors.New("a plan that Apply, Destroy or Refresh gave to Review belongs to that run; make one with Plan or PlanDestroy")
+	default:
+		return nil
+	}
 }
 
 // Result is what a run did, over all of its rounds.

@@ -9,7 +9,6 @@ package runtime
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -135,14 +134,12 @@ func (s *Stack) apply(ctx context.Context, mode plan.Mode, options []Option) (*R
 // is left, and listed in the result, which is otherwise as Apply's. It refuses if the program,
 // the variables, the state or the providers have changed since.
 func (s *Stack) ApplyPlan(ctx context.Context, p *Plan) (*Result, error) {
-	if p.plan.Basis.Program == "" {
-		return &Result{}, errUnderReview
+	if err := p.standsAlone(); err != nil {
+		return &Result{}, err
 	}
 	result, err := s.session.ApplySaved(ctx, p.plan)
 	return newResult(result), err
 }
-
-var errUnderReview = errors.New("a plan that Apply, Destroy or Refresh gave to Review belongs to that run; make one with Plan or PlanDestroy")
 
 // LoadPlan reads a plan that Plan.Save or the command line saved.
 func (s *Stack) LoadPlan(path string) (*Plan, error) {

@@ -101,6 +101,11 @@ func TestOptionsThatCannotWorkChangeNothing(t *testing.T) {
 		assert.ErrorContains(t, err, message)
 		assert.Zero(t, result.Rounds)
 	}
+	for _, missing := range []*runtime.Plan{nil, {}} {
+		_, err := stack.ApplyPlan(t.Context(), missing)
+		assert.ErrorContains(t, err, "there is no plan")
+		assert.ErrorContains(t, missing.Save(filepath.Join(t.TempDir(), "tfplan")), "there is no plan")
+	}
 }
 
 func TestARunUnderReviewHoldsTheLockAndItsPlan(t *testing.T) {
