@@ -136,6 +136,8 @@ type Variable struct {
 	Default     expr.Expr
 	Description string
 	Sensitive   bool
+	// InSecret tells that it ends up in a secret place, so its default must not be written out.
+	InSecret bool
 	// Validations refer to variables only, this one among them.
 	Validations []Condition
 	Node        *Node

@@ -168,8 +168,8 @@ func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
 	return value, true
 }
 
-// rootVariable spells an input of the program as seen from the scope's module.
-func (s *scope) rootVariable(name string, sensitive bool) syntax.Expr {
-	value, _ := s.module.reach(crossing{owner: s.root, source: "var." + name, name: name}, sensitive)
+// fromRoot spells a variable or a local value of the root as seen from the scope's module.
+func (s *scope) fromRoot(kind, name string, sensitive bool) syntax.Expr {
+	value, _ := s.module.reach(crossing{owner: s.root, source: kind + "." + name, name: name}, sensitive)
 	return value
 }

@@ -36,10 +36,10 @@ type writer struct {
 	// pins holds the source and version to write for each requirement.
 	pins map[*config.Requirement]Resolved
 	// resourceTypes are the names that a loop variable would hide.
-	resourceTypes      map[string]bool
-	secrets            map[*expr.Secret]string
-	sensitiveVariables map[string]bool
-	noted              map[*config.Resource]bool
+	resourceTypes map[string]bool
+	secrets       map[*expr.Secret]string
+	variables     map[string]*rootVariable
+	noted         map[*config.Resource]bool
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List
@@ -56,12 +56,12 @@ func Render(c *config.Config, resolved []Resolved) (*Result, error) {
 	}
 	w := &writer{
 		config: c, pins: pins,
-		result:             &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c)},
-		modules:            make(map[addrs.Module]*module, len(c.Modules)),
-		resourceTypes:      map[string]bool{},
-		secrets:            map[*expr.Secret]string{},
-		sensitiveVariables: map[string]bool{},
-		noted:              map[*config.Resource]bool{},
+		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c)},
+		modules:       make(map[addrs.Module]*module, len(c.Modules)),
+		resourceTypes: map[string]bool{},
+		secrets:       map[*expr.Secret]string{},
+		variables:     map[string]*rootVariable{},
+		noted:         map[*config.Resource]bool{},
 	}
 	for _, r := range c.Resources {
 		w.resourceTypes[r.Addr.Type] = true

@@ -19,6 +19,8 @@ type scope struct {
 	bindings []*binding
 	// sensitivityStated tells that a call of sensitive or nonsensitive encloses what is being written.
 	sensitivityStated bool
+	// validating tells that it is part of a variable's validation.
+	validating bool
 	// foreignResources are the managed resources of other modules that were referred to.
 	foreignResources []config.Dependency
 }
@@ -43,9 +45,9 @@ func (s *scope) spell(e expr.Expr) syntax.Expr {
 	case *expr.Literal:
 		return syntax.Value(e.Value)
 	case *expr.Secret:
-		return s.rootVariable(s.secret(e), true)
+		return s.fromRoot("var", s.secret(e), true)
 	case *expr.Var:
-		return s.rootVariable(e.Name, s.sensitiveVariables[e.Name])
+		return s.variable(s.variables[e.Name])
 	case *expr.Ref:
 		return syntax.Raw(e.Resource.Local())
 	case *expr.Symbol:

@@ -13,10 +13,8 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/vars"
 )
-
-// secretsNotice starts a secrets file, and is how a later export knows that it may replace it.
-const secretsNotice = "Corbel generated these secrets. Keep them out of version control."
 
 // WriteSecrets writes the secrets as a variable file that only its owner can read.
 func (r *Result) WriteSecrets(path string) error {
@@ -38,7 +36,7 @@ func (r *Result) WriteSecrets(path string) error {
 func (r *Result) secretsText(asJSON bool) (string, error) {
 	if asJSON {
 		// The key "//" is a comment, and sorts before every name.
-		members := map[string]any{"//": secretsNotice}
+		members := map[string]any{"//": vars.SecretsNotice}
 		for name, value := range r.Secrets {
 			members[name] = ctyjson.SimpleJSONValue{Value: value}
 		}
@@ -49,7 +47,7 @@ func (r *Result) secretsText(asJSON bool) (string, error) {
 	for _, name := range slices.Sorted(maps.Keys(r.Secrets)) {
 		page.Attribute(name, syntax.Value(r.Secrets[name]))
 	}
-	return assemble("# "+secretsNotice, []string{page.String()}), nil
+	return assemble("# "+vars.SecretsNotice, []string{page.String()}), nil
 }
 
 // checkSecretsTarget admits a path that is free, an empty file, or an earlier secrets file.
@@ -62,8 +60,8 @@ func checkSecretsTarget(path string) error {
 		return err
 	}
 	if info.Mode().IsRegular() {
-		start, err := opening(path, 2*len(secretsNotice))
-		if err != nil || start == "" || strings.Contains(start, secretsNotice) {
+		start, err := opening(path, 2*len(vars.SecretsNotice))
+		if err != nil || start == "" || strings.Contains(start, vars.SecretsNotice) {
 			return err
 		}
 	}

@@ -11,40 +11,85 @@ import (
 	"github.com/corbel-iac/corbel/internal/expr"
 )
 
+// rootVariable is one of the program's inputs.
+type rootVariable struct {
+	*config.Variable
+	// fallback is the variable that holds the default, if that is secret. The secrets
+	// file never sets the input itself, where it would outrank the user's own value.
+	fallback string
+}
+
 func (w *writer) rootVariables() string {
 	for _, v := range w.config.Variables {
 		w.root.variables.names.claim(v.Name)
-		w.sensitiveVariables[v.Name] = v.Sensitive
+		w.variables[v.Name] = &rootVariable{Variable: v}
+	}
+	defaults := make([]cty.Value, len(w.config.Variables))
+	for i, v := range w.config.Variables {
+		if v.Default != nil {
+			defaults[i] = w.publicDefault(w.variables[v.Name])
+		}
 	}
 	var page syntax.Page
-	for _, v := range w.config.Variables {
+	for i, v := range w.config.Variables {
 		page.Block("variable", []string{v.Name}, func() {
 			writeDescription(&page, v.Description)
 			page.Attribute("type", syntax.Type(v.Type))
-			hidden := v.Default != nil && w.writeDefault(&page, v)
-			writeFlag(&page, "sensitive", v.Sensitive || hidden)
-			w.scope(w.root, "var."+v.Name).conditions(&page, "validation", v.Validations)
+			if v.Default != nil {
+				page.Attribute("default", syntax.Value(defaults[i]))
+			}
+			writeFlag(&page, "sensitive", v.Sensitive)
+			s := w.scope(w.root, "var."+v.Name)
+			s.validating = true
+			s.conditions(&page, "validation", v.Validations)
 		})
+		if v := w.variables[v.Name]; v.fallback != "" {
+			page.Block("locals", nil, func() { page.Attribute(v.Name, v.orFallback()) })
+		}
 	}
 	return page.String()
 }
 
-// writeDefault writes the default as a value, since HCL allows no function
-// there. A secret one goes to the secrets file instead, which it reports.
-func (w *writer) writeDefault(page *syntax.Page, v *config.Variable) (hidden bool) {
+// publicDefault gives the default as a value, since HCL allows no function
+// there. A secret one goes to a variable of its own, and leaves null.
+func (w *writer) publicDefault(v *rootVariable) cty.Value {
 	marked, problems := eval.New("").Scope(eval.Unknowns{}).Value(v.Default)
 	if problems.HasErrors() {
 		w.problems = append(w.problems, problems.At(v.Pos, "var."+v.Name)...)
-		return false
+		return cty.NullVal(cty.DynamicPseudoType)
 	}
-	value, marks := marked.UnmarkDeep()
+	value, _ := marked.UnmarkDeep()
 	value = withoutOptionalNulls(value, v.Type)
-	if hidden = (v.Sensitive || len(marks) > 0) && !value.IsNull(); hidden {
-		w.result.Secrets[v.Name] = value
-	} else {
-		page.Attribute("default", syntax.Value(value))
+	if !v.Sensitive && !v.InSecret || value.IsNull() || value.RawEquals(cty.StringVal("")) {
+		return value
 	}
-	return hidden
+	v.fallback = w.declareSecret(v.Name+"_default", "The default of var."+v.Name+".", v.Type, value)
+	return cty.NullVal(cty.DynamicPseudoType)
+}
+
+// orFallback spells the value that was given, or else the secret default.
+func (v *rootVariable) orFallback() syntax.Expr {
+	given, fallback := syntax.Raw("var."+v.Name), syntax.Raw("var."+v.fallback)
+	if !v.Sensitive {
+		fallback = syntax.Call("nonsensitive", []syntax.Expr{fallback}, false)
+	}
+	isGiven := syntax.Binary("!=", given, syntax.Raw("null"))
+	if v.Type.HasDynamicTypes() {
+		// A conditional would bring the two to one type.
+		return syntax.List(given, fallback).Index(syntax.Conditional(isGiven, syntax.Raw("0"), syntax.Raw("1")))
+	}
+	return syntax.Conditional(isGiven, given, fallback)
+}
+
+func (s *scope) variable(v *rootVariable) syntax.Expr {
+	switch {
+	case v.fallback == "":
+		return s.fromRoot("var", v.Name, v.Sensitive)
+	case s.validating: // The local value waits for the validation.
+		return v.orFallback()
+	default:
+		return s.fromRoot("local", v.Name, v.Sensitive)
+	}
 }
 
 // withoutOptionalNulls drops the null members that conversion to t puts back.
@@ -80,12 +125,18 @@ func (s *scope) secret(e *expr.Secret) string {
 		return name
 	}
 	place := strings.Join(append([]string{s.address}, s.path...), ".")
-	name := s.root.variables.names.claim(leadingName(place))
-	s.secrets[e], s.result.Secrets[name] = name, e.Value
-	page := &s.secretVariables
+	s.secrets[e] = s.declareSecret(leadingName(place), "The secret in "+place+".", e.Value.Type(), e.Value)
+	return s.secrets[e]
+}
+
+// declareSecret adds a variable that the secrets file sets, and returns its name.
+func (w *writer) declareSecret(wish, description string, t cty.Type, value cty.Value) string {
+	name := w.root.variables.names.claim(wish)
+	w.result.Secrets[name] = value
+	page := &w.secretVariables
 	page.Block("variable", []string{name}, func() {
-		writeDescription(page, "The secret in "+place+".")
-		page.Attribute("type", syntax.Type(e.Value.Type()))
+		writeDescription(page, description)
+		page.Attribute("type", syntax.Type(t))
 		writeFlag(page, "sensitive", true)
 	})
 	return name

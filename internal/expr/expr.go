@@ -29,7 +29,11 @@ type Secret struct{ Value cty.Value }
 type Ref struct{ Resource addrs.Resource }
 
 // Var is an input variable of the root module.
-type Var struct{ Name string }
+type Var struct {
+	Name string
+	// InSecret is set, while the program runs, once the variable ends up in a secret place.
+	InSecret bool
+}
 
 // Role tells what a Symbol stands for.
 type Role uint8

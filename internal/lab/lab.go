@@ -82,7 +82,8 @@ func CacheDir(t T) string {
 // and no metadata look-ups. Later entries win, so append to it.
 func Environ(t T) []string {
 	t.Helper()
-	return append(bareEnviron(tempDir(t)), "CORBEL_PLUGIN_DIR="+Mirror(t), "CORBEL_CACHE_DIR="+CacheDir(t))
+	return append(bareEnviron(tempDir(t)), "CORBEL_PLUGIN_DIR="+Mirror(t), "CORBEL_CACHE_DIR="+CacheDir(t),
+		"CORBEL_PROVIDER_START_TIMEOUT="+startTimeout.String())
 }
 
 func bareEnviron(home string) []string {

@@ -35,6 +35,9 @@ func (h *hider) hide(e expr.Expr, p part) expr.Expr {
 	case *expr.Symbol:
 		h.want(e, p)
 		return e
+	case *expr.Var:
+		e.InSecret = true
+		return e
 	}
 	_, isTemplate := e.(*expr.Template)
 	hidden := trace(e, p, func(child expr.Expr, p part, how influence) expr.Expr {

@@ -42,7 +42,9 @@ func (s *Scope) Variable(v config.Variable, fallback Value, optional bool) expr.
 	}
 	p.variables[v.Name] = &v
 	p.config.Variables = append(p.config.Variables, &v)
-	return &expr.Var{Name: v.Name}
+	ref := &expr.Var{Name: v.Name}
+	p.later = append(p.later, func() { v.InSecret = ref.InSecret })
+	return ref
 }
 
 // constant checks a default. One that holds a secret makes its variable sensitive.

@@ -1,8 +1,13 @@
 // Package hcl exports a graph as the Terraform configuration that means the
 // same: OpenTofu's plan for it on Corbel's state is empty.
+//
+// It is what a program's synth command does, for use from Go. It starts no
+// provider and reads no state, lock file or mirror. To compare an export with
+// files under version control, see package synthtest.
 package hcl
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -11,25 +16,30 @@ import (
 	"github.com/corbel-iac/corbel/synth"
 )
 
-// Export is a rendered configuration, held in memory.
+// Export is a configuration that [Render] made, held in memory.
 type Export struct{ result *export.Result }
 
-// Option adjusts what Render writes.
-type Option struct{ provider export.Resolved }
+// Option adjusts what [Render] writes. The zero Option does nothing.
+type Option struct{ providers []export.Resolved }
 
-// WithProvider tells how a provider was resolved. The source has its host, as
-// in "registry.terraform.io/hashicorp/aws", and is written in place of the
-// program's own spelling. A version that is not empty is pinned in place of the
-// program's constraints. Providers that the program does not use are ignored.
+// WithProvider pins a provider's host, its version, or both. A source with a
+// host, such as "registry.terraform.io/hashicorp/aws", is written in place of the
+// bindings' "hashicorp/aws", which OpenTofu and Terraform each look up in their
+// own registry. A version such as "6.46.0" is written in place of the program's
+// constraints, and "" keeps them. A provider that the program does not use is ignored.
 func WithProvider(source, version string) Option {
-	return Option{export.Resolved{Source: source, Version: version}}
+	return Option{[]export.Resolved{{Source: source, Version: version}}}
 }
 
-// Render turns a graph into files. The same graph always gives the same bytes.
+// Render turns a graph from [synth.Synth] into files. The same graph always gives
+// the same bytes, though a later release of Corbel may lay them out differently.
 func Render(graph *synth.Graph, options ...Option) (*Export, error) {
-	resolved := make([]export.Resolved, len(options))
-	for i, option := range options {
-		resolved[i] = option.provider
+	if graph == nil {
+		return nil, errors.New("there is no graph to export: mend what synth reported")
+	}
+	var resolved []export.Resolved
+	for _, option := range options {
+		resolved = append(resolved, option.providers...)
 	}
 	result, err := export.Render((*config.Sealed)(graph).Config(), resolved)
 	if err != nil {
@@ -42,8 +52,8 @@ func Render(graph *synth.Graph, options ...Option) (*Export, error) {
 // or "modules/network/outputs.tf". None of them holds a secret.
 func (e *Export) Files() map[string]string { return maps.Clone(e.result.Files) }
 
-// Notes names, a sentence each, the places where OpenTofu may need one run more
-// than Corbel does, or otherwise behaves differently.
+// Notes names the places where OpenTofu may need one run more than Corbel does, or
+// otherwise behaves differently. Each has its file and line, and says what to do.
 func (e *Export) Notes() []string {
 	notes := make([]string, len(e.result.Notes))
 	for i, note := range e.result.Notes {
@@ -52,7 +62,8 @@ func (e *Export) Notes() []string {
 	return notes
 }
 
-// SecretNames lists the sensitive variables that stand for the program's secret literals.
+// SecretNames lists, sorted, the variables whose values the files leave out: one
+// for each secret literal and each secret default. None is the program's own.
 func (e *Export) SecretNames() []string { return slices.Sorted(maps.Keys(e.result.Secrets)) }
 
 // WriteDir writes the files into dir, which it creates if needed, and removes
@@ -60,6 +71,7 @@ func (e *Export) SecretNames() []string { return slices.Sorted(maps.Keys(e.resul
 // Corbel did not write is in the way, it fails and changes nothing.
 func (e *Export) WriteDir(dir string) error { return e.result.WriteDir(dir) }
 
-// WriteSecrets writes the values of SecretNames to a file for OpenTofu's
-// -var-file that only its owner can read. It is JSON if path ends in ".json".
+// WriteSecrets writes the values of [Export.SecretNames] to a file for OpenTofu's
+// -var-file that only its owner can read. It is JSON if path ends in ".json". It
+// replaces only an empty file, or one that it wrote before.
 func (e *Export) WriteSecrets(path string) error { return e.result.WriteSecrets(path) }

@@ -22,8 +22,29 @@ func TestSecretLiteralsBecomeVariables(t *testing.T) {
 	assert.NotContains(t, archive(export), secretWord)
 	assert.Equal(t, []string{
 		"module_database_rec_object_this_secret", "module_database_rec_object_this_settings_pin", "module_database_rec_object_this_tags_key",
-		"module_database_rec_object_this_token", "provider_rec_host", "token",
+		"module_database_rec_object_this_token", "provider_rec_host", "token_default",
 	}, export.SecretNames())
+}
+
+// secretDefaults has defaults that are marked, and ones that only end up in a secret place.
+func secretDefaults(s *infra.Scope) {
+	marked := infra.Variable(s, "marked", infra.Var[infra.String]{Default: infra.Str("hush-marked"), Sensitive: true})
+	infra.Validate(s, marked, infra.Greater(infra.Length(marked), 3), "It is too short.")
+	plain := infra.Variable(s, "plain", infra.Var[infra.String]{Default: infra.Str("hush-plain")})
+	pins := infra.Variable(s, "pins", infra.Var[infra.Map[infra.String]]{Default: infra.StrMap(map[string]string{"ann": "hush-pin"})})
+	anything := infra.Variable(s, "anything", infra.Var[infra.Any]{Default: infra.AnyOf([]any{"hush-any", 1}), Sensitive: true})
+	infra.Variable(s, "open", infra.Var[infra.String]{Default: infra.Str("for all to see")})
+
+	infra.Add(s.Module("inner"), "a", rec.Object{Name: infra.Str("a"), Secret: infra.Format("%s:%s", marked, plain)})
+	infra.ForEach(s, "b", pins, func(name, pin infra.String) rec.Object { return rec.Object{Name: name, Secret: pin} })
+	infra.Export(s, "all", infra.JSONEncode([]any{marked, plain, pins, anything}))
+}
+
+func TestSecretDefaultsGetVariablesOfTheirOwn(t *testing.T) {
+	export := render(t, secretDefaults)
+	assert.NotContains(t, archive(export), secretWord)
+	assert.Contains(t, archive(export), "for all to see")
+	assert.Equal(t, []string{"anything_default", "marked_default", "pins_default", "plain_default"}, export.SecretNames())
 }
 
 func TestSecretNeverTakesAVariablesName(t *testing.T) {
@@ -73,6 +94,17 @@ func TestCycleIsNotExported(t *testing.T) {
 	require.Error(t, err)
 	_, err = hcl.Render(graph)
 	require.ErrorContains(t, err, "cycle")
+}
+
+func TestProgramWithMistakesIsNotExported(t *testing.T) {
+	graph, err := synth.Synth(func(s *infra.Scope) { infra.Add(s, "a", rec.Object{}) })
+	require.Error(t, err)
+	_, err = hcl.Render(graph)
+	require.ErrorContains(t, err, "mend what synth reported")
+}
+
+func TestZeroOptionDoesNothing(t *testing.T) {
+	assert.Equal(t, archive(render(t, secrets)), archive(render(t, secrets, hcl.Option{})))
 }
 
 func TestModulesThatDifferOnlyInCaseGetDirectoriesOfTheirOwn(t *testing.T) {

@@ -64,6 +64,10 @@ func expressions(s *infra.Scope) {
 	infra.Export(s, "hosts", infra.TransformMap(hosts, func(_ infra.String, host rec.Object) infra.String { return host.ID }),
 		infra.Description("The ID of each host."))
 	infra.Export(s, "first_worker", workers.At(0).ID)
+
+	infra.Export(s, "as_list", infra.As[infra.List[infra.String]](infra.YAMLDecode("[80, true]")))
+	infra.Export(s, "as_map", infra.As[infra.Map[infra.String]](infra.YAMLDecode("port: 80")))
+	infra.Export(s, "as_struct", infra.As[service](infra.YAMLDecode(`port: "80"`)))
 }
 
 func modules(s *infra.Scope) {

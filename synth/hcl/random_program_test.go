@@ -208,6 +208,7 @@ func (a *author) data() {
 	a.text.offer(infra.As[infra.String](data.Output.Get("text")), infra.As[infra.String](data.Input.Get("text")))
 	a.number.offer(infra.As[infra.Number](data.Output.Get("number")))
 	a.flag.offer(infra.As[infra.Bool](data.Output.Get("flag")))
+	a.texts.offer(infra.As[infra.List[infra.String]](data.Output.Get("list")))
 	a.dynamic.offer(data.Output)
 }
 

@@ -4,6 +4,7 @@ package hcl_test
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -52,6 +53,21 @@ module.inner.rec_object.new
 			assert.Contains(t, tw.Tofu.Try(t, "plan", "-destroy").Stderr, "prevent_destroy")
 		})
 	}
+}
+
+// terraform.tfvars is the weakest of the files, so the secrets file must not set what it sets.
+func TestAcceptanceSecretDefaultsYieldToGivenValues(t *testing.T) {
+	t.Parallel()
+	tw := twin.New(t, twin.Stack{Program: secretDefaults})
+	tw.Validate()
+	tw.CorbelApply()
+	tw.TofuPlanIsEmpty()
+
+	given := "marked = \"real\"\nplain = \"\"\npins = { bob = \"1\" }\nanything = { a = true }\n"
+	require.NoError(t, os.WriteFile(filepath.Join(tw.Tofu.Dir, "terraform.tfvars"), []byte(given), 0o600))
+	tw.TofuApply()
+	assert.JSONEq(t, `["real", "", {"bob": "1"}, {"a": true}]`, tw.Tofu.Run(t, "output", "-raw", "all"))
+	assert.Contains(t, tw.Tofu.Try(t, "plan", "-var=marked=no").Stderr, "It is too short.")
 }
 
 func TestAcceptanceBackendAndRemoteState(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/engine"
 	"github.com/corbel-iac/corbel/internal/export"
 	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -58,9 +59,9 @@ func Check(t testing.TB, stack Stack) {
 }
 
 // Apply has Corbel alone apply a stack, such as an earlier version of the one to check.
-func Apply(t testing.TB, stack Stack) {
+func Apply(t testing.TB, stack Stack) *plan.Result {
 	t.Helper()
-	open(t, stack).CorbelApply()
+	return open(t, stack).CorbelApply()
 }
 
 // New exports the program and installs its providers for both engines. The
@@ -86,6 +87,7 @@ func open(t testing.TB, stack Stack) *Twin {
 	require.NoError(t, err, "synth")
 	// These are the same for every test, so parallel ones can share them.
 	require.NoError(t, os.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t)))
+	require.NoError(t, os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"))
 	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
 
 	program := (*config.Sealed)(graph).Config()
