@@ -20,11 +20,16 @@ import (
 //go:embed starter/*.go
 var starter embed.FS
 
-const gitignore = `# State and saved plans hold secrets. Do commit .terraform.lock.hcl.
+const gitignore = `# State, saved plans, exported secrets and mirrors of the program hold secrets.
+# Do commit .terraform.lock.hcl.
 terraform.tfstate*
 .terraform.tfstate*
 errored.tfstate
+tfplan
 *.tfplan
+secrets*.tfvars
+secrets*.tfvars.json
+terraform.d/
 .terraform/
 /out/
 `
