@@ -4,14 +4,15 @@
 package examples_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,51 +21,89 @@ import (
 	"github.com/corbel-iac/corbel/internal/lab"
 )
 
+// trial is one run of an example, in which one engine makes the objects and the other judges its state.
+type trial struct {
+	byTofu bool
+	moto   lab.Moto
+}
+
 // stack is an example's executable and the directory that it works in.
 type stack struct {
+	trial
 	t            *testing.T
 	program, dir string
 	env          []string
 }
 
-func newStack(t *testing.T, example string, env ...string) stack {
-	return stack{t, lab.Build(t, "./examples/"+example), t.TempDir(), env}
+func (tr trial) stack(t *testing.T, example string, env ...string) stack {
+	return stack{tr, t, lab.Build(t, "./examples/"+example), t.TempDir(), env}
+}
+
+// planning admits a few commands at a time, until each has its plan. A score of AWS
+// providers that start together take longer than the engines wait for one.
+var planning = make(chan struct{}, runtime.NumCPU()+1)
+
+// planWatcher collects a command's output, and calls planned once that holds a plan.
+type planWatcher struct {
+	text    strings.Builder
+	planned func()
+}
+
+func (w *planWatcher) Write(p []byte) (int, error) {
+	w.text.Write(p)
+	if strings.Contains(w.text.String(), "Plan: ") {
+		w.planned()
+	}
+	return len(p), nil
+}
+
+// command returns the standard output of a command that must succeed and show no secret.
+func (s stack) command(program string, env, args []string) string {
+	s.t.Helper()
+	planning <- struct{}{}
+	stdout := planWatcher{planned: sync.OnceFunc(func() { <-planning })}
+	defer stdout.planned()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(s.t.Context(), program, args...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = s.dir, env, &stdout, &stderr
+	start := time.Now()
+	require.NoError(s.t, cmd.Run(), "%s\n%s\n%s", cmd, &stdout.text, &stderr)
+	s.t.Logf("%s %s took %s", filepath.Base(program), args[0], time.Since(start).Round(time.Second))
+	require.NotContains(s.t, stdout.text.String()+stderr.String(), lab.Secret)
+	return stdout.text.String()
 }
 
 func (s stack) run(args ...string) string {
 	s.t.Helper()
-	cmd := exec.CommandContext(s.t.Context(), s.program, args...)
-	cmd.Dir, cmd.Env = s.dir, slices.Concat(lab.Environ(s.t), s.env)
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	start := time.Now()
-	stdout, err := cmd.Output()
-	require.NoError(s.t, err, "%s\n%s\n%s", args, stdout, &stderr)
-	s.t.Logf("%s took %s", args[0], time.Since(start).Round(time.Second))
-	require.NotContains(s.t, string(stdout)+stderr.String(), lab.Secret)
-	return string(stdout)
+	return s.command(s.program, slices.Concat(lab.Environ(s.t), s.env), args)
 }
 
 func (s stack) output(name string) string { return s.run("output", "--raw", name) }
 
-// tofu exports the stack into its own directory, and makes OpenTofu ready to run it.
-func (s stack) tofu() lab.Tofu {
+// tofu exports the stack into its own directory, and returns what runs OpenTofu there.
+func (s stack) tofu() func(args ...string) string {
 	s.t.Helper()
 	mirror := s.t.TempDir()
 	s.run("synth", "--out", ".", "--secrets", "secrets.auto.tfvars", "--mirror", mirror)
-	tofu := lab.Tofu{Dir: s.dir, Mirrors: []string{mirror}, Env: s.env}
-	tofu.Run(s.t, "fmt", "-check", "-recursive", "-diff")
-	tofu.Run(s.t, "init")
+	env := lab.Tofu{Mirrors: []string{mirror}, Env: s.env}.Environ(s.t)
+	tofu := func(args ...string) string { return s.command(lab.TofuPath(s.t), env, args) }
+	tofu("fmt", "-check", "-recursive", "-diff")
+	tofu("init")
 	return tofu
 }
 
-// prove applies the stack, has both engines find nothing more to do, and destroys it.
+// prove applies the stack, has the other engine find nothing more to do, and destroys it with Corbel.
 // It calls exists with what apply printed, and gone at the end.
 func (s stack) prove(exists func(printed string), gone func()) {
 	s.t.Helper()
-	exists(s.run("apply", "--auto-approve"))
-	s.run("plan", "--detailed-exitcode")
-	s.tofu().Run(s.t, "plan", "-detailed-exitcode")
+	if s.byTofu {
+		exists(s.tofu()("apply", "-auto-approve"))
+		s.run("plan", "--detailed-exitcode")
+	} else {
+		exists(s.run("apply", "--auto-approve"))
+		s.run("plan", "--detailed-exitcode")
+		s.tofu()("plan", "-detailed-exitcode")
+	}
 	s.run("destroy", "--auto-approve")
 	require.Empty(s.t, s.run("state", "list"))
 	gone()

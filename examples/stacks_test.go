@@ -6,30 +6,37 @@ import (
 	"database/sql"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/examples/pizza/shop"
 	"github.com/corbel-iac/corbel/internal/lab"
 )
 
 // TestAcceptanceStacks runs them all at once, since most of their time is the
 // AWS provider's own waiting. t.Parallel would allow only one for each core.
-// Each has a region to itself, because moto can tell only one database in a region apart.
+// Each engine has a moto and each stack a region to itself, because moto
+// can tell only one database in a region apart.
 func TestAcceptanceStacks(t *testing.T) {
-	moto := lab.StartMoto(t)
 	var running sync.WaitGroup
-	for name, test := range map[string]func(*testing.T, lab.Moto){
-		"quickstart": quickstart, "network": network, "multi-region": multiRegion, "eks": eks,
-		"route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers,
-	} {
-		running.Go(func() { t.Run(name, func(t *testing.T) { test(t, moto) }) })
+	for creator, tr := range map[string]trial{"corbel": {false, lab.StartMoto(t)}, "tofu": {true, lab.StartMoto(t)}} {
+		for name, test := range map[string]func(*testing.T, trial){
+			"quickstart": quickstart, "pizza": pizza, "policy": policy, "network": network, "multi-region": multiRegion,
+			"eks": eks, "route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers,
+		} {
+			running.Go(func() { t.Run(name+"-"+creator, func(t *testing.T) { test(t, tr) }) })
+		}
 	}
 	running.Wait()
 }
@@ -42,15 +49,55 @@ func find(t *testing.T, pattern, text string) string {
 	return match[1]
 }
 
-func quickstart(t *testing.T, _ lab.Moto) {
-	s := newStack(t, "quickstart")
+func quickstart(t *testing.T, tr trial) {
+	s := tr.stack(t, "quickstart")
 	sums := filepath.Join(s.dir, "out", "SHA256SUMS")
 	s.prove(func(string) { assert.FileExists(t, sums) }, func() { assert.NoFileExists(t, sums) })
 }
 
-func network(t *testing.T, moto lab.Moto) {
-	aws := cloud{t, moto, "eu-west-1"}
-	s := newStack(t, "network", aws.environ()...)
+// pizza starts a shop for OpenTofu, which runs only the provider. The program opens its own on the same orders.
+func pizza(t *testing.T, tr trial) {
+	s := tr.stack(t, "pizza")
+	orders := filepath.Join(s.dir, "pizza-orders")
+	server := httptest.NewServer(shop.Shop{Dir: orders, Lag: 300 * time.Millisecond}.Handler())
+	t.Cleanup(server.Close)
+	s.env = []string{"PIZZA_ENDPOINT=" + server.URL}
+	placed := func() []os.DirEntry {
+		entries, err := os.ReadDir(orders)
+		require.NoError(t, err)
+		return entries
+	}
+	s.prove(func(string) {
+		assert.Len(t, placed(), 2)
+		assert.Equal(t, "1600", s.output("my_price_cents"))
+	}, func() { assert.Empty(t, placed()) })
+}
+
+// policy declares nothing itself. It judges each engine's plans of the quickstart.
+func policy(t *testing.T, tr trial) {
+	s := tr.stack(t, "quickstart")
+	engine := s.run
+	if tr.byTofu {
+		engine = s.tofu()
+	}
+	judge := func(flags ...string) (string, error) {
+		engine(append([]string{"plan", "-out=tfplan"}, flags...)...)
+		cmd := exec.CommandContext(t.Context(), lab.Build(t, "./examples/policy"))
+		cmd.Stdin = strings.NewReader(engine("show", "-json", "tfplan"))
+		verdict, err := cmd.CombinedOutput()
+		return string(verdict), err
+	}
+	verdict, err := judge()
+	require.NoError(t, err, verdict)
+	engine("apply", "tfplan")
+	verdict, err = judge("-destroy")
+	require.Error(t, err)
+	assert.Contains(t, verdict, "module.staging.files_file.page would be deleted")
+}
+
+func network(t *testing.T, tr trial) {
+	aws := cloud{t, tr.moto, "eu-west-1"}
+	s := tr.stack(t, "network", aws.environ()...)
 	s.prove(func(printed string) {
 		assert.NotContains(t, printed, s.output("database_password"))
 		instances := aws.query("ec2", "Action=DescribeInstances")
@@ -66,9 +113,9 @@ func network(t *testing.T, moto lab.Moto) {
 	})
 }
 
-func multiRegion(t *testing.T, moto lab.Moto) {
-	aws := cloud{t, moto, "us-east-1"}
-	s := newStack(t, "multi-region", aws.environ()...)
+func multiRegion(t *testing.T, tr trial) {
+	aws := cloud{t, tr.moto, "us-east-1"}
+	s := tr.stack(t, "multi-region", aws.environ()...)
 	s.prove(func(string) {
 		for bucket, region := range map[string]string{
 			"corbel-ledger": "eu-west-1", "corbel-ledger-us-west-2": "us-west-2", "corbel-ledger-ap-northeast-1": "ap-northeast-1",
@@ -79,21 +126,23 @@ func multiRegion(t *testing.T, moto lab.Moto) {
 	}, func() { assert.NotContains(t, aws.get("s3", "/"), "corbel-ledger") })
 }
 
-func eks(t *testing.T, moto lab.Moto) {
-	aws, server := cloud{t, moto, "eu-west-2"}, lab.StartKubernetes(t)
+func eks(t *testing.T, tr trial) {
+	aws, server := cloud{t, tr.moto, "eu-west-2"}, lab.StartKubernetes(t)
 	commands := t.TempDir()
 	script := fmt.Sprintf(`#!/bin/sh
 [ "$*" = "eks get-token --region eu-west-2 --cluster-name fleet" ] || exit 1
 echo '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredential","status":{"token":%q}}'
 `, server.Token)
 	require.NoError(t, os.WriteFile(filepath.Join(commands, "aws"), []byte(script), 0o700)) //nolint:gosec // it must be executable
-	s := stack{t, testBinary(t, "eks"), t.TempDir(), append(aws.environ(),
+	s := stack{tr, t, testBinary(t, "eks"), t.TempDir(), append(aws.environ(),
 		"LOCAL_API_SERVER="+server.URL, "LOCAL_API_SERVER_CA="+server.CAFile, "PATH="+commands+":"+os.Getenv("PATH"))}
 	get := func(path string) string {
 		return fetch(t, server.Client(t), http.MethodGet, server.URL+path, "", "Authorization", "Bearer "+server.Token)
 	}
 	s.prove(func(printed string) {
-		assert.Contains(t, printed, "deferred")
+		if !tr.byTofu {
+			assert.Contains(t, printed, "deferred")
+		}
 		assert.Regexp(t, `(?s)(aws_iam_role_policy_attachment.nodes\S+ Creation complete.*){3}aws_eks_node_group.batch: Creating`, printed)
 		assert.Contains(t, aws.get("eks", "/clusters/fleet/node-groups"), `"batch"`)
 		address := find(t, `<Address>(.*?)<`, aws.query("rds", "Action=DescribeDBInstances"))
@@ -105,9 +154,9 @@ echo '{"apiVersion":"client.authentication.k8s.io/v1beta1","kind":"ExecCredentia
 	})
 }
 
-func route53(t *testing.T, moto lab.Moto) {
-	aws := cloud{t, moto, "eu-central-1"}
-	s := newStack(t, "dns", append(aws.environ(), "DNS_HOST=route53")...)
+func route53(t *testing.T, tr trial) {
+	aws := cloud{t, tr.moto, "eu-central-1"}
+	s := tr.stack(t, "dns", append(aws.environ(), "DNS_HOST=route53")...)
 	const balancers = "Action=DescribeLoadBalancers&Version=2015-12-01"
 	certificates := func() string {
 		return aws.call("acm", http.MethodPost, "/", "{}", "X-Amz-Target", "CertificateManager.ListCertificates", "Content-Type", "application/x-amz-json-1.1")
@@ -127,15 +176,18 @@ func route53(t *testing.T, moto lab.Moto) {
 }
 
 // cloudflare only validates, which configures no provider: this one cannot be pointed at a local server.
-func cloudflare(t *testing.T, _ lab.Moto) {
-	s := newStack(t, "dns", "TF_VAR_zone_id=0")
-	s.run("validate")
-	s.tofu().Run(t, "validate")
+func cloudflare(t *testing.T, tr trial) {
+	s := tr.stack(t, "dns", "TF_VAR_zone_id=0")
+	if tr.byTofu {
+		s.tofu()("validate")
+	} else {
+		s.run("validate")
+	}
 }
 
-func vault(t *testing.T, moto lab.Moto) {
-	aws, server := cloud{t, moto, "eu-north-1"}, lab.StartVault(t)
-	s := newStack(t, "vault", append(aws.environ(), "VAULT_ADDR="+server.URL, "VAULT_TOKEN="+server.Token, "TF_VAR_verify_connection=false")...)
+func vault(t *testing.T, tr trial) {
+	aws, server := cloud{t, tr.moto, "eu-north-1"}, lab.StartVault(t)
+	s := tr.stack(t, "vault", append(aws.environ(), "VAULT_ADDR="+server.URL, "VAULT_TOKEN="+server.Token, "TF_VAR_verify_connection=false")...)
 	get := func(path string) string {
 		return fetch(t, http.DefaultClient, http.MethodGet, server.URL+"/v1/"+path, "", "X-Vault-Token", server.Token)
 	}
@@ -146,9 +198,9 @@ func vault(t *testing.T, moto lab.Moto) {
 	}, func() { assert.NotContains(t, get("sys/mounts"), "stock-db") })
 }
 
-func mysqlServers(t *testing.T, _ lab.Moto) {
+func mysqlServers(t *testing.T, tr trial) {
 	east, west := lab.StartMariaDB(t), lab.StartMariaDB(t)
-	s := newStack(t, "mysql", "TF_VAR_east_endpoint="+east.Address, "TF_VAR_west_endpoint="+west.Address,
+	s := tr.stack(t, "mysql", "TF_VAR_east_endpoint="+east.Address, "TF_VAR_west_endpoint="+west.Address,
 		"TF_VAR_admin="+east.User, "TF_VAR_admin_password="+east.Password)
 	ask := func(dsn, query string) (answer string) {
 		db, err := sql.Open("mysql", dsn)
