@@ -34,23 +34,23 @@ func TestAcceptanceDifferential(t *testing.T) {
 	t.Cleanup(func() { t.Log(compact(tally.counts)) })
 	eachSeed(t, 24, func(t *testing.T, seed int) {
 		a, ours := newAuthor(seed), t.TempDir()
-		tofu := &judge{Tofu: lab.Tofu{Dir: t.TempDir(), Env: []string{reattach, "GOGC=400", "GOMAXPROCS=1"}}, wholePlan: seed%wholePlanEvery == 0}
+		tofu := &judge{Tofu: lab.Tofu{Dir: t.TempDir(), Env: []string{reattach, "GOGC=off", "GOMAXPROCS=1"}}, wholePlan: seed%wholePlanEvery == 0}
 		for i := range stepsPerSequence {
 			r := a.next(objectsIn(t, ours))
 			t.Logf("step %d: %s", i, r)
 			prior := readState(t, ours)
-			v := verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
+			v := &verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
 			requireNothingLost(t, ours, &a.design, prior, v.ours)
 			if found := v.differences(); found != nil {
 				t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
 			}
 			// With no judge for the step, its result must at least be final.
-			if v.refusal() != "" {
+			if v.departure() != "" {
 				requireConverged(t, ours, &a.design, r, prior, v.ours)
 			}
 			tally.add(v)
 			// Only Corbel remembers PreventDestroy.
-			if a.chance(2) && v.refusal() == "" || a.design.protected != nil {
+			if a.chance(2) && v.departure() == "" || a.design.protected != nil {
 				handOver(t, tofu.Dir, ours)
 			} else {
 				handOver(t, ours, tofu.Dir)
@@ -65,12 +65,12 @@ type tally struct {
 	counts map[string]int
 }
 
-func (c *tally) add(v verdict) {
+func (c *tally) add(v *verdict) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
-	case v.refusal() != "":
-		c.counts["steps that only OpenTofu refused: "+v.refusal()]++
+	case v.departure() != "":
+		c.counts["steps that OpenTofu cannot judge: "+v.departure()]++
 	case v.ours.plan == nil:
 		c.counts["steps that both refused"]++
 	case v.ours.err != nil:
@@ -114,9 +114,22 @@ func (j *judge) export(t *testing.T, d *design) {
 		}
 	}
 	if j.modules != d.modules {
-		j.Run(t, "get")
+		j.listModules(t, d)
 		j.modules = d.modules
 	}
+}
+
+// listModules writes what "tofu get" would, which spares a start.
+func (j *judge) listModules(t *testing.T, d *design) {
+	outer, inner := "modules/"+d.modules[1], "modules/"+d.modules[2]
+	manifest := compact(map[string]any{"Modules": []map[string]string{
+		{"Key": "", "Dir": "."},
+		{"Key": d.modules[1], "Source": "./" + outer, "Dir": outer},
+		{"Key": d.modules[1] + "." + d.modules[2], "Source": "./" + inner, "Dir": outer + "/" + inner},
+	}})
+	dir := filepath.Join(j.Dir, ".terraform", "modules")
+	require.NoError(t, os.MkdirAll(dir, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "modules.json"), []byte(manifest), 0o600))
 }
 
 func (j *judge) apply(t *testing.T, d *design, r run) outcome {

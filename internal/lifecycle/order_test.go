@@ -33,8 +33,11 @@ func (s *step) String() string { return string(s.op) + " " + s.subject }
 var instanceKey = regexp.MustCompile(`\[[^\]]*\]$`)
 
 // stepsOf splits the changes of a plan into steps.
-func stepsOf(changes []*tfjson.ResourceChange, prior *stateFile) (steps []*step) {
-	for _, c := range changes {
+func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
+	if plan == nil {
+		return nil
+	}
+	for _, c := range plan.ResourceChanges {
 		actions := c.Change.Actions
 		base := step{resource: instanceKey.ReplaceAllString(c.Address, "")}
 		if before, ok := c.Change.Before.(map[string]any); ok && c.Mode == tfjson.ManagedResourceMode {
@@ -69,15 +72,17 @@ func stepsOf(changes []*tfjson.ResourceChange, prior *stateFile) (steps []*step)
 type rule struct {
 	first, then *step
 	why         string
+	// owner is the step whose stored dependencies give the rule, if they do.
+	owner *step
 }
 
 // rulesFor lists what orders the steps, given the dependencies of the program.
 func rulesFor(steps []*step, configured map[string][]string) (rules []rule) {
-	aroundDelete := func(deletion, write *step, why string) {
+	aroundDelete := func(deletion, write, owner *step, why string) {
 		if deletion.createFirst {
-			rules = append(rules, rule{write, deletion, why + ", with create_before_destroy"})
+			rules = append(rules, rule{write, deletion, why + ", with create_before_destroy", owner})
 		} else {
-			rules = append(rules, rule{deletion, write, why})
+			rules = append(rules, rule{deletion, write, why, owner})
 		}
 	}
 	// A provider that is configured from a written object can delete only after that write.
@@ -85,20 +90,20 @@ func rulesFor(steps []*step, configured map[string][]string) (rules []rule) {
 	providerWaits := anchorWritten && slices.ContainsFunc(steps, func(s *step) bool { return s.host == anchor && s.op == testprovider.Delete })
 	for _, b := range steps {
 		if b.replacement != nil {
-			aroundDelete(b, b.replacement, "a replacement")
+			aroundDelete(b, b.replacement, nil, "a replacement")
 		}
 		for _, a := range steps {
 			wasUsed := a.wasAt != "" && slices.Contains(b.stored, a.wasAt) && a.wasAt == a.resource
 			switch aDeleted, bDeleted := a.op == testprovider.Delete, b.op == testprovider.Delete; {
 			case !aDeleted && !bDeleted && slices.Contains(configured[b.resource], a.resource):
-				rules = append(rules, rule{a, b, "writes follow the program"})
+				rules = append(rules, rule{a, b, "writes follow the program", nil})
 			case !wasUsed || providerWaits && a.host != b.host:
 			case aDeleted && bDeleted:
-				rules = append(rules, rule{b, a, "deletes follow the state"})
+				rules = append(rules, rule{b, a, "deletes follow the state", b})
 			case bDeleted:
-				aroundDelete(b, a, "the deleted object used the written one")
+				aroundDelete(b, a, b, "the deleted object used the written one")
 			case aDeleted:
-				aroundDelete(a, b, "the written object used the deleted one")
+				aroundDelete(a, b, b, "the written object used the deleted one")
 			}
 		}
 	}

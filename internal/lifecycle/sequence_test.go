@@ -78,10 +78,7 @@ func (o *outcome) collect(t *testing.T, dir string) {
 }
 
 func (o *outcome) violations(plan *tfjson.Plan, prior *stateFile, d *design) []string {
-	var steps []*step
-	if plan != nil {
-		steps = stepsOf(plan.ResourceChanges, prior)
-	}
+	steps := stepsOf(plan, prior)
 	return violations(steps, rulesFor(steps, d.dependencies()), o.calls)
 }
 
