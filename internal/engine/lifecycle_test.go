@@ -357,3 +357,17 @@ func TestAnIDThatHoldsASecretIsInNoEvent(t *testing.T) {
 	s.destroy(p)
 	assert.Equal(t, map[string]bool{"": true, "b-1": true}, ids)
 }
+
+func TestATargetedDestroySparesWhatOnlyTheProgramLinksToIt(t *testing.T) {
+	s := newStack(t)
+	s.apply(func(s *infra.Scope) {
+		thing(s, "user", Thing{Value: thing(s, "a", Thing{}).ID})
+		thing(s, "unrelated", Thing{})
+	})
+	s.target("fake_thing.a")
+	s.destroy(func(s *infra.Scope) {
+		thing(s, "unrelated", Thing{Value: thing(s, "a", Thing{}).ID})
+		thing(s, "user", Thing{})
+	})
+	assert.Equal(t, list("delete user-1", "delete a-1"), s.changes())
+}

@@ -27,6 +27,8 @@ func (v *verdict) departure() string {
 		return "a trigger without instances"
 	case v.run.mode == destroy && v.design.forgets != nil:
 		return "a forget in a destroy"
+	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.leavesDeposed):
+		return "a deposed object beside the target"
 	case slices.ContainsFunc(v.design.items, v.readsLate):
 		return "a data source that waits for more"
 	default:
@@ -55,29 +57,22 @@ func (d *design) hasEmptyTrigger() bool {
 	})
 }
 
-// theirViolations leaves out that OpenTofu configures providers with unknown values, and
-// that it overlooks what a deposed object depends on. excused tells that it did the latter.
+// theirViolations leaves out that OpenTofu configures providers with unknown values, and the
+// rules that it overlooks. excused tells that it broke one of those, or that the rules allow no single order.
 func (v *verdict) theirViolations() (broken []string, excused bool) {
 	steps := stepsOf(v.ours.plan, v.prior)
-	rules := rulesFor(steps, v.design.dependencies())
+	rules, contradictory := rulesFor(steps, v.design.dependencies())
 	calls := slices.DeleteFunc(slices.Clone(v.theirs.calls), func(call testprovider.Call) bool { return call.Op == testprovider.Configure })
 	all := violations(steps, rules, calls)
-	broken = violations(steps, slices.DeleteFunc(rules, func(r rule) bool { return r.owner != nil && r.owner.deposed }), calls)
-	return broken, len(all) > len(broken)
+	broken = violations(steps, slices.DeleteFunc(rules, func(r rule) bool { return r.overlooked }), calls)
+	return broken, contradictory || len(all) > len(broken)
 }
 
-// finishReplacements drops the old objects that OpenTofu leaves deposed, and never tries
-// to delete, when a CreateBeforeDestroy replacement is only a dependency of the target.
-func (v *verdict) finishReplacements() {
-	for _, s := range stepsOf(v.ours.plan, v.prior) {
-		resource, old := v.theirs.state.find(s.subject)
-		if _, kept := v.ours.state.find(s.subject); v.run.target == "" || s.resource == v.run.target || s.replacement == nil ||
-			kept != nil || old == nil || old.Deposed == "" || v.theirs.failed(testprovider.Delete, s.subject) {
-			continue
-		}
-		resource.Instances = slices.DeleteFunc(resource.Instances, func(o *storedObject) bool { return o == old })
-		v.theirs.world = slices.DeleteFunc(slices.Clone(v.theirs.world), func(line string) bool { return isObject(line, s.subject) })
-	}
+// leavesDeposed reports whether OpenTofu never tried to delete the old object of a resource that the target only pulls in.
+func (v *verdict) leavesDeposed(s *step) bool {
+	_, old := v.theirs.state.find(s.subject)
+	return v.run.mode == normal && v.run.target != "" && s.resource != v.run.target && s.op == testprovider.Delete &&
+		old != nil && old.Deposed != "" && !v.theirs.failed(testprovider.Delete, s.subject)
 }
 
 func isObject(line string, id any) bool { return strings.Contains(line, fmt.Sprintf(`"ID":%q`, id)) }
@@ -104,6 +99,12 @@ func (v *verdict) makeAllowances() {
 			state.Outputs = nil
 			state.Resources = slices.DeleteFunc(state.Resources, func(r *storedResource) bool { return r.Mode == "data" })
 		}
+	}
+	// OpenTofu's forget waits for other steps, and so is skipped when they fail.
+	if v.theirs.err != nil && v.theirs.actions != nil {
+		v.theirs.state.Resources = slices.DeleteFunc(v.theirs.state.Resources, func(r *storedResource) bool {
+			return slices.Contains(v.design.forgets, r.address()) && v.run.target == ""
+		})
 	}
 	for _, resource := range v.ours.state.Resources {
 		for _, ours := range resource.Instances {
@@ -135,10 +136,17 @@ func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
 	// OpenTofu's destroy takes both from the program first.
 	case v.run.mode == destroy:
 		theirs.Dependencies, theirs.CreateFirst = stored, prior.CreateFirst
+	// After an update that turns out to change nothing, OpenTofu keeps the old dependencies too.
+	case v.settlesOutputs() && v.updatesNothing(id):
+		theirs.Dependencies = v.design.dependencies()[address]
 	// Short of a whole apply, Corbel may keep dependencies of the state and add those of the program.
 	case !v.settlesOutputs():
 		allowed := slices.Concat(stored, v.design.dependencies()[address], theirs.Dependencies)
-		if len(without(v.theirs.state.onlyPresent(theirs.Dependencies), ours.Dependencies))+len(without(ours.Dependencies, allowed)) == 0 {
+		needed := v.theirs.state.onlyPresent(theirs.Dependencies)
+		if v.updatesNothing(id) {
+			needed = v.design.dependencies()[address]
+		}
+		if len(without(needed, ours.Dependencies))+len(without(ours.Dependencies, allowed)) == 0 {
 			theirs.Dependencies = ours.Dependencies
 		}
 	}
@@ -149,6 +157,11 @@ func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
 			theirs.Sensitive = ours.Sensitive
 		}
 	}
+}
+
+func (v *verdict) updatesNothing(id string) bool {
+	return slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), func(s *step) bool { return s.op == testprovider.Update && s.subject == id }) &&
+		!slices.ContainsFunc(v.theirs.calls, func(call testprovider.Call) bool { return call.Op == testprovider.Update && call.ID == id })
 }
 
 func (d *design) inheritsCreateFirst(address string) bool {

@@ -72,17 +72,17 @@ func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
 type rule struct {
 	first, then *step
 	why         string
-	// owner is the step whose stored dependencies give the rule, if they do.
-	owner *step
+	// overlooked tells that OpenTofu may lack the rule, which comes from a deposed object or names a moved one.
+	overlooked bool
 }
 
-// rulesFor lists what orders the steps, given the dependencies of the program.
-func rulesFor(steps []*step, configured map[string][]string) (rules []rule) {
-	aroundDelete := func(deletion, write, owner *step, why string) {
+// rulesFor lists what orders the steps, given the dependencies of the program, and whether some rules had to give way.
+func rulesFor(steps []*step, configured map[string][]string) (rules []rule, contradictory bool) {
+	aroundDelete := func(deletion, write *step, why string, overlooked bool) {
 		if deletion.createFirst {
-			rules = append(rules, rule{write, deletion, why + ", with create_before_destroy", owner})
+			rules = append(rules, rule{write, deletion, why + ", with create_before_destroy", overlooked})
 		} else {
-			rules = append(rules, rule{deletion, write, why, owner})
+			rules = append(rules, rule{deletion, write, why, overlooked})
 		}
 	}
 	// A provider that is configured from a written object can delete only after that write.
@@ -90,28 +90,29 @@ func rulesFor(steps []*step, configured map[string][]string) (rules []rule) {
 	providerWaits := anchorWritten && slices.ContainsFunc(steps, func(s *step) bool { return s.host == anchor && s.op == testprovider.Delete })
 	for _, b := range steps {
 		if b.replacement != nil {
-			aroundDelete(b, b.replacement, nil, "a replacement")
+			aroundDelete(b, b.replacement, "a replacement", false)
 		}
 		for _, a := range steps {
-			wasUsed := a.wasAt != "" && slices.Contains(b.stored, a.wasAt) && a.wasAt == a.resource
+			wasUsed, overlooked := a.wasAt != "" && slices.Contains(b.stored, a.wasAt), b.deposed || a.wasAt != a.resource
 			switch aDeleted, bDeleted := a.op == testprovider.Delete, b.op == testprovider.Delete; {
 			case !aDeleted && !bDeleted && slices.Contains(configured[b.resource], a.resource):
-				rules = append(rules, rule{a, b, "writes follow the program", nil})
+				rules = append(rules, rule{a, b, "writes follow the program", false})
 			case !wasUsed || providerWaits && a.host != b.host:
 			case aDeleted && bDeleted:
-				rules = append(rules, rule{b, a, "deletes follow the state", b})
+				rules = append(rules, rule{b, a, "deletes follow the state", overlooked})
 			case bDeleted:
-				aroundDelete(b, a, b, "the deleted object used the written one")
+				aroundDelete(b, a, "the deleted object used the written one", overlooked)
 			case aDeleted:
-				aroundDelete(a, b, b, "the written object used the deleted one")
+				aroundDelete(a, b, "the written object used the deleted one", overlooked)
 			}
 		}
 	}
 	// Where the state and the program contradict each other, a rule about a delete has to give way.
-	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
+	kept := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
 		return r.first.resource != r.then.resource && (r.first.op == testprovider.Delete || r.then.op == testprovider.Delete) &&
 			leads(rules, r.then, r.first, map[*step]bool{})
 	})
+	return kept, len(kept) < len(rules)
 }
 
 func leads(rules []rule, from, to *step, seen map[*step]bool) bool {
@@ -161,7 +162,7 @@ func violations(steps []*step, rules []rule, calls []testprovider.Call) (found [
 func TestViolationsAreFound(t *testing.T) {
 	a, b := &step{op: testprovider.Create, subject: "a", resource: "a"}, &step{op: testprovider.Create, subject: "b", resource: "b"}
 	steps := []*step{a, b}
-	rules := rulesFor(steps, map[string][]string{"b": {"a"}})
+	rules, _ := rulesFor(steps, map[string][]string{"b": {"a"}})
 	// A letter starts a create, its capital ends it, and "!" is a's failure.
 	for log, want := range map[string]int{"aAbB": 0, "a!": 0, "abAB": 1, "bBaA": 1, "a!bB": 1, "bB": 1, "aAaA": 1, "cC": 1} {
 		var calls []testprovider.Call

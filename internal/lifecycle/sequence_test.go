@@ -79,7 +79,8 @@ func (o *outcome) collect(t *testing.T, dir string) {
 
 func (o *outcome) violations(plan *tfjson.Plan, prior *stateFile, d *design) []string {
 	steps := stepsOf(plan, prior)
-	return violations(steps, rulesFor(steps, d.dependencies()), o.calls)
+	rules, _ := rulesFor(steps, d.dependencies())
+	return violations(steps, rules, o.calls)
 }
 
 // log spells the changes as they started (<) and ended (>).

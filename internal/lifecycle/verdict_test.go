@@ -74,7 +74,6 @@ func (v *verdict) differences() (found []string) {
 	if (v.destroysRewired() || excused) && v.failure(v.theirs.err) == "injected" {
 		return found
 	}
-	v.finishReplacements()
 	differ("world", v.ours.world, v.theirs.world)
 	if v.run.mode == destroy && v.run.target != "" {
 		// OpenTofu also refreshes what it leaves, so only the objects that exist can be compared.
@@ -153,7 +152,8 @@ func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 		}
 	}
 	for name, change := range plan.OutputChanges {
-		if v.settlesOutputs() {
+		// OpenTofu's destroy also deletes outputs that were never stored.
+		if v.settlesOutputs() && (v.run.mode != destroy || v.prior.Outputs[name] != nil) {
 			add("output "+name, change)
 		}
 	}

@@ -40,27 +40,38 @@ func (p *planner) planDestroy(ctx context.Context) {
 	affected := job.WithDependents(p.Config, func(n *config.Node) bool {
 		return n.Kind == config.ResourceNode && p.targets.touches(n.Resource.Addr)
 	})
-	doomed := func(addr addrs.Instance) bool {
+	dependents := p.dependentsOfTargets()
+	p.remove(ctx, func(h *holding) bool { return p.targeted(h.addr.Instance) || dependents[h] })
+	p.dropData(func(addr addrs.Instance) bool {
 		r := p.Config.ByAddr[addr.Resource]
 		return p.targeted(addr) || r != nil && slices.ContainsFunc(r.Node.Edges, func(edge config.Edge) bool { return affected[edge.To.Index] })
-	}
-	upstream := map[state.Dependency]bool{}
-	for _, h := range p.holdings {
-		if len(p.Targets) > 0 && doomed(h.addr.Instance) {
-			upstream[state.On(moves.Declared(h.addr.Instance.Resource))] = true
-		}
-	}
-	p.remove(ctx, func(h *holding) bool {
-		return doomed(h.addr.Instance) || dependsOnAny(h.stored.Dependencies, upstream) ||
-			h.resource == nil && h.provider != nil && dependsOnAny(p.Upstream(h.provider), upstream)
 	})
-	p.dropData(doomed)
 	p.dropOutputs()
 	for _, output := range p.Config.Outputs {
 		if len(p.Targets) == 0 || affected[output.Node.Index] {
 			p.dropOutput(output.Name)
 		}
 	}
+}
+
+// dependentsOfTargets goes by the state: a dependency that was never applied is no reason to destroy an object.
+func (p *planner) dependentsOfTargets() map[*holding]bool {
+	upstream, dependents := map[state.Dependency]bool{}, map[*holding]bool{}
+	for addr := range p.plan.State.Objects {
+		if p.targets.contains(addr.Instance) {
+			upstream[state.On(moves.Declared(addr.Instance.Resource))] = true
+		}
+	}
+	// A targeted apply can leave the stored closures incomplete.
+	for found := -1; found < len(dependents); {
+		found = len(dependents)
+		for _, h := range p.holdings {
+			if !dependents[h] && (dependsOnAny(h.stored.Dependencies, upstream) || h.provider != nil && dependsOnAny(p.Upstream(h.provider), upstream)) {
+				dependents[h], upstream[state.On(moves.Declared(h.addr.Instance.Resource))] = true, true
+			}
+		}
+	}
+	return dependents
 }
 
 func dependsOnAny(dependencies *state.Dependencies, set map[state.Dependency]bool) bool {
