@@ -92,7 +92,7 @@ func prepareExport(t lab.T, program string, env []string) place {
 	p.run(t, lab.Build(t, "./internal/bench/stack"), "synth", "--out", ".")
 	// The lab silences providers, which OpenTofu by default does not.
 	defaults := slices.DeleteFunc(lab.Tofu{}.Environ(t), func(entry string) bool { return strings.HasPrefix(entry, "TF_LOG") })
-	p.env = append(defaults, env...)
+	p.env = slices.Concat(defaults, env)
 	p.run(t, program, "init")
 	return p
 }

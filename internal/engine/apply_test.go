@@ -297,7 +297,7 @@ func TestADeclinedPlanChangesNothing(t *testing.T) {
 	s := newStack(t)
 	s.apply(chain("1", "x"))
 	before, declined := s.state(), errors.New("declined")
-	s.edit("a-1", "value", cty.StringVal("drifted"))
+	s.editA("value", cty.StringVal("drifted"))
 	_, err := s.session(chain("2", "x")).Apply(s.ctx, s.request, func(*plan.Plan) error { return declined })
 	require.ErrorIs(t, err, declined)
 	assert.Empty(t, s.changes())
@@ -329,12 +329,12 @@ func TestEveryMistakeIsReportedAtOnce(t *testing.T) {
 
 func TestBindingsThatDoNotFit(t *testing.T) {
 	type Gone struct {
-		isResource `corbel:"fake_gone"`
+		infra.IsResource[Fake] `corbel:"fake_gone"`
 	}
 	type Newer struct {
-		isResource `corbel:"fake_thing"`
-		Name       infra.String `corbel:"name,required"`
-		Colour     infra.String `corbel:"colour,optional"`
+		infra.IsResource[Fake] `corbel:"fake_thing"`
+		Name                   infra.String `corbel:"name,required"`
+		Colour                 infra.String `corbel:"colour,optional"`
 	}
 	s := newStack(t)
 	_, err := s.tryApply(func(s *infra.Scope) {

@@ -15,7 +15,7 @@ import (
 // Data is terraform_data, whose provider costs next to nothing.
 type (
 	BuiltIn struct {
-		isProvider `corbel:"v1" source:"terraform.io/builtin/terraform"`
+		infra.IsProvider `corbel:"v1" source:"terraform.io/builtin/terraform"`
 	}
 	Data struct {
 		infra.IsResource[BuiltIn] `corbel:"terraform_data"`

@@ -19,34 +19,30 @@ import (
 
 // The bindings of a provider that runs in the test's process, so that tests can count its calls and make it misbehave.
 type (
-	isProvider   = infra.IsProvider
-	isResource   = infra.IsResource[Fake]
-	isDataSource = infra.IsDataSource[Fake]
-
 	Fake struct {
-		isProvider `corbel:"v1" source:"example.com/test/fake" version:"1.0.0" constraint:"~> 1.0"`
-		Host       infra.String `corbel:"host,optional"`
+		infra.IsProvider `corbel:"v1" source:"example.com/test/fake" version:"1.0.0" constraint:"~> 1.0"`
+		Host             infra.String `corbel:"host,optional"`
 	}
 	// Thing is replaced when its Name or Key changes. Output is its Value, and unknown whenever it changes.
 	Thing struct {
-		isResource `corbel:"fake_thing"`
-		ID         infra.String            `corbel:"id,computed"`
-		Name       infra.String            `corbel:"name,required"`
-		Key        infra.String            `corbel:"key,optional"`
-		Value      infra.String            `corbel:"value,optional"`
-		Output     infra.String            `corbel:"output,computed"`
-		Tags       infra.Map[infra.String] `corbel:"tags,optional"`
-		Secret     infra.String            `corbel:"secret,optional,sensitive"`
-		Token      infra.String            `corbel:"token,optional,writeonly"`
+		infra.IsResource[Fake] `corbel:"fake_thing"`
+		ID                     infra.String            `corbel:"id,computed"`
+		Name                   infra.String            `corbel:"name,required"`
+		Key                    infra.String            `corbel:"key,optional"`
+		Value                  infra.String            `corbel:"value,optional"`
+		Output                 infra.String            `corbel:"output,computed"`
+		Tags                   infra.Map[infra.String] `corbel:"tags,optional"`
+		Secret                 infra.String            `corbel:"secret,optional,sensitive"`
+		Token                  infra.String            `corbel:"token,optional,writeonly"`
 	}
 	Widget struct {
-		isResource `corbel:"fake_widget"`
-		Name       infra.String `corbel:"name,required"`
+		infra.IsResource[Fake] `corbel:"fake_widget"`
+		Name                   infra.String `corbel:"name,required"`
 	}
 	Look struct {
-		isDataSource `corbel:"fake_look"`
-		Name         infra.String `corbel:"name,required"`
-		Output       infra.String `corbel:"output,computed"`
+		infra.IsDataSource[Fake] `corbel:"fake_look"`
+		Name                     infra.String `corbel:"name,required"`
+		Output                   infra.String `corbel:"output,computed"`
 	}
 )
 
@@ -120,7 +116,9 @@ func (c *cloud) failOn(calls ...string) {
 	}
 }
 
-func (c *cloud) edit(id, attribute string, value cty.Value) {
+// editA changes the first object called "a" from outside.
+func (c *cloud) editA(attribute string, value cty.Value) {
+	const id = "a-1"
 	object := c.objects[id]
 	object.state = with(object.state, attribute, value)
 	c.objects[id] = object
@@ -151,7 +149,7 @@ type process struct {
 
 func (c *cloud) start() provider.Provider {
 	p := &process{cloud: c}
-	p.call("start", "provider")
+	_ = p.call("start", "provider")
 	return p
 }
 

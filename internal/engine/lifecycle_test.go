@@ -20,7 +20,7 @@ func TestDrift(t *testing.T) {
 	s := newStack(t)
 	p := chain("1", "x")
 	s.apply(p)
-	s.edit("a-1", "value", cty.StringVal("drifted"))
+	s.editA("value", cty.StringVal("drifted"))
 	delete(s.objects, "c-1")
 
 	s.request.SkipRefresh = true
@@ -46,7 +46,7 @@ func TestRefreshUpdatesOutputsAndDataSources(t *testing.T) {
 		infra.Export(s, "seen", infra.Read(s, "l", Look{Name: thing(s, "a", Thing{Value: str("x")}).Value}).Output)
 	}
 	s.apply(p)
-	s.edit("a-1", "value", cty.StringVal("y"))
+	s.editA("value", cty.StringVal("y"))
 	s.request.Mode = plan.RefreshOnly
 	assert.Equal(t, cty.StringVal("seen-y"), s.apply(p).Outputs["seen"])
 	assert.Contains(t, string(s.object("data.fake_look.l").Attributes), "seen-y")
@@ -55,7 +55,7 @@ func TestRefreshUpdatesOutputsAndDataSources(t *testing.T) {
 func TestNullTurningEmptyIsNoDrift(t *testing.T) {
 	s := newStack(t)
 	s.apply(chain("1", "x"))
-	s.edit("a-1", "tags", cty.MapValEmpty(cty.String))
+	s.editA("tags", cty.MapValEmpty(cty.String))
 	assert.Empty(t, s.plan(chain("1", "x")).Drift)
 }
 

@@ -1,7 +1,7 @@
 package hcl_test
 
 import (
-	. "github.com/corbel-iac/corbel/infra" //nolint:staticcheck // Nearly every word here is one of its functions.
+	. "github.com/corbel-iac/corbel/infra" // Nearly every word here is one of its functions.
 	"github.com/corbel-iac/corbel/internal/testprovider/rec"
 )
 

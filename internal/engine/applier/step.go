@@ -97,7 +97,7 @@ func (e *execution) call(ctx context.Context, action state.Action, request provi
 	}
 	if ctx.Err() != nil {
 		e.record(intent)
-		return 0, response, nil, false
+		return 0, response, nil, false //nolint:nilerr // The run reports an interrupt once, not for each step.
 	}
 	e.announce()
 	response, problems = e.subject.Client.Apply(ctx, request)

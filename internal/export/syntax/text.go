@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Template is text with expressions in it. The zero value is the empty string.
@@ -111,11 +112,9 @@ func (t *Template) heredoc() func(*Page) {
 // isFragile tells a line that holds something invisible, which editors would
 // drop, or starts with a character that could combine with the indentation.
 func isFragile(line string) bool {
-	for _, first := range strings.TrimLeft(line, " \t") {
-		if first > unicode.MaxASCII && !unicode.In(first, unicode.Lu, unicode.Ll) {
-			return true
-		}
-		break
+	first, size := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t"))
+	if size > 0 && first > unicode.MaxASCII && !unicode.In(first, unicode.Lu, unicode.Ll) {
+		return true
 	}
 	return strings.TrimRight(line, " \t") != line ||
 		strings.ContainsFunc(line, func(r rune) bool { return r != '\t' && !unicode.IsPrint(r) })
