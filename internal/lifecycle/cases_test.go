@@ -202,3 +202,25 @@ func TestSavedPlanIsStaleOnceTheProgramGrows(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"create a-1"}, s.changes())
 }
+
+// The deposed object must go before base is replaced, and so cannot wait for user. Its successor can.
+func TestACycleThroughOneObjectLeavesItsSiblingsInOrder(t *testing.T) {
+	version := func(baseKey, middleKey string) program {
+		return func(s *infra.Scope) {
+			base := infra.Add(s, "base", rec.Object{Name: infra.Str("base"), Key: infra.Str(baseKey)})
+			object := rec.Object{Name: infra.Str("middle"), Key: infra.Str(middleKey)}
+			if middleKey == "1" {
+				object.Value = base.ID
+			}
+			middle := infra.Add(s, "middle", object, infra.CreateBeforeDestroy())
+			infra.Add(s, "user", rec.Object{Name: infra.Str("user"), Value: infra.Format("%s %s", base.ID, middle.ID)})
+		}
+	}
+	s := newSite(t)
+	s.apply(version("1", "1"))
+	s.applyFails(version("1", "2"), "injected failure", testprovider.Fault{Op: testprovider.Delete, Name: "middle", Fail: true})
+
+	changes := s.applyFails(version("2", "3"), "injected failure", testprovider.Fault{Op: testprovider.Update, Name: "user", Fail: true})
+	assert.ElementsMatch(t, []string{"create middle-3", "delete middle-1", "delete base-1", "create base-2"}, changes)
+	assert.Equal(t, []string{"update user-1", "delete middle-2"}, s.apply(version("2", "3")))
+}

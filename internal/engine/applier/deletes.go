@@ -3,7 +3,6 @@ package applier
 import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/engine/job"
-	"github.com/corbel-iac/corbel/internal/engine/moves"
 	"github.com/corbel-iac/corbel/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/internal/plan"
 	"github.com/corbel-iac/corbel/internal/state"
@@ -25,57 +24,6 @@ const (
 	groundLast
 )
 
-// groups are the steps of one resource.
-type groups struct {
-	writes group
-	// late deletes are those of CreateBeforeDestroy objects.
-	early, late group
-	// dropped ends with the early deletes of the instances that are no longer declared. It is zero without any.
-	dropped schedule.ID
-}
-
-// group stands for its steps through two joins, so that two groups need no edge for each pair.
-type group struct {
-	members    []schedule.ID
-	start, end schedule.ID
-	joined     bool
-}
-
-func (o *ordering) join(g *group) {
-	if g.joined {
-		return
-	}
-	if g.joined, g.start, g.end = true, g.members[0], g.members[0]; len(g.members) > 1 {
-		g.start, g.end = o.add(schedule.Join, nil), o.add(schedule.Join, nil)
-		for _, id := range g.members {
-			o.graph.Order(g.start, id)
-			o.graph.Order(id, g.end)
-		}
-	}
-}
-
-func (o *ordering) before(id schedule.ID, g *group, strength schedule.Strength) {
-	if len(g.members) > 0 {
-		o.join(g)
-		o.graph.Prefer(id, g.start, strength)
-	}
-}
-
-func (o *ordering) after(id schedule.ID, g *group, strength schedule.Strength) {
-	if len(g.members) > 0 {
-		o.join(g)
-		o.graph.Prefer(g.end, id, strength)
-	}
-}
-
-func (o *ordering) groupsOf(t *task) *groups {
-	key := state.On(moves.Declared(t.change.Addr.Instance.Resource))
-	if o.groups[key] == nil {
-		o.groups[key] = &groups{}
-	}
-	return o.groups[key]
-}
-
 // late reports whether a delete follows the writes around it.
 func (o *ordering) late(t *task) bool {
 	if _, prior := o.plan.PriorProviders[t.provider.Addr]; prior || t.change.Action == plan.DeleteThenCreate {
@@ -91,16 +39,16 @@ func (o *ordering) orderDeletes() {
 	}
 	written := make(map[addrs.Instance]schedule.ID, len(o.writes))
 	for _, id := range o.writes {
-		g := &o.groupsOf(o.tasks[id]).writes
-		g.members, written[o.tasks[id].change.Addr.Instance] = append(g.members, id), id
+		o.enrol(id, &o.groupsOf(o.tasks[id]).writes)
+		written[o.tasks[id].change.Addr.Instance] = id
 	}
 	for _, id := range o.deletes {
 		t := o.tasks[id]
-		g := &o.groupsOf(t).early
 		if o.late(t) {
-			g = &o.groupsOf(t).late
+			o.enrol(id, &o.groupsOf(t).late)
+		} else {
+			o.enrol(id, &o.groupsOf(t).early)
 		}
-		g.members = append(g.members, id)
 		if write, ok := written[t.change.Addr.Instance]; ok && t.change.Addr.Deposed != "" {
 			o.graph.Prefer(write, id, writeBeforeLateDelete)
 		}
@@ -110,8 +58,8 @@ func (o *ordering) orderDeletes() {
 	}
 	for _, id := range o.writes {
 		o.eachDependency(o.tasks[id], func(g *groups, limit schedule.Strength) {
-			o.after(id, &g.early, min(limit, deleteBeforeWrite))
-			o.before(id, &g.late, writeBeforeLateDelete)
+			o.after(id, min(limit, deleteBeforeWrite), g.early...)
+			o.before(id, writeBeforeLateDelete, g.late...)
 		})
 	}
 	o.orderGround()
@@ -123,7 +71,7 @@ func (o *ordering) orderDeletes() {
 func (o *ordering) orderKeys() {
 	for _, id := range o.deletes {
 		t := o.tasks[id]
-		if g := o.groupsOf(t); t.change.Action == plan.Delete && len(g.writes.members) > 0 && !o.late(t) {
+		if g := o.groupsOf(t); t.change.Action == plan.Delete && len(g.writes) > 0 && !o.late(t) {
 			if g.dropped == 0 {
 				g.dropped = o.add(schedule.Turn, nil)
 			}
@@ -140,18 +88,21 @@ func (o *ordering) orderKeys() {
 func (o *ordering) orderDelete(id schedule.ID) {
 	t, late := o.tasks[id], o.late(o.tasks[id])
 	o.eachDependency(t, func(g *groups, limit schedule.Strength) {
-		precede := func(other *group, strength schedule.Strength) {
-			if len(other.members) > 0 && o.tasks[other.members[0]].provider != t.provider {
-				strength = acrossProviders
+		precede := func(others []*group, strength schedule.Strength) {
+			for _, other := range others {
+				if o.tasks[other.members[0]].provider == t.provider {
+					o.before(id, min(limit, strength), other)
+				} else {
+					o.before(id, min(limit, acrossProviders), other)
+				}
 			}
-			o.before(id, other, min(limit, strength))
 		}
-		precede(&g.early, dependentFirst)
-		precede(&g.late, dependentFirst)
+		precede(g.early, dependentFirst)
+		precede(g.late, dependentFirst)
 		if late {
-			o.after(id, &g.writes, writeBeforeLateDelete)
+			o.after(id, writeBeforeLateDelete, g.writes...)
 		} else {
-			precede(&g.writes, deleteBeforeWrite)
+			precede(g.writes, deleteBeforeWrite)
 		}
 	})
 }
@@ -166,10 +117,7 @@ func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.
 			}
 		}
 	}
-	var stored *state.Dependencies
-	if object := o.plan.State.Objects[t.change.Addr]; object != nil {
-		stored = object.Dependencies
-	}
+	stored := o.storedDependencies(t)
 	each(stored, dependentFirst)
 	if r := o.Config.ByAddr[t.change.Addr.Instance.Resource]; r != nil && t.change.Addr.Deposed == "" && !stored.Equal(o.Dependencies(r.Node)) {
 		limit := declaredOnly
@@ -192,9 +140,9 @@ func (o *ordering) orderGround() {
 			done[p] = o.add(schedule.Join, nil)
 			for _, dependency := range o.Upstream(p).Closure() {
 				if g := o.groups[dependency]; g != nil {
-					o.before(done[p], &g.early, groundLast)
-					o.before(done[p], &g.late, groundLast)
-					o.before(done[p], &g.writes, groundLast)
+					o.before(done[p], groundLast, g.early...)
+					o.before(done[p], groundLast, g.late...)
+					o.before(done[p], groundLast, g.writes...)
 				}
 			}
 		}
