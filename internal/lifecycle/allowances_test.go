@@ -7,75 +7,50 @@ import (
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"github.com/corbel-iac/corbel/internal/testprovider"
 )
 
 // Each allowance here is listed in docs/differences.md.
-
-// departure names what keeps OpenTofu from judging the step, if the step does have what it takes.
-func (v *verdict) departure() string {
-	said := func(text string) bool { return v.theirs.err != nil && strings.Contains(v.theirs.err.Error(), text) }
-	switch {
-	// A cycle without a delete would be one in the export.
-	case said("Cycle:") && said("(destroy"):
-		return "a cycle among deletes"
-	case said("Moved resource instances excluded by targeting") && v.run.target != "":
-		return "a move outside the target"
-	case said("no change found") && v.design.hasEmptyTrigger():
-		return "a trigger without instances"
-	case v.run.mode == destroy && v.design.forgets != nil:
-		return "a forget in a destroy"
-	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.leavesDeposed):
-		return "a deposed object beside the target"
-	case slices.ContainsFunc(v.design.items, v.readsLate):
-		return "a data source that waits for more"
-	default:
-		return ""
-	}
-}
-
-// readsLate reports whether only OpenTofu postpones a read, for a change further up than what it links to in another module.
-func (v *verdict) readsLate(it *item) bool {
-	read := action("read", v.design.address(it), "", "read_because_dependency_pending")
-	if v.ours.plan == nil || !slices.Contains(v.theirs.actions, read) ||
-		slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == v.design.address(it) }) {
-		return false
-	}
-	return slices.ContainsFunc(v.design.liveLinks(it), func(l link) bool {
-		upstream := v.design.dependencies()[v.design.address(l.to)]
-		return l.to.module != it.module && slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool {
-			return !c.Change.Actions.NoOp() && slices.Contains(upstream, instanceKey.ReplaceAllString(c.Address, ""))
-		})
-	})
-}
-
-func (d *design) hasEmptyTrigger() bool {
-	return slices.ContainsFunc(d.items, func(it *item) bool {
-		return slices.ContainsFunc(d.liveLinks(it), func(l link) bool { return l.via == trigger && len(l.to.instanceNames()) == 0 })
-	})
-}
 
 // theirViolations leaves out that OpenTofu configures providers with unknown values, and the
 // rules that it overlooks. excused tells that it broke one of those, or that the rules allow no single order.
 func (v *verdict) theirViolations() (broken []string, excused bool) {
 	steps := stepsOf(v.ours.plan, v.prior)
 	rules, contradictory := rulesFor(steps, v.design.dependencies())
-	calls := slices.DeleteFunc(slices.Clone(v.theirs.calls), func(call testprovider.Call) bool { return call.Op == testprovider.Configure })
+	calls := slices.DeleteFunc(slices.Clone(v.theirs.calls), func(call testprovider.Call) bool {
+		return call.Op == testprovider.Configure || call.Op == testprovider.Lookup && v.run.mode == refreshOnly
+	})
 	all := violations(steps, rules, calls)
 	broken = violations(steps, slices.DeleteFunc(rules, func(r rule) bool { return r.overlooked }), calls)
-	return broken, contradictory || len(all) > len(broken)
+	return broken, contradictory || len(all) > len(broken) || slices.ContainsFunc(steps, v.deletesUnread)
 }
 
-// leavesDeposed reports whether OpenTofu never tried to delete the old object of a resource that the target only pulls in.
-func (v *verdict) leavesDeposed(s *step) bool {
-	_, old := v.theirs.state.find(s.subject)
-	return v.run.mode == normal && v.run.target != "" && s.resource != v.run.target && s.op == testprovider.Delete &&
-		old != nil && old.Deposed != "" && !v.theirs.failed(testprovider.Delete, s.subject)
+// deletesUnread reports whether a step deletes an object that was not refreshed and that the program gives
+// more dependencies than the state does. OpenTofu learns of those only in a refresh.
+func (v *verdict) deletesUnread(s *step) bool {
+	imported := s.wasAt == ""
+	return s.op == testprovider.Delete && (v.run.skipRefresh || imported) && len(without(v.design.dependencies()[s.resource], s.stored)) > 0
 }
 
-func isObject(line string, id any) bool { return strings.Contains(line, fmt.Sprintf(`"ID":%q`, id)) }
+// forgetsGone reports whether a Forget names an object that is gone. Only OpenTofu reads it, and so finds that out.
+func (v *verdict) forgetsGone(address string, id any) bool {
+	return slices.Contains(v.design.forgets, instanceKey.ReplaceAllString(address, "")) && !v.run.skipRefresh && !v.ours.has(id)
+}
+
+// theirActions lists a move once, where OpenTofu repeats it for a deposed object that is gone.
+func (v *verdict) theirActions() (actions []string) {
+	for _, line := range v.theirs.actions {
+		if !strings.HasPrefix(line, "move ") || !slices.Contains(actions, line) {
+			actions = append(actions, line)
+		}
+	}
+	return actions
+}
+
+// has reports whether an object exists after the step.
+func (o *outcome) has(id any) bool {
+	return slices.ContainsFunc(o.world, func(line string) bool { return strings.Contains(line, fmt.Sprintf(`"ID":%q`, id)) })
+}
 
 // destroysRewired reports whether the step destroys objects whose dependencies the program
 // has changed since. OpenTofu may then order them by the program, and Corbel keeps to the state.
@@ -107,6 +82,9 @@ func (v *verdict) makeAllowances() {
 		})
 	}
 	for _, resource := range v.ours.state.Resources {
+		if v.run.mode == refreshOnly {
+			resource.Instances = slices.DeleteFunc(resource.Instances, func(o *storedObject) bool { return v.forgetsGone(resource.address(), o.Attributes["id"]) })
+		}
 		for _, ours := range resource.Instances {
 			id, _ := ours.Attributes["id"].(string)
 			_, theirs := v.theirs.state.find(id)
@@ -128,8 +106,12 @@ func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
 	}
 	// OpenTofu stores an inherited flag only if the object that it comes from changes too, and an imported object's only later.
 	imported := slices.ContainsFunc(v.design.imports, func(it *item) bool { return it.createFirst && v.design.address(it) == address })
-	if ours.CreateFirst && (imported && v.ours.err != nil || v.design.inheritsCreateFirst(address)) {
+	if ours.CreateFirst && (imported || v.design.inheritsCreateFirst(address)) {
 		theirs.CreateFirst = true
+	}
+	// It also lets the flag spread from an object that the program has dropped.
+	if !ours.CreateFirst && v.isUsedByLateDelete(address) && !v.design.asksToCreateFirst(address) && !v.design.inheritsCreateFirst(address) {
+		theirs.CreateFirst = false
 	}
 	stored := v.followMoves(prior.Dependencies)
 	switch {
@@ -150,13 +132,40 @@ func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
 			theirs.Dependencies = ours.Dependencies
 		}
 	}
-	// OpenTofu loses the marks and the flag of an object that it fails to delete.
+	// OpenTofu loses the marks and the flag of an object that it fails to delete, and a tainted one's private data.
 	if v.theirs.failed(testprovider.Delete, id) {
 		theirs.CreateFirst = theirs.CreateFirst || ours.CreateFirst && (prior.CreateFirst || ours.Deposed != "")
 		if len(without(spellEach(theirs.Sensitive), spellEach(ours.Sensitive))) == 0 {
 			theirs.Sensitive = ours.Sensitive
 		}
+		if prior.Status == "tainted" && theirs.Private == nil {
+			theirs.Private = prior.Private
+		}
 	}
+	// A failed update may have left the old secrets in place, so Corbel keeps their marks too.
+	if v.theirs.failed(testprovider.Update, id) {
+		theirs.Sensitive = append(theirs.Sensitive, slices.DeleteFunc(slices.Clone(prior.Sensitive), func(path any) bool {
+			return slices.Contains(spellEach(theirs.Sensitive), compact(path))
+		})...)
+	}
+}
+
+// losesPrivateData reports whether OpenTofu failed to delete a tainted object.
+func (v *verdict) losesPrivateData() bool {
+	return slices.ContainsFunc(v.theirs.calls, func(call testprovider.Call) bool {
+		_, prior := v.prior.find(call.ID)
+		return call.Failed && call.Op == testprovider.Delete && prior != nil && prior.Status == "tainted"
+	})
+}
+
+func (v *verdict) isUsedByLateDelete(address string) bool {
+	return slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), func(s *step) bool {
+		return s.op == testprovider.Delete && s.replacement == nil && s.createFirst && slices.Contains(s.stored, address)
+	})
+}
+
+func (d *design) asksToCreateFirst(address string) bool {
+	return slices.ContainsFunc(d.items, func(it *item) bool { return it.createFirst && d.address(it) == address })
 }
 
 func (v *verdict) updatesNothing(id string) bool {
@@ -190,8 +199,7 @@ func (v *verdict) followMoves(addresses []string) []string {
 func (o *outcome) tracked() (lines []string) {
 	for _, resource := range o.state.Resources {
 		for _, object := range resource.Instances {
-			exists := slices.ContainsFunc(o.world, func(line string) bool { return isObject(line, object.Attributes["id"]) })
-			if resource.Mode == "managed" && exists {
+			if resource.Mode == "managed" && o.has(object.Attributes["id"]) {
 				lines = append(lines, fmt.Sprintf("%s[%s] (%s)", resource.address(), compact(object.Key), object.label()))
 			}
 		}

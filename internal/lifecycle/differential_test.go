@@ -49,8 +49,8 @@ func TestAcceptanceDifferential(t *testing.T) {
 				requireConverged(t, ours, &a.design, r, prior, v.ours)
 			}
 			tally.add(v)
-			// Only Corbel remembers PreventDestroy.
-			if a.chance(2) && v.departure() == "" || a.design.protected != nil {
+			// Only Corbel remembers PreventDestroy, and the provider refuses an object without its private data.
+			if a.chance(2) && v.departure() == "" && !v.losesPrivateData() || a.design.protected != nil {
 				handOver(t, tofu.Dir, ours)
 			} else {
 				handOver(t, ours, tofu.Dir)

@@ -127,15 +127,18 @@ func changes(call testprovider.Call) bool {
 	return call.Op == testprovider.Create || call.Op == testprovider.Update || call.Op == testprovider.Delete
 }
 
+func stepOf(call testprovider.Call) *step {
+	if call.Op == testprovider.Create {
+		return &step{op: call.Op, subject: call.Name}
+	}
+	return &step{op: call.Op, subject: call.ID}
+}
+
 // violations lists the calls that no step calls for or that are made twice, and the rules that the log breaks.
 func violations(steps []*step, rules []rule, calls []testprovider.Call) (found []string) {
 	started, succeeded := map[string]int{}, map[string]int{}
 	for i, call := range calls {
-		made := step{op: call.Op, subject: call.ID}
-		if call.Op == testprovider.Create {
-			made.subject = call.Name
-		}
-		switch name := made.String(); {
+		switch name := stepOf(call).String(); {
 		case call.Host == testprovider.UnknownHost:
 			found = append(found, name+" has an unknown host")
 		case !changes(call):

@@ -60,7 +60,7 @@ func (v *verdict) differences() (found []string) {
 	}
 	differ("failure", []string{v.failure(v.ours.err)}, []string{v.failure(v.theirs.err)})
 	if v.ours.plan != nil {
-		differ("actions", v.actionsOf(v.ours.plan), v.theirs.actions)
+		differ("actions", v.actionsOf(v.ours.plan), v.theirActions())
 		if v.theirs.plan != nil {
 			differ("plan", v.planFacts(v.ours.plan), v.planFacts(v.theirs.plan))
 		}
@@ -101,7 +101,8 @@ func action(verb, address, previous, reason string) string {
 	if verb == "create" {
 		reason, previous = "", ""
 	}
-	if previous != "" {
+	// It also says where a data source was before its module moved.
+	if previous != "" && verb != "read" {
 		address += " from " + previous
 	}
 	return strings.TrimSpace(verb + " " + address + " " + reason)
@@ -119,6 +120,8 @@ func (v *verdict) actionsOf(plan *tfjson.Plan) (actions []string) {
 		switch {
 		case c.Change.Actions.Replace():
 			verb = "replace"
+		case v.isGoneForget(c):
+			continue
 		case c.Change.Actions.Forget():
 			verb = "remove"
 		case !c.Change.Actions.NoOp():
@@ -134,6 +137,10 @@ func (v *verdict) actionsOf(plan *tfjson.Plan) (actions []string) {
 	return actions
 }
 
+func (v *verdict) isGoneForget(c *tfjson.ResourceChange) bool {
+	return c.Change.Actions.Forget() && v.forgetsGone(c.Address, c.Change.Before.(map[string]any)["id"])
+}
+
 // planFacts spells the changes of a plan in full, a line for each part.
 func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 	add := func(subject string, change *tfjson.Change) {
@@ -147,7 +154,7 @@ func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 	}
 	for _, c := range plan.ResourceChanges {
 		// In a refresh, OpenTofu lists a move as drift.
-		if v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp() {
+		if !v.isGoneForget(c) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
 			add(c.Address, c.Change)
 		}
 	}
