@@ -145,9 +145,26 @@ func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
 	// A failed update may have left the old secrets in place, so Corbel keeps their marks too.
 	if v.theirs.failed(testprovider.Update, id) {
 		theirs.Sensitive = append(theirs.Sensitive, slices.DeleteFunc(slices.Clone(prior.Sensitive), func(path any) bool {
-			return slices.Contains(spellEach(theirs.Sensitive), compact(path))
+			return slices.Contains(spellEach(theirs.Sensitive), compact(path)) || !theirs.holds(path)
 		})...)
 	}
+}
+
+// holds reports whether the attributes have a sensitive path, whose steps are names and map keys.
+func (o *storedObject) holds(path any) bool {
+	members := o.Attributes
+	for _, step := range path.([]any) {
+		key := step.(map[string]any)["value"]
+		if typed, ok := key.(map[string]any); ok {
+			key = typed["value"]
+		}
+		member, found := members[key.(string)]
+		if !found {
+			return false
+		}
+		members, _ = member.(map[string]any)
+	}
+	return true
 }
 
 // losesPrivateData reports whether OpenTofu failed to delete a tainted object.
