@@ -65,7 +65,22 @@ func (l *blockList) add(block *expr.Block, f *frame, marks cty.ValueMarks) {
 	case schema.Map:
 		l.addLabel(block.Label, f)
 	}
-	l.objects = append(l.objects, l.object(block.Body, l.nested.Block, f, prefix).WithMarks(marks))
+	l.objects = append(l.objects, markBlock(l.object(block.Body, l.nested.Block, f, prefix), block.Body, marks))
+}
+
+// markBlock marks the written arguments as well as the block, as HCL does. That hides
+// nothing more, but OpenTofu plans an update for any difference in the stored marks.
+func markBlock(object cty.Value, body expr.Body, marks cty.ValueMarks) cty.Value {
+	if len(marks) == 0 || len(body.Arguments) == 0 {
+		return object.WithMarks(marks)
+	}
+	members := object.AsValueMap()
+	for _, argument := range body.Arguments {
+		if member, ok := members[argument.Name]; ok {
+			members[argument.Name] = member.WithMarks(marks)
+		}
+	}
+	return cty.ObjectVal(members).WithMarks(marks)
 }
 
 func (l *blockList) addLabel(e expr.Expr, f *frame) {

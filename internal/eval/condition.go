@@ -56,6 +56,8 @@ func (s Scope) Variable(v *config.Variable, given cty.Value) (cty.Value, diag.Li
 		value = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep())
 	}
 	if v.Sensitive {
+		// The secrets in a default have marks of their own, which a given value and the export lack.
+		value, _ = value.UnmarkDeep()
 		value = value.Mark(expr.Sensitive)
 	}
 	return value, problems.At(v.Pos, "var."+v.Name)

@@ -147,7 +147,7 @@ func TestVariable(t *testing.T) {
 	assert.ErrorContains(t, problems.Err(), "var.ports: the value is not a valid map of number")
 	assert.NotContains(t, problems.Error(), "hunter2")
 
-	v.Default = parse(t, `{a = 1}`)
+	v.Default = parse(t, `{a = sensitive(1)}`)
 	for want, given := range map[string]cty.Value{`{a = 1}`: cty.NilVal, `{b = 2}`: valueOf(t, `{b = "2"}`)} {
 		got, problems := scope.Variable(v, given)
 		require.Empty(t, problems)

@@ -17,7 +17,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first-seed", 2, "the seed of the first random program")
-	seeds     = flag.Uint64("seeds", 3, "how many random programs to run")
+	seeds     = flag.Uint64("seeds", 16, "how many random programs to run")
 	keep      = flag.String("keep", "", "a directory in which to leave each random program's export and state")
 )
 
