@@ -25,8 +25,20 @@ type Instances struct {
 	Keys   []addrs.Key
 	Values []cty.Value
 
-	once  sync.Once
-	whole cty.Value
+	settle, gather sync.Once
+	settled        []cty.Value
+	whole          cty.Value
+}
+
+// seen returns the values as expressions see them.
+func (i *Instances) seen() []cty.Value {
+	i.settle.Do(func() {
+		i.settled = make([]cty.Value, len(i.Values))
+		for place, value := range i.Values {
+			i.settled[place] = asStored(value)
+		}
+	})
+	return i.settled
 }
 
 // NewInstances returns instances whose values are unknown.
@@ -57,7 +69,7 @@ func (t *Table) Variable(name string) cty.Value { return t.variables[name] }
 func (t *Table) Instance(addr addrs.Instance) (cty.Value, bool) {
 	if instances := t.Of(t.config.ByAddr[addr.Resource]); instances != nil {
 		if i, found := instances.Find(addr.Key); found {
-			return instances.Values[i], true
+			return instances.seen()[i], true
 		}
 	}
 	return cty.NilVal, false
@@ -71,9 +83,9 @@ func (t *Table) Resource(addr addrs.Resource) cty.Value {
 	case instances == nil || kind == addrs.NoKeyKind && len(instances.Keys) == 0:
 		return cty.DynamicVal
 	case kind == addrs.NoKeyKind:
-		return instances.Values[0]
+		return instances.seen()[0]
 	default:
-		instances.once.Do(func() { instances.whole = instances.collect(kind) })
+		instances.gather.Do(func() { instances.whole = instances.collect(kind) })
 		return instances.whole
 	}
 }
@@ -82,14 +94,14 @@ func (i *Instances) collect(kind addrs.KeyKind) cty.Value {
 	if kind == addrs.StringKeyKind {
 		members := make(map[string]cty.Value, len(i.Keys))
 		for place, key := range i.Keys {
-			members[key.Text] = i.Values[place]
+			members[key.Text] = i.seen()[place]
 		}
 		return cty.ObjectVal(members)
 	}
 	if last := len(i.Keys) - 1; last >= 0 && i.Keys[last].Index != last {
 		return cty.DynamicVal
 	}
-	return cty.TupleVal(i.Values)
+	return cty.TupleVal(i.seen())
 }
 
 // KeyKind is the kind of key that a resource's instances have.
