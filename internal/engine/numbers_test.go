@@ -22,3 +22,15 @@ func TestArithmeticOnAResultIsTheSameInEveryRun(t *testing.T) {
 	assert.Equal(t, "8.584962500721156", s.apply(p).Outputs["sum"].AsBigFloat().Text('f', 15))
 	s.converged(p)
 }
+
+func TestArithmeticOnVariablesIsTheSameFromASavedPlan(t *testing.T) {
+	p := func(s *infra.Scope) {
+		one := infra.Variable(s, "one", infra.Var[infra.Number]{Default: infra.Num(1)})
+		three := infra.Variable(s, "three", infra.Var[infra.Number]{Default: infra.Num(3), Sensitive: true})
+		third := infra.Add(s, "third", Data{Input: infra.AnyOf(infra.Div(one, three))})
+		infra.Export(s, "third", third.Input)
+	}
+	s := newStack(t)
+	assert.True(t, s.applySaved(p).Outputs["third"].IsMarked())
+	s.converged(p)
+}

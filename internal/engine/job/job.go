@@ -50,7 +50,7 @@ func (j *Job) SetVariables(given map[string]cty.Value) {
 	scope := j.Evaluator.Scope(j.NewTable())
 	for _, variable := range j.Config.Variables {
 		value, problems := scope.Variable(variable, given[variable.Name])
-		j.Variables[variable.Name] = value
+		j.Variables[variable.Name] = values.AsStored(value)
 		j.Report.Add(problems...)
 		j.Report.Conceal(value)
 	}

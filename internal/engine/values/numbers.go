@@ -6,9 +6,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// asStored gives numbers the precision that they have once read from a state. Arithmetic rounds to its
-// operands' precision, so a result would otherwise depend on whether its inputs were applied in the same run.
-func asStored(value cty.Value) cty.Value {
+// AsStored gives numbers the precision that they have once read from a state. Arithmetic rounds to its
+// operands' precision, so a result would otherwise depend on where its inputs come from:
+// a provider, a saved plan or the state.
+func AsStored(value cty.Value) cty.Value {
 	if !holdsNumbers(value.Type()) {
 		return value
 	}

@@ -35,7 +35,7 @@ func (i *Instances) seen() []cty.Value {
 	i.settle.Do(func() {
 		i.settled = make([]cty.Value, len(i.Values))
 		for place, value := range i.Values {
-			i.settled[place] = asStored(value)
+			i.settled[place] = AsStored(value)
 		}
 	})
 	return i.settled
