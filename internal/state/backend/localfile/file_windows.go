@@ -47,3 +47,6 @@ func lock(file *os.File) error {
 	}
 	return err
 }
+
+// unlock leaves the work to Close: no child inherits the handle.
+func unlock(*os.File) error { return nil }

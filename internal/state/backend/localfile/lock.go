@@ -92,5 +92,6 @@ func (w *writer) Close() error {
 		}
 		return err
 	}
-	return errors.Join(unlessMissing(os.Remove(w.info())), w.file.Close())
+	// Closing alone would leave the lock with any child that another goroutine is just starting.
+	return errors.Join(unlessMissing(os.Remove(w.info())), unlock(w.file), w.file.Close())
 }

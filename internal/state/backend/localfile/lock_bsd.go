@@ -17,3 +17,5 @@ func lock(file *os.File) error {
 	}
 	return err
 }
+
+func unlock(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_UN) }

@@ -15,3 +15,7 @@ func lock(file *os.File) error {
 	}
 	return err
 }
+
+func unlock(file *os.File) error {
+	return unix.FcntlFlock(file.Fd(), unix.F_OFD_SETLK, &unix.Flock_t{Type: unix.F_UNLCK})
+}
