@@ -18,7 +18,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 // trial is one run of an example, in which one engine makes the objects and the other judges its state.

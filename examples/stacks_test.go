@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/examples/pizza/shop"
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 // TestAcceptanceStacks runs them all at once, since most of their time is the

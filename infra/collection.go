@@ -1,8 +1,8 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Len returns the number of elements of a list.
@@ -13,12 +13,12 @@ func LenMap[E any](m Map[E]) Number { return call[Number]("length", m) }
 
 // Index is [List.At] for an index that may not be known yet.
 func Index[E any, I Numeric](list List[E], index I) E {
-	return from[E](lang.At(ordered("Index", list), lang.Needed("Index", index)))
+	return from[E](golang.At(ordered("Index", list), golang.Needed("Index", index)))
 }
 
 // Element is [Index], except that it wraps around at the end of the list.
 func Element[E any, I Numeric](list List[E], index I) E {
-	return from[E](lang.Call("element", ordered("Element", list), lang.Needed("Element", index)))
+	return from[E](golang.Call("element", ordered("Element", list), golang.Needed("Element", index)))
 }
 
 // One returns the only element, or null if there is none. It fails if there are more.
@@ -26,7 +26,7 @@ func One[E any](list List[E]) E { return call[E]("one", list) }
 
 // IndexOf returns the first index of an element, and fails if it is not there.
 func IndexOf[T Scalar](list List[Output[T]], element Output[T]) Number {
-	return from[Number](lang.Call("index", ordered("IndexOf", list), lang.Needed("IndexOf", element)))
+	return from[Number](golang.Call("index", ordered("IndexOf", list), golang.Needed("IndexOf", element)))
 }
 
 // Contains reports whether an element is in the list.
@@ -40,7 +40,7 @@ func Concat[E any](first List[E], more ...List[E]) List[E] {
 	for _, list := range more {
 		args = append(args, ordered("Concat", list))
 	}
-	return from[List[E]](lang.Call("concat", args...))
+	return from[List[E]](golang.Call("concat", args...))
 }
 
 // Flatten joins the lists in a list end to end. Elements that are lists themselves are flattened too.
@@ -48,12 +48,12 @@ func Flatten[E any](lists List[List[E]]) List[E] { return call[List[E]]("flatten
 
 // Slice returns the elements from start up to, and without, end.
 func Slice[E any, S, N Numeric](list List[E], start S, end N) List[E] {
-	return from[List[E]](lang.Call("slice", ordered("Slice", list), lang.Needed("Slice", start), lang.Needed("Slice", end)))
+	return from[List[E]](golang.Call("slice", ordered("Slice", list), golang.Needed("Slice", start), golang.Needed("Slice", end)))
 }
 
 // Reverse returns the elements in reverse order.
 func Reverse[E any](list List[E]) List[E] {
-	return from[List[E]](lang.Call("reverse", ordered("Reverse", list)))
+	return from[List[E]](golang.Call("reverse", ordered("Reverse", list)))
 }
 
 // Chunk cuts a list into lists of a size. The last may be shorter.
@@ -72,7 +72,7 @@ func Sort(list List[String]) List[String] { return call[List[String]]("sort", li
 
 // CoalesceList returns the first list that is not empty.
 func CoalesceList[E any](list, fallback List[E]) List[E] {
-	return from[List[E]](lang.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
+	return from[List[E]](golang.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
 }
 
 // ToSet drops the order of a list, and its repeats.
@@ -89,12 +89,12 @@ func SetSubtract[E any](x, y List[E]) List[E] { return call[List[E]]("setsubtrac
 
 // Lookup is [Map.Get] for a key that may not be known yet.
 func Lookup[E any, K Text](m Map[E], key K) E {
-	return from[E](lang.Get(lang.Needed("Lookup", m), lang.Needed("Lookup", key)))
+	return from[E](golang.Get(golang.Needed("Lookup", m), golang.Needed("Lookup", key)))
 }
 
 // LookupOr returns the element at a key, or if there is none the fallback, which may be unset.
 func LookupOr[E any, K Text](m Map[E], key K, fallback E) E {
-	return from[E](lang.Call("lookup", lang.Needed("LookupOr", m), lang.Needed("LookupOr", key), lang.Of(fallback)))
+	return from[E](golang.Call("lookup", golang.Needed("LookupOr", m), golang.Needed("LookupOr", key), golang.Of(fallback)))
 }
 
 // HasKey reports whether the map has the key.
@@ -110,19 +110,19 @@ func Values[E any](m Map[E]) List[E] { return call[List[E]]("values", m) }
 func Merge[E any](maps ...Map[E]) Map[E] {
 	var args []expr.Expr
 	for _, m := range maps {
-		if e := lang.Of(m); e != expr.Null {
+		if e := golang.Of(m); e != expr.Null {
 			args = append(args, e)
 		}
 	}
 	if len(args) == 0 {
 		return MapOf[E](nil)
 	}
-	return from[Map[E]](lang.Call("merge", args...))
+	return from[Map[E]](golang.Call("merge", args...))
 }
 
 // ZipMap makes a map from its keys and as many elements.
 func ZipMap[E any](keys List[String], elements List[E]) Map[E] {
-	return from[Map[E]](lang.Call("zipmap", lang.Needed("ZipMap", keys), ordered("ZipMap", elements)))
+	return from[Map[E]](golang.Call("zipmap", golang.Needed("ZipMap", keys), ordered("ZipMap", elements)))
 }
 
 // Transpose swaps the keys of a map with the strings in its lists.

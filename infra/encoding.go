@@ -1,15 +1,15 @@
 package infra
 
-import "github.com/corbel-iac/corbel/internal/lang"
+import "github.com/corbel-iac/corbel/internal/frontend/golang"
 
 // JSONEncode returns v as JSON, with its keys sorted. See [AnyOf] for what v may be.
-func JSONEncode(v any) String { return from[String](lang.Call("jsonencode", lang.Dynamic(v))) }
+func JSONEncode(v any) String { return from[String](golang.Call("jsonencode", golang.Dynamic(v))) }
 
 // JSONDecode reads JSON.
 func JSONDecode[S Text](text S) Any { return call[Any]("jsondecode", text) }
 
 // YAMLEncode returns v as YAML. See [AnyOf] for what v may be.
-func YAMLEncode(v any) String { return from[String](lang.Call("yamlencode", lang.Dynamic(v))) }
+func YAMLEncode(v any) String { return from[String](golang.Call("yamlencode", golang.Dynamic(v))) }
 
 // YAMLDecode reads one YAML document.
 func YAMLDecode[S Text](text S) Any { return call[Any]("yamldecode", text) }

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/providers/local"
 	"github.com/corbel-iac/corbel/providers/random"
 	"github.com/corbel-iac/corbel/synth/hcl"
@@ -194,7 +194,7 @@ func TestOutputsAreSensitiveWhereASecretReaches(t *testing.T) {
 			infra.Export(s, name, value)
 		}
 	})
-	for _, output := range (*config.Sealed)(g.Graph).Config().Outputs {
+	for _, output := range (*program.Sealed)(g.Graph).Config().Outputs {
 		assert.Equal(t, strings.HasPrefix(output.Name, "secret"), output.Sensitive, output.Name)
 	}
 }

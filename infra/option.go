@@ -3,11 +3,11 @@ package infra
 import (
 	"reflect"
 
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-type applier interface{ apply(*lang.Options) }
+type applier interface{ apply(*golang.Options) }
 
 // ResourceOption fits [Add], [ForEach] and [Count].
 type ResourceOption interface {
@@ -40,15 +40,15 @@ type Option interface {
 	ModuleOption
 }
 
-type option func(*lang.Options)
+type option func(*golang.Options)
 
-func (o option) apply(options *lang.Options) { o(options) }
-func (option) forResources()                 {}
-func (option) forDataSources()               {}
-func (option) forModules()                   {}
+func (o option) apply(options *golang.Options) { o(options) }
+func (option) forResources()                   {}
+func (option) forDataSources()                 {}
+func (option) forModules()                     {}
 
 // gather skips nil options, so that one can be left unset.
-func gather[O applier](options []O) (all lang.Options) {
+func gather[O applier](options []O) (all golang.Options) {
 	for _, o := range options {
 		if applier(o) != nil {
 			o.apply(&all)
@@ -61,7 +61,7 @@ func gather[O applier](options []O) (all lang.Options) {
 // [Alias] return them. A resource takes the nearest that fits: its own, its
 // module's, that of a module further out, or else the default.
 func Using(providers ...Provider) Option {
-	return option(func(o *lang.Options) {
+	return option(func(o *golang.Options) {
 		for _, provider := range providers {
 			o.Using = append(o.Using, provider)
 		}
@@ -71,20 +71,20 @@ func Using(providers ...Provider) Option {
 // DependsOn adds dependencies that no reference shows. It takes handles,
 // modules, the results of [ForEach] and [Count], and slices and maps of them.
 func DependsOn(targets ...any) Option {
-	call := lang.Dependencies{Targets: targets, Pos: lang.Caller()}
-	return option(func(o *lang.Options) { o.DependsOn = append(o.DependsOn, call) })
+	call := golang.Dependencies{Targets: targets, Pos: golang.Caller()}
+	return option(func(o *golang.Options) { o.DependsOn = append(o.DependsOn, call) })
 }
 
 // CreateBeforeDestroy makes a replacement create the new object before it deletes the old one.
 func CreateBeforeDestroy() ResourceOption {
-	return option(func(o *lang.Options) { o.CreateBeforeDestroy = true })
+	return option(func(o *golang.Options) { o.CreateBeforeDestroy = true })
 }
 
 // PreventDestroy refuses any plan that deletes or replaces the resource. The
 // state remembers it, so it holds even if the declaration is removed. Apply
 // without the option to lift it.
 func PreventDestroy() ResourceOption {
-	return option(func(o *lang.Options) { o.PreventDestroy = true })
+	return option(func(o *golang.Options) { o.PreventDestroy = true })
 }
 
 // Fields is what the callback of [IgnoreChanges] returns: Values and nested blocks.
@@ -93,15 +93,15 @@ type Fields = []any
 // IgnoreChanges keeps fields as they are once the resource exists. The callback
 // picks them from its parameter, down to one key of a map.
 func IgnoreChanges[R Resource](pick func(self *R) Fields) ResourceOption {
-	selection := lang.Selection{Type: reflect.TypeFor[R](), Pos: lang.Caller(), Select: func(self expr.Expr) []expr.Expr {
+	selection := golang.Selection{Type: reflect.TypeFor[R](), Pos: golang.Caller(), Select: func(self expr.Expr) []expr.Expr {
 		return needed("IgnoreChanges", pick(from[*R](self)))
 	}}
-	return option(func(o *lang.Options) { o.Ignored = append(o.Ignored, selection) })
+	return option(func(o *golang.Options) { o.Ignored = append(o.Ignored, selection) })
 }
 
 // IgnoreAllChanges keeps the whole resource as it is once it exists.
 func IgnoreAllChanges() ResourceOption {
-	return option(func(o *lang.Options) { o.IgnoreAllChanges = true })
+	return option(func(o *golang.Options) { o.IgnoreAllChanges = true })
 }
 
 // ReplaceTriggeredBy replaces the resource when another one of the same module
@@ -109,23 +109,23 @@ func IgnoreAllChanges() ResourceOption {
 // instances, and fields of those.
 func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 	exprs := needed("ReplaceTriggeredBy", triggers)
-	selection := lang.Selection{Pos: lang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
-	return option(func(o *lang.Options) { o.Triggers = append(o.Triggers, selection) })
+	selection := golang.Selection{Pos: golang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
+	return option(func(o *golang.Options) { o.Triggers = append(o.Triggers, selection) })
 }
 
 // Precondition stops the run with the message unless the condition holds before the resource is planned.
 // A condition that is made of literals is decided by synth, and left out of the HCL.
 func Precondition[M Text](holds Bool, message M) Condition {
 	exprs := needed("Precondition", []any{holds, message})
-	condition := lang.Condition{Pos: lang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
-	return option(func(o *lang.Options) { o.Conditions = append(o.Conditions, condition) })
+	condition := golang.Condition{Pos: golang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
+	return option(func(o *golang.Options) { o.Conditions = append(o.Conditions, condition) })
 }
 
 // Postcondition stops the run with the message unless the condition holds for
 // the resource or data source itself, as soon as that is known.
 func Postcondition[R any, M Text](holds func(self *R) Bool, message M) Condition {
-	condition := lang.Condition{Type: reflect.TypeFor[R](), Pos: lang.Caller(), Select: func(self expr.Expr) []expr.Expr {
+	condition := golang.Condition{Type: reflect.TypeFor[R](), Pos: golang.Caller(), Select: func(self expr.Expr) []expr.Expr {
 		return needed("Postcondition", []any{holds(from[*R](self)), message})
 	}}
-	return option(func(o *lang.Options) { o.Conditions = append(o.Conditions, condition) })
+	return option(func(o *golang.Options) { o.Conditions = append(o.Conditions, condition) })
 }

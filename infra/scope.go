@@ -3,15 +3,15 @@ package infra
 import (
 	"reflect"
 
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Scope is the module in which declarations are made. A program is given the
 // root. All the scopes of a program must be used from one goroutine at a time.
-type Scope lang.Scope
+type Scope golang.Scope
 
-func (s *Scope) open() *lang.Scope { return (*lang.Scope)(s) }
+func (s *Scope) open() *golang.Scope { return (*golang.Scope)(s) }
 
 // Module returns a child scope, whose addresses start with "module.NAME". Values
 // cross its boundary freely, as Go parameters and results.
@@ -52,26 +52,26 @@ func ReadCount[N Numeric, D DataSource](s *Scope, name string, count N, write fu
 	return counted(s, name, count, write, gather(options))
 }
 
-func single[R any](s *Scope, name string, written R, options lang.Options) *R {
+func single[R any](s *Scope, name string, written R, options golang.Options) *R {
 	handle := new(R)
-	s.open().Declare(lang.Declaration{
+	s.open().Declare(golang.Declaration{
 		Name: name, Type: reflect.TypeFor[R](), Options: options,
 		Write: func(_, _ expr.Expr) any { return written },
 	}, handle)
 	return handle
 }
 
-func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E) R, options lang.Options) (instances Map[R]) {
-	s.open().Declare(lang.Declaration{
-		Name: name, Type: reflect.TypeFor[R](), Options: options, ForEach: lang.Needed("ForEach", elements),
+func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E) R, options golang.Options) (instances Map[R]) {
+	s.open().Declare(golang.Declaration{
+		Name: name, Type: reflect.TypeFor[R](), Options: options, ForEach: golang.Needed("ForEach", elements),
 		Write: func(key, element expr.Expr) any { return write(from[String](key), from[E](element)) },
 	}, &instances)
 	return instances
 }
 
-func counted[R any](s *Scope, name string, count any, write func(Number) R, options lang.Options) (instances List[R]) {
-	s.open().Declare(lang.Declaration{
-		Name: name, Type: reflect.TypeFor[R](), Options: options, Count: lang.Needed("Count", count),
+func counted[R any](s *Scope, name string, count any, write func(Number) R, options golang.Options) (instances List[R]) {
+	s.open().Declare(golang.Declaration{
+		Name: name, Type: reflect.TypeFor[R](), Options: options, Count: golang.Needed("Count", count),
 		Write: func(index, _ expr.Expr) any { return write(from[Number](index)) },
 	}, &instances)
 	return instances

@@ -1,8 +1,8 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // Moved says that what the state has at the address from has been renamed, so
@@ -13,13 +13,13 @@ func Moved(s *Scope, from string, to any) { s.open().Moved(from, to) }
 // Import makes a resource, or one of its instances, adopt the existing object
 // that has the ID. It does nothing once the state has the object.
 func Import[ID Text](s *Scope, resource Resource, id ID) {
-	s.open().Import(resource, lang.Needed("Import", id), nil)
+	s.open().Import(resource, golang.Needed("Import", id), nil)
 }
 
 // ImportIdentity is [Import] for a provider that knows objects by an identity,
 // such as map[string]any{"bucket": "logs"}.
 func ImportIdentity(s *Scope, resource Resource, identity map[string]any) {
-	s.open().Import(resource, nil, lang.Needed("ImportIdentity", AnyOf(identity)))
+	s.open().Import(resource, nil, golang.Needed("ImportIdentity", AnyOf(identity)))
 }
 
 // Forget drops a resource or a module that is no longer declared from the
@@ -27,7 +27,7 @@ func ImportIdentity(s *Scope, resource Resource, identity map[string]any) {
 func Forget(s *Scope, address string) { s.open().Forget(address) }
 
 // Backend is a place that keeps state. The packages below runtime/backend make them.
-type Backend interface{ config.Backend }
+type Backend interface{ program.Backend }
 
 // StoreState says where the state is kept, in the root scope. Without it, that
 // is terraform.tfstate in the working directory.
@@ -44,7 +44,7 @@ func InWorkspace(name string) StackOption { return StackOption{name} }
 
 // RemoteState declares the data source terraform_remote_state.NAME, which reads another stack's state.
 func RemoteState(s *Scope, name string, backend Backend, options ...StackOption) Stack {
-	remote := config.RemoteState{Backend: backend}
+	remote := program.RemoteState{Backend: backend}
 	for _, option := range options {
 		remote.Workspace = option.workspace
 	}

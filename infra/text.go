@@ -1,6 +1,6 @@
 package infra
 
-import "github.com/corbel-iac/corbel/internal/lang"
+import "github.com/corbel-iac/corbel/internal/frontend/golang"
 
 // Length counts the characters of a text, as a reader would.
 func Length(text String) Number { return call[Number]("length", text) }
@@ -87,7 +87,7 @@ func StrContains[P Text](text String, part P) Bool { return call[Bool]("strconta
 
 // FormatNumber spells a number with one of Terraform's verbs, such as "%03d" or "%.2f".
 func FormatNumber(verb string, n Number) String {
-	return from[String](lang.Call("format", lang.Text(verb), lang.Needed("FormatNumber", n)))
+	return from[String](golang.Call("format", golang.Text(verb), golang.Needed("FormatNumber", n)))
 }
 
 // FormatDate spells an RFC 3339 timestamp in a layout such as "YYYY-MM-DD hh:mm".

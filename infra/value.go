@@ -1,18 +1,18 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 type (
-	held           = lang.Held
-	listHeld       = lang.ListHeld
-	nestedMark     = lang.NestedMark //nolint:unused // Reflection finds it in IsNested.
-	objectMark     = lang.ObjectMark
-	resourceMark   = lang.ResourceMark
-	dataSourceMark = lang.DataSourceMark
-	providerMark   = lang.ProviderMark
+	held           = golang.Held
+	listHeld       = golang.ListHeld
+	nestedMark     = golang.NestedMark //nolint:unused // Reflection finds it in IsNested.
+	objectMark     = golang.ObjectMark
+	resourceMark   = golang.ResourceMark
+	dataSourceMark = golang.DataSourceMark
+	providerMark   = golang.ProviderMark
 )
 
 // Value is an [Output], a [List], a [Map], an [Any], a struct that embeds
@@ -21,7 +21,7 @@ type (
 // The structs of the bindings are not Values, since one more method on each
 // would add half to the cost of compiling large bindings. So where they are
 // welcome too, a parameter is declared as any. Elsewhere, wrap them in [AnyOf].
-type Value interface{ lang.Value }
+type Value interface{ golang.Value }
 
 // Scalar is what an [Output] can hold.
 type Scalar interface{ string | float64 | bool }
@@ -104,7 +104,7 @@ func (a Any) Get(key string) (member Any) {
 
 // At returns the element of a list.
 func (a Any) At(i int) Any {
-	return from[Any](lang.At(lang.Needed("At", a), lang.Scalar(i)))
+	return from[Any](golang.At(golang.Needed("At", a), golang.Scalar(i)))
 }
 
 // The methods of List and Map are compiled once for each element type, so
@@ -112,17 +112,17 @@ func (a Any) At(i int) Any {
 
 //go:noinline
 func fillAt(element any, list listHeld, i int) {
-	lang.Fill(element, lang.At(ordered("At", list), lang.Scalar(i)))
+	golang.Fill(element, golang.At(ordered("At", list), golang.Scalar(i)))
 }
 
 //go:noinline
 func fillGet(element any, collection held, key string) {
-	lang.Fill(element, lang.Get(lang.Needed("Get", collection), lang.Text(key)))
+	golang.Fill(element, golang.Get(golang.Needed("Get", collection), golang.Text(key)))
 }
 
 // from returns the value that stands for e.
 func from[V any](e expr.Expr) (value V) {
-	lang.Fill(&value, e)
+	golang.Fill(&value, e)
 	return value
 }
 
@@ -150,25 +150,25 @@ type IsDataSource[P Provider] struct {
 type IsProvider struct{ providerMark }
 
 // Resource is the struct of a resource in the bindings, or a pointer to one.
-type Resource interface{ lang.Resource }
+type Resource interface{ golang.Resource }
 
 // DataSource is the struct of a data source in the bindings, or a pointer to one.
-type DataSource interface{ lang.DataSource }
+type DataSource interface{ golang.DataSource }
 
 // Provider is the struct of a provider in the bindings, or a pointer to one.
-type Provider interface{ lang.Provider }
+type Provider interface{ golang.Provider }
 
 // call applies a Terraform function to Values and Go scalars, none of which may be unset.
 func call[V any](name string, args ...any) V { return from[V](callOf(name, args)) }
 
-func callOf[A any](name string, args []A) expr.Expr { return lang.Call(name, needed(name, args)...) }
+func callOf[A any](name string, args []A) expr.Expr { return golang.Call(name, needed(name, args)...) }
 
 func needed[A any](name string, args []A) []expr.Expr {
 	exprs := make([]expr.Expr, len(args))
 	for i, arg := range args {
-		exprs[i] = lang.Needed(name, arg)
+		exprs[i] = golang.Needed(name, arg)
 	}
 	return exprs
 }
 
-func ordered(name string, list any) expr.Expr { return lang.Ordered(lang.Needed(name, list)) }
+func ordered(name string, list any) expr.Expr { return golang.Ordered(golang.Needed(name, list)) }

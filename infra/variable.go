@@ -1,8 +1,8 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // Var describes an input of the program, of the type V.
@@ -20,12 +20,12 @@ type Var[V Value] struct {
 // --var-file or TF_VAR_NAME. The fields of a struct are optional in it, unless
 // they are tagged `corbel:",required"`.
 func Variable[V Value](s *Scope, name string, v Var[V]) V {
-	return from[V](s.open().Variable(config.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive}, v.Default, v.Optional))
+	return from[V](s.open().Variable(program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive}, v.Default, v.Optional))
 }
 
 // Validate refuses, with the message, a value of the variable for which the condition does not hold.
 func Validate[M Text](s *Scope, variable Value, holds Bool, message M) {
-	s.open().Validate(lang.Of(variable), lang.Needed("Validate", holds), lang.Needed("Validate", message))
+	s.open().Validate(golang.Of(variable), golang.Needed("Validate", holds), golang.Needed("Validate", message))
 }
 
 // ExportOption fits [Export].
@@ -37,7 +37,7 @@ func Description(text string) ExportOption { return ExportOption{text} }
 // Export declares an output in the root scope. The value is a Value, a handle or
 // anything else that [AnyOf] takes. The output is sensitive if a secret reaches it.
 func Export(s *Scope, name string, value any, options ...ExportOption) {
-	output := config.Output{Name: name, Value: lang.Needed("Export", AnyOf(value))}
+	output := program.Output{Name: name, Value: golang.Needed("Export", AnyOf(value))}
 	for _, option := range options {
 		output.Description = option.description
 	}

@@ -4,17 +4,17 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/tfformat"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 // Plan is one round of work. It comes from a Stack: the zero value is of no use.
 type Plan struct {
 	plan *plan.Plan
 	// program is nil for a plan that was made from another.
-	program *config.Config
+	program *program.Config
 }
 
 // Action is what happens to an object.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -46,17 +46,17 @@ type Options struct {
 // Stack is a program and the place that it runs in. It keeps nothing between
 // calls, so calls from several goroutines meet only at the state's lock.
 type Stack struct {
-	program *config.Config
+	program *program.Config
 	session *engine.Session
 }
 
 // New runs the program once to build its graph. The error lists every mistake, with its file and line.
-func New(program func(*infra.Scope), options Options) (*Stack, error) {
-	graph, err := synth.Synth(program)
+func New(declare func(*infra.Scope), options Options) (*Stack, error) {
+	graph, err := synth.Synth(declare)
 	if err != nil {
 		return nil, err
 	}
-	sealed := (*config.Sealed)(graph)
+	sealed := (*program.Sealed)(graph)
 	vars, err := variables(sealed.Config(), options.Vars)
 	if err != nil {
 		return nil, err

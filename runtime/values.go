@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/render/tfformat"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 // Outputs are the values that a program exports. One that is null is left out.
@@ -43,10 +43,10 @@ func (o Outputs) String() string { return fmt.Sprint(o.Names()) }
 // GoString is as discreet as String.
 func (o Outputs) GoString() string { return "runtime.Outputs" + o.String() }
 
-func variables(c *config.Config, given map[string]any) (map[string]cty.Value, error) {
+func variables(c *program.Config, given map[string]any) (map[string]cty.Value, error) {
 	values := make(map[string]cty.Value, len(given))
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.ContainsFunc(c.Variables, func(v *config.Variable) bool { return v.Name == name }) {
+		if !slices.ContainsFunc(c.Variables, func(v *program.Variable) bool { return v.Name == name }) {
 			return nil, fmt.Errorf("the program declares no variable %q", name)
 		}
 		var value ctyjson.SimpleJSONValue

@@ -4,17 +4,17 @@ import (
 	"strconv"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // searchLimit bounds the edges that are followed for one resource's DependsOn, which keeps synth linear.
 const searchLimit = 500
 
 // adviseOnDependsOn warns of each DependsOn that is needless, or wider than it may need to be.
-func adviseOnDependsOn(c *config.Config) diag.List {
+func adviseOnDependsOn(c *program.Config) diag.List {
 	const narrow = "If only some resources need each other, name those. A reference needs no DependsOn."
-	sizes := map[*config.Module]int{}
+	sizes := map[*program.Module]int{}
 	for _, r := range c.Resources {
 		for m := r.Module; m != nil; m = m.Parent {
 			sizes[m]++
@@ -22,10 +22,10 @@ func adviseOnDependsOn(c *config.Config) diag.List {
 	}
 	var warnings diag.List
 	for _, node := range c.Nodes {
-		var implied map[*config.Node]bool
+		var implied map[*program.Node]bool
 		for _, edge := range node.Edges {
 			switch {
-			case edge.Kind != config.ExplicitEdge:
+			case edge.Kind != program.ExplicitEdge:
 			case node.Module != nil:
 				warnings = append(warnings, diag.Warnf(edge.Pos, "DependsOn holds back the whole module, %s, until %s is done",
 					resources(sizes[node.Module]), edge.To.ID).On(string(node.Module.Addr), "").Mend(narrow))
@@ -55,20 +55,20 @@ func resources(count int) string {
 
 // referredTo finds what a resource refers to, nearest first. For a data source
 // only direct references count, since only those put off its read as DependsOn does.
-func referredTo(start *config.Node) map[*config.Node]bool {
+func referredTo(start *program.Node) map[*program.Node]bool {
 	lowest := start.Index
 	for _, edge := range start.Edges {
-		if edge.Kind == config.ExplicitEdge {
+		if edge.Kind == program.ExplicitEdge {
 			lowest = min(lowest, edge.To.Index)
 		}
 	}
-	found := map[*config.Node]bool{}
+	found := map[*program.Node]bool{}
 	budget := len(start.Edges) + searchLimit
-	for queue := []*config.Node{start}; len(queue) > 0 && budget > 0; queue = queue[1:] {
+	for queue := []*program.Node{start}; len(queue) > 0 && budget > 0; queue = queue[1:] {
 		edges := queue[0].Edges[:min(len(queue[0].Edges), budget)]
 		budget -= len(edges)
 		for _, edge := range edges {
-			if edge.Kind == config.ReferenceEdge && edge.To.Index >= lowest && !found[edge.To] {
+			if edge.Kind == program.ReferenceEdge && edge.To.Index >= lowest && !found[edge.To] {
 				found[edge.To], queue = true, append(queue, edge.To)
 			}
 		}

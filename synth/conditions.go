@@ -6,18 +6,18 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/eval"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // settleKnownConditions decides and drops the conditions that refer to nothing, which
 // Terraform refuses. A module cannot tell that its caller passed it a literal.
-func settleKnownConditions(c *config.Config) (problems diag.List) {
+func settleKnownConditions(c *program.Config) (problems diag.List) {
 	for _, r := range c.Resources {
-		for _, conditions := range []*[]config.Condition{&r.Lifecycle.Preconditions, &r.Lifecycle.Postconditions} {
-			*conditions = slices.DeleteFunc(*conditions, func(condition config.Condition) bool {
+		for _, conditions := range []*[]program.Condition{&r.Lifecycle.Preconditions, &r.Lifecycle.Postconditions} {
+			*conditions = slices.DeleteFunc(*conditions, func(condition program.Condition) bool {
 				if contains(condition.Holds, isOpen) {
 					return false
 				}
@@ -29,7 +29,7 @@ func settleKnownConditions(c *config.Config) (problems diag.List) {
 	return problems
 }
 
-func settle(condition config.Condition) diag.List {
+func settle(condition program.Condition) diag.List {
 	if contains(condition.Holds, readsMachine) {
 		return diag.List{diag.Errorf(condition.Pos, "the condition refers to no resource or variable").
 			Mend("Check the file in plain Go, or take its path from a variable.")}

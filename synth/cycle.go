@@ -7,8 +7,8 @@ import (
 
 	"github.com/dominikbraun/graph"
 
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 const waysOut = `Nothing in a cycle can be made first. The usual ways out:
@@ -18,8 +18,8 @@ const waysOut = `Nothing in a cycle can be made first. The usual ways out:
 The command "graph --draw-cycles" draws it.`
 
 // findCycles fills in c.Cycles with one shortest cycle for each group of nodes that depend on each other.
-func findCycles(c *config.Config) diag.List {
-	byID := make(map[string]*config.Node, len(c.Nodes))
+func findCycles(c *program.Config) diag.List {
+	byID := make(map[string]*program.Node, len(c.Nodes))
 	for _, node := range c.Nodes {
 		byID[node.ID] = node
 	}
@@ -28,7 +28,7 @@ func findCycles(c *config.Config) diag.List {
 		return diag.FromError(err)
 	}
 	for _, component := range components {
-		members := make(map[*config.Node]bool, len(component))
+		members := make(map[*program.Node]bool, len(component))
 		first := byID[component[0]]
 		for _, id := range component {
 			if members[byID[id]] = true; byID[id].Index > first.Index {
@@ -39,7 +39,7 @@ func findCycles(c *config.Config) diag.List {
 			c.Cycles = append(c.Cycles, cycle)
 		}
 	}
-	slices.SortFunc(c.Cycles, func(a, b []*config.Node) int { return a[0].Index - b[0].Index })
+	slices.SortFunc(c.Cycles, func(a, b []*program.Node) int { return a[0].Index - b[0].Index })
 	problems := make(diag.List, len(c.Cycles))
 	for i, cycle := range c.Cycles {
 		problems[i] = describeCycle(cycle)
@@ -48,9 +48,9 @@ func findCycles(c *config.Config) diag.List {
 }
 
 // shortestCycle returns a path that starts and ends with first, or nil.
-func shortestCycle(first *config.Node, members map[*config.Node]bool) []*config.Node {
-	previous := map[*config.Node]*config.Node{}
-	for queue := []*config.Node{first}; len(queue) > 0 && previous[first] == nil; queue = queue[1:] {
+func shortestCycle(first *program.Node, members map[*program.Node]bool) []*program.Node {
+	previous := map[*program.Node]*program.Node{}
+	for queue := []*program.Node{first}; len(queue) > 0 && previous[first] == nil; queue = queue[1:] {
 		for _, edge := range queue[0].Edges {
 			if members[edge.To] && previous[edge.To] == nil {
 				previous[edge.To], queue = queue[0], append(queue, edge.To)
@@ -60,7 +60,7 @@ func shortestCycle(first *config.Node, members map[*config.Node]bool) []*config.
 	if previous[first] == nil {
 		return nil
 	}
-	path := []*config.Node{first}
+	path := []*program.Node{first}
 	for node := previous[first]; node != first; node = previous[node] {
 		path = append(path, node)
 	}
@@ -69,23 +69,23 @@ func shortestCycle(first *config.Node, members map[*config.Node]bool) []*config.
 	return path
 }
 
-func describeCycle(cycle []*config.Node) diag.Diagnostic {
+func describeCycle(cycle []*program.Node) diag.Diagnostic {
 	var steps strings.Builder
 	for i, from := range cycle[:len(cycle)-1] {
 		to := cycle[i+1]
-		edge := from.Edges[slices.IndexFunc(from.Edges, func(edge config.Edge) bool { return edge.To == to })]
+		edge := from.Edges[slices.IndexFunc(from.Edges, func(edge program.Edge) bool { return edge.To == to })]
 		fmt.Fprintf(&steps, "%s: %s %s\n", edge.Pos, from.ID, explain(edge))
 	}
 	return diag.Errorf(cycle[0].Pos, "it depends on itself, in a cycle").On(cycle[0].ID, "").Mend("%s%s", steps.String(), waysOut)
 }
 
-func explain(edge config.Edge) string {
+func explain(edge program.Edge) string {
 	switch edge.Kind {
-	case config.ReferenceEdge:
+	case program.ReferenceEdge:
 		return "refers to " + edge.To.ID + " in " + edge.Attribute
-	case config.ExplicitEdge:
+	case program.ExplicitEdge:
 		return "has DependsOn " + edge.To.ID
-	case config.ProviderEdge:
+	case program.ProviderEdge:
 		return "is managed by " + edge.To.ID
 	default:
 		return "waits for " + edge.To.ID

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/synthtest"
 )

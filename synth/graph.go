@@ -6,16 +6,16 @@ import (
 	"github.com/dominikbraun/graph"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // Graph is a checked program: its declarations, and what each depends on. It never changes.
-type Graph config.Sealed
+type Graph program.Sealed
 
 // Warnings returns what is doubtful in the program, each with its file and line.
 func (g *Graph) Warnings() []string {
 	var texts []string
-	for _, warning := range (*config.Sealed)(g).Warnings() {
+	for _, warning := range (*program.Sealed)(g).Warnings() {
 		texts = append(texts, warning.Error())
 	}
 	return texts
@@ -24,7 +24,7 @@ func (g *Graph) Warnings() []string {
 // Dependencies returns a new directed graph in which each edge leads from a
 // vertex to one that it depends on. Its Data is a []Reason.
 func (g *Graph) Dependencies() graph.Graph[string, Vertex] {
-	return store((*config.Sealed)(g).Config())
+	return store((*program.Sealed)(g).Config())
 }
 
 // Vertex is a declaration.
@@ -55,16 +55,16 @@ type Reason struct {
 
 var (
 	vertexKinds = [...]string{
-		config.ResourceNode: "resource", config.ProviderNode: "provider", config.VariableNode: "variable",
-		config.OutputNode: "output", config.ModuleStartNode: "module", config.ModuleEndNode: "module",
+		program.ResourceNode: "resource", program.ProviderNode: "provider", program.VariableNode: "variable",
+		program.OutputNode: "output", program.ModuleStartNode: "module", program.ModuleEndNode: "module",
 	}
 	reasonKinds = [...]string{
-		config.ReferenceEdge: "reference", config.ExplicitEdge: "depends_on", config.ProviderEdge: "provider", config.MemberEdge: "module",
+		program.ReferenceEdge: "reference", program.ExplicitEdge: "depends_on", program.ProviderEdge: "provider", program.MemberEdge: "module",
 	}
 )
 
 // store ignores the library's errors: they can only be about duplicate names, which synth reports itself.
-func store(c *config.Config) graph.Graph[string, Vertex] {
+func store(c *program.Config) graph.Graph[string, Vertex] {
 	stored := graph.New(func(v Vertex) string { return v.Address }, graph.Directed())
 	for _, node := range c.Nodes {
 		v := Vertex{Address: node.ID, Kind: vertexKinds[node.Kind], File: node.Pos.File, Line: node.Pos.Line}
@@ -77,7 +77,7 @@ func store(c *config.Config) graph.Graph[string, Vertex] {
 		_ = stored.AddVertex(v)
 	}
 	for _, node := range c.Nodes {
-		reasons := map[*config.Node][]Reason{}
+		reasons := map[*program.Node][]Reason{}
 		for _, edge := range node.Edges {
 			reasons[edge.To] = append(reasons[edge.To], Reason{reasonKinds[edge.Kind], edge.Attribute, edge.Pos.File, edge.Pos.Line})
 		}

@@ -5,34 +5,34 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // linker gives each declaration a node, and finds the edges between them.
 type linker struct {
-	config *config.Config
+	config *program.Config
 	// whole is false if the program stopped halfway, and so may not have declared all that it refers to.
 	whole        bool
 	problems     diag.List
-	variables    map[string]*config.Node
-	modules      map[addrs.Module]*config.Module
-	starts, ends map[*config.Module]*config.Node
+	variables    map[string]*program.Node
+	modules      map[addrs.Module]*program.Module
+	starts, ends map[*program.Module]*program.Node
 	// seen holds the nodes that the expression at hand has an edge to.
-	seen map[*config.Node]int
+	seen map[*program.Node]int
 	walk int
 }
 
-func link(c *config.Config, whole bool) diag.List {
+func link(c *program.Config, whole bool) diag.List {
 	l := linker{
 		config:    c,
 		whole:     whole,
-		variables: map[string]*config.Node{},
-		modules:   map[addrs.Module]*config.Module{},
-		starts:    map[*config.Module]*config.Node{},
-		ends:      map[*config.Module]*config.Node{},
-		seen:      make(map[*config.Node]int, len(c.Resources)),
+		variables: map[string]*program.Node{},
+		modules:   map[addrs.Module]*program.Module{},
+		starts:    map[*program.Module]*program.Node{},
+		ends:      map[*program.Module]*program.Node{},
+		seen:      make(map[*program.Node]int, len(c.Resources)),
 	}
 	l.makeNodes()
 	for _, v := range c.Variables {
@@ -62,7 +62,7 @@ func link(c *config.Config, whole bool) diag.List {
 	return l.problems
 }
 
-func (l *linker) add(node config.Node) *config.Node {
+func (l *linker) add(node program.Node) *program.Node {
 	l.config.Nodes = append(l.config.Nodes, &node)
 	return &node
 }
@@ -70,31 +70,31 @@ func (l *linker) add(node config.Node) *config.Node {
 func (l *linker) makeNodes() {
 	c := l.config
 	for _, v := range c.Variables {
-		v.Node = l.add(config.Node{ID: "var." + v.Name, Kind: config.VariableNode, Pos: v.Pos, Variable: v})
+		v.Node = l.add(program.Node{ID: "var." + v.Name, Kind: program.VariableNode, Pos: v.Pos, Variable: v})
 		l.variables[v.Name] = v.Node
 	}
 	for _, p := range c.Providers {
-		p.Node = l.add(config.Node{ID: "provider." + p.Addr.String(), Kind: config.ProviderNode, Pos: p.Pos, Provider: p})
+		p.Node = l.add(program.Node{ID: "provider." + p.Addr.String(), Kind: program.ProviderNode, Pos: p.Pos, Provider: p})
 	}
 	for _, r := range c.Resources {
-		r.Node = l.add(config.Node{ID: r.Addr.String(), Kind: config.ResourceNode, Pos: r.Pos, Resource: r})
+		r.Node = l.add(program.Node{ID: r.Addr.String(), Kind: program.ResourceNode, Pos: r.Pos, Resource: r})
 	}
 	for _, m := range c.Modules {
 		// A module that depends on nothing itself starts when its parent does.
 		l.modules[m.Addr], l.starts[m] = m, l.starts[m.Parent]
 		if len(m.DependsOn) > 0 {
-			l.starts[m] = l.add(config.Node{ID: string(m.Addr) + " (start)", Kind: config.ModuleStartNode, Pos: m.Pos, Module: m})
+			l.starts[m] = l.add(program.Node{ID: string(m.Addr) + " (start)", Kind: program.ModuleStartNode, Pos: m.Pos, Module: m})
 		}
 	}
 	for _, o := range c.Outputs {
-		o.Node = l.add(config.Node{ID: "output." + o.Name, Kind: config.OutputNode, Pos: o.Pos, Output: o})
+		o.Node = l.add(program.Node{ID: "output." + o.Name, Kind: program.OutputNode, Pos: o.Pos, Output: o})
 	}
 }
 
 // end returns the node that waits for all of a module, which is made when something first needs it.
-func (l *linker) end(m *config.Module) *config.Node {
+func (l *linker) end(m *program.Module) *program.Node {
 	if l.ends[m] == nil {
-		end := l.add(config.Node{ID: string(m.Addr), Kind: config.ModuleEndNode, Pos: m.Pos, Module: m})
+		end := l.add(program.Node{ID: string(m.Addr), Kind: program.ModuleEndNode, Pos: m.Pos, Module: m})
 		l.ends[m] = end
 		for _, r := range m.Resources {
 			l.member(end, r.Node)
@@ -109,15 +109,15 @@ func (l *linker) end(m *config.Module) *config.Node {
 	return l.ends[m]
 }
 
-func (l *linker) member(from, to *config.Node) {
+func (l *linker) member(from, to *program.Node) {
 	if to != nil {
-		from.Edges = append(from.Edges, config.Edge{To: to, Kind: config.MemberEdge, Pos: from.Pos})
+		from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.MemberEdge, Pos: from.Pos})
 	}
 }
 
-func (l *linker) resource(r *config.Resource) {
+func (l *linker) resource(r *program.Resource) {
 	node := r.Node
-	node.Edges = append(node.Edges, config.Edge{To: r.Provider.Node, Kind: config.ProviderEdge, Pos: r.Pos})
+	node.Edges = append(node.Edges, program.Edge{To: r.Provider.Node, Kind: program.ProviderEdge, Pos: r.Pos})
 	l.references(node, r.ForEach, "for_each", r.Pos)
 	l.references(node, r.Count, "count", r.Pos)
 	r.Body.Each(func(path string, e expr.Expr) { l.references(node, e, path, r.Pos) })
@@ -132,27 +132,27 @@ func (l *linker) resource(r *config.Resource) {
 }
 
 // withoutRepeats drops the edges that several blocks of one name have in common.
-func withoutRepeats(edges []config.Edge) []config.Edge {
+func withoutRepeats(edges []program.Edge) []program.Edge {
 	if len(edges) <= 2 {
 		return edges
 	}
-	seen := make(map[config.Edge]bool, len(edges))
-	return slices.DeleteFunc(edges, func(edge config.Edge) bool {
+	seen := make(map[program.Edge]bool, len(edges))
+	return slices.DeleteFunc(edges, func(edge program.Edge) bool {
 		repeated := seen[edge]
 		seen[edge] = true
 		return repeated
 	})
 }
 
-func (l *linker) conditions(from *config.Node, conditions []config.Condition, attribute string) {
+func (l *linker) conditions(from *program.Node, conditions []program.Condition, attribute string) {
 	for _, condition := range conditions {
 		l.references(from, &expr.Tuple{Items: []expr.Expr{condition.Holds, condition.Message}}, attribute, condition.Pos)
 	}
 }
 
-func (l *linker) explicit(from *config.Node, dependencies []config.Dependency) {
+func (l *linker) explicit(from *program.Node, dependencies []program.Dependency) {
 	for _, d := range dependencies {
-		edge := config.Edge{Kind: config.ExplicitEdge, Attribute: "depends_on", Pos: d.Pos}
+		edge := program.Edge{Kind: program.ExplicitEdge, Attribute: "depends_on", Pos: d.Pos}
 		if d.Target.IsModule() {
 			edge.To = l.end(l.modules[d.Target.Resource.Module])
 		} else {
@@ -166,7 +166,7 @@ func (l *linker) explicit(from *config.Node, dependencies []config.Dependency) {
 
 const foreign = "Handles and variables belong to the run of the program that made them. Do not keep them in globals."
 
-func (l *linker) declared(from *config.Node, addr addrs.Resource, attribute string, pos diag.Pos) *config.Node {
+func (l *linker) declared(from *program.Node, addr addrs.Resource, attribute string, pos diag.Pos) *program.Node {
 	if r := l.config.ByAddr[addr]; r != nil {
 		return r.Node
 	}
@@ -177,13 +177,13 @@ func (l *linker) declared(from *config.Node, addr addrs.Resource, attribute stri
 }
 
 // references adds an edge for all that e refers to, and reports the mistakes that it carries.
-func (l *linker) references(from *config.Node, e expr.Expr, attribute string, pos diag.Pos) {
+func (l *linker) references(from *program.Node, e expr.Expr, attribute string, pos diag.Pos) {
 	if e == nil {
 		return
 	}
 	l.walk++
 	expr.Walk(e, func(e expr.Expr) bool {
-		var to *config.Node
+		var to *program.Node
 		switch e := e.(type) {
 		case *expr.Invalid:
 			l.problems = append(l.problems, e.Problem.On(from.ID, attribute))
@@ -197,7 +197,7 @@ func (l *linker) references(from *config.Node, e expr.Expr, attribute string, po
 		// A validation refers to its own variable.
 		if to != nil && l.seen[to] != l.walk && (to != from || from.Variable == nil) {
 			l.seen[to] = l.walk
-			from.Edges = append(from.Edges, config.Edge{To: to, Kind: config.ReferenceEdge, Attribute: attribute, Pos: pos})
+			from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.ReferenceEdge, Attribute: attribute, Pos: pos})
 		}
 		return true
 	})

@@ -7,10 +7,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
+	"github.com/corbel-iac/corbel/examples/gen/kubernetes"
+	"github.com/corbel-iac/corbel/examples/gen/vault"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/bindings/kubernetes"
-	"github.com/corbel-iac/corbel/internal/bindings/vault"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/synth/hcl"
 	"github.com/corbel-iac/corbel/synth/synthtest"

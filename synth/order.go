@@ -1,19 +1,19 @@
 package synth
 
-import "github.com/corbel-iac/corbel/internal/config"
+import "github.com/corbel-iac/corbel/internal/program"
 
 // order puts dependencies before their dependents, and otherwise keeps the
 // order of declaration. It reports false if there is a cycle. The graph
 // library's own sort is quadratic.
-func order(c *config.Config) (acyclic bool) {
+func order(c *program.Config) (acyclic bool) {
 	const unvisited, open = -1, -2
 	for _, node := range c.Nodes {
 		node.Index = unvisited
 	}
-	sorted := make([]*config.Node, 0, len(c.Nodes))
+	sorted := make([]*program.Node, 0, len(c.Nodes))
 	acyclic = true
-	var visit func(*config.Node)
-	visit = func(node *config.Node) {
+	var visit func(*program.Node)
+	visit = func(node *program.Node) {
 		switch node.Index {
 		case open:
 			acyclic = false

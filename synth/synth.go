@@ -6,15 +6,15 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // Synth runs the program. The error lists every mistake, each with its file and
 // line. If the only mistakes are cycles, the graph is returned too, for drawing.
-func Synth(program func(*infra.Scope)) (*Graph, error) {
-	result := lang.Run(func(root *lang.Scope) { program((*infra.Scope)(root)) })
+func Synth(declare func(*infra.Scope)) (*Graph, error) {
+	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) })
 	c := result.Config
 	problems := slices.Concat(result.Problems, settleKnownConditions(c), link(c, result.Whole))
 	if !result.Whole {
@@ -30,5 +30,5 @@ func Synth(program func(*infra.Scope)) (*Graph, error) {
 	if !sound {
 		return nil, problems
 	}
-	return (*Graph)(config.Seal(c, problems.Only(diag.Warning), result.Written)), problems.Err()
+	return (*Graph)(program.Seal(c, problems.Only(diag.Warning), result.Written)), problems.Err()
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 // BenchmarkAllOfAWS generates the bindings with an empty cache, and compiles them in

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/corbel-iac/corbel/internal/gen"
-	"github.com/corbel-iac/corbel/internal/gen/origin"
-	"github.com/corbel-iac/corbel/internal/install"
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/gen"
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/gen/origin"
+	"github.com/corbel-iac/corbel/internal/provider/install"
 )
 
 type genCommand struct {

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 func TestAcceptanceCommittedBindingsAreUpToDate(t *testing.T) {
@@ -32,7 +32,7 @@ func TestAcceptanceCommittedBindingsAreUpToDate(t *testing.T) {
 		}
 		return nil
 	}))
-	assert.Contains(t, sources, "../../internal/filesprovider")
+	assert.Contains(t, sources, "../internal/files")
 	assert.Contains(t, sources, "hashicorp/aws@6.46.0")
 }
 

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/corbel-iac/corbel/internal/scaffold"
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/scaffold"
 )
 
 type newCommand struct {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 const corbelModule = "github.com/corbel-iac/corbel"

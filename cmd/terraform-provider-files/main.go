@@ -2,18 +2,14 @@
 package main
 
 import (
-	"context"
 	"log"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-
-	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/filesprovider"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
+	_ "github.com/corbel-iac/corbel/providers/files" // registers the provider
 )
 
 func main() {
-	options := providerserver.ServeOpts{Address: addrs.OpenTofuHost + "/" + filesprovider.Source}
-	if err := providerserver.Serve(context.Background(), filesprovider.New, options); err != nil {
+	if err := bundled.All()[0].Serve(); err != nil {
 		log.Fatal(err)
 	}
 }

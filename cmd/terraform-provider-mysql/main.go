@@ -2,18 +2,14 @@
 package main
 
 import (
-	"context"
 	"log"
 
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
-
-	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/mysqlprovider"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
+	_ "github.com/corbel-iac/corbel/providers/mysql" // registers the provider
 )
 
 func main() {
-	options := providerserver.ServeOpts{Address: addrs.OpenTofuHost + "/" + mysqlprovider.Source}
-	if err := providerserver.Serve(context.Background(), mysqlprovider.New, options); err != nil {
+	if err := bundled.All()[0].Serve(); err != nil {
 		log.Fatal(err)
 	}
 }

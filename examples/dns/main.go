@@ -9,10 +9,10 @@ package main
 import (
 	"os"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
+	"github.com/corbel-iac/corbel/examples/gen/cloudflare"
 	"github.com/corbel-iac/corbel/examples/network/vpc"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/bindings/cloudflare"
 	"github.com/corbel-iac/corbel/runtime/cli"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/corbel-iac/corbel/internal/bindings/kubernetes"
+	"github.com/corbel-iac/corbel/examples/gen/kubernetes"
 	"github.com/corbel-iac/corbel/synth/synthtest"
 )
 

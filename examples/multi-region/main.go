@@ -3,8 +3,8 @@
 package main
 
 import (
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
 	"github.com/corbel-iac/corbel/runtime/cli"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/synth/synthtest"
 )
 

@@ -4,9 +4,9 @@
 package main
 
 import (
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/examples/network/vpc"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
 	"github.com/corbel-iac/corbel/providers/random"
 	"github.com/corbel-iac/corbel/runtime/cli"
 )

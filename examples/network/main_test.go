@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/draw"
 	"github.com/corbel-iac/corbel/synth/synthtest"

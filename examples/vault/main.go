@@ -6,9 +6,9 @@
 package main
 
 import (
+	"github.com/corbel-iac/corbel/examples/gen/aws"
+	"github.com/corbel-iac/corbel/examples/gen/vault"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/bindings/vault"
 	"github.com/corbel-iac/corbel/providers/random"
 	"github.com/corbel-iac/corbel/runtime/cli"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // The names that Terraform takes for itself at the top of a block.

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // A crossing is something that one module has and another needs. Each travels
@@ -114,7 +114,7 @@ func (m *module) outputBlocks() string {
 }
 
 // dependencies spells the targets of DependsOn as seen from m, each once.
-func (w *writer) dependencies(m *module, dependencies []config.Dependency) []syntax.Expr {
+func (w *writer) dependencies(m *module, dependencies []program.Dependency) []syntax.Expr {
 	var targets []syntax.Expr
 	seen := map[addrs.Target]bool{}
 	for _, dependency := range dependencies {
@@ -163,7 +163,7 @@ func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
 	}
 	value, _ := s.module.reach(c, sensitive)
 	if r.Addr.Mode == addrs.Managed {
-		s.foreignResources = append(s.foreignResources, config.Dependency{Target: addrs.Target{Resource: r.Addr}})
+		s.foreignResources = append(s.foreignResources, program.Dependency{Target: addrs.Target{Resource: r.Addr}})
 	}
 	return value, true
 }

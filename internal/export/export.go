@@ -8,10 +8,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Resolved is the full source and the version that a requirement came to.
@@ -29,24 +29,24 @@ type Result struct {
 
 // writer holds what one export has found so far.
 type writer struct {
-	config  *config.Config
+	config  *program.Config
 	result  *Result
 	root    *module
 	modules map[addrs.Module]*module
 	// pins holds the source and version to write for each requirement.
-	pins map[*config.Requirement]Resolved
+	pins map[*program.Requirement]Resolved
 	// resourceTypes are the names that a loop variable would hide.
 	resourceTypes map[string]bool
 	secrets       map[*expr.Secret]string
 	variables     map[string]*rootVariable
-	noted         map[*config.Resource]bool
+	noted         map[*program.Resource]bool
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List
 }
 
 // Render writes c as HCL.
-func Render(c *config.Config, resolved []Resolved) (*Result, error) {
+func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	if len(c.Cycles) > 0 {
 		return nil, errors.New("a graph with a cycle cannot be exported: mend what synth reported")
 	}
@@ -61,7 +61,7 @@ func Render(c *config.Config, resolved []Resolved) (*Result, error) {
 		resourceTypes: map[string]bool{},
 		secrets:       map[*expr.Secret]string{},
 		variables:     map[string]*rootVariable{},
-		noted:         map[*config.Resource]bool{},
+		noted:         map[*program.Resource]bool{},
 	}
 	for _, r := range c.Resources {
 		w.resourceTypes[r.Addr.Type] = true

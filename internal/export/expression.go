@@ -3,10 +3,10 @@ package export
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // scope spells the expressions of one declaration.
@@ -22,7 +22,7 @@ type scope struct {
 	// validating tells that it is part of a variable's validation.
 	validating bool
 	// foreignResources are the managed resources of other modules that were referred to.
-	foreignResources []config.Dependency
+	foreignResources []program.Dependency
 }
 
 func (w *writer) scope(m *module, address string) *scope {

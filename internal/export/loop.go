@@ -7,7 +7,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // reservedNames mean something at the start of an expression.

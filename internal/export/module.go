@@ -3,13 +3,13 @@ package export
 import (
 	"path"
 
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // module is one directory of the export.
 type module struct {
-	*config.Module
+	*program.Module
 	parent   *module
 	children []*module
 	depth    int
@@ -26,8 +26,8 @@ type module struct {
 }
 
 func (w *writer) layOutModules() {
-	var add func(c *config.Module, parent *module) *module
-	add = func(c *config.Module, parent *module) *module {
+	var add func(c *program.Module, parent *module) *module
+	add = func(c *program.Module, parent *module) *module {
 		m := &module{Module: c, parent: parent}
 		if parent != nil {
 			m.depth = parent.depth + 1

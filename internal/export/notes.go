@@ -7,14 +7,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // notes finds what Corbel does and OpenTofu cannot do, or not in one run.
-func notes(c *config.Config) diag.List {
-	t := timing{config: c, waitsFor: make([]*config.Resource, len(c.Nodes))}
+func notes(c *program.Config) diag.List {
+	t := timing{config: c, waitsFor: make([]*program.Resource, len(c.Nodes))}
 	for _, node := range c.Nodes {
 		t.visit(node)
 	}
@@ -72,7 +72,7 @@ func (s *scope) noteRemoteOutputs(e expr.Expr) {
 }
 
 // mayBeEmpty is false only where the program spells out that there is an instance.
-func mayBeEmpty(r *config.Resource) bool {
+func mayBeEmpty(r *program.Resource) bool {
 	instances := cmp.Or(r.ForEach, r.Count)
 	if call, ok := instances.(*expr.Call); ok && call.Name == "toset" {
 		instances = call.Args[0]
@@ -91,20 +91,20 @@ func mayBeEmpty(r *config.Resource) bool {
 	}
 }
 
-func oneRunMore(pos diag.Pos, what string, upstream *config.Resource) diag.Diagnostic {
+func oneRunMore(pos diag.Pos, what string, upstream *program.Resource) diag.Diagnostic {
 	return diag.Warnf(pos, "%s may be unknown until %s exists, so OpenTofu may need one run more", what, upstream.Addr).
 		Mend("If it fails, apply with -target=%s first.", upstream.Addr)
 }
 
 // timing tells which managed resource, if any, something may be unknown without.
 type timing struct {
-	config *config.Config
+	config *program.Config
 	// waitsFor is indexed like the nodes.
-	waitsFor []*config.Resource
+	waitsFor []*program.Resource
 }
 
-func (t timing) visit(node *config.Node) {
-	if node.Kind == config.ResourceNode && node.Resource.Addr.Mode == addrs.Managed {
+func (t timing) visit(node *program.Node) {
+	if node.Kind == program.ResourceNode && node.Resource.Addr.Mode == addrs.Managed {
 		t.waitsFor[node.Index] = node.Resource
 		return
 	}
@@ -116,7 +116,7 @@ func (t timing) visit(node *config.Node) {
 	}
 }
 
-func (t timing) valueWaitsFor(e expr.Expr) (upstream *config.Resource) {
+func (t timing) valueWaitsFor(e expr.Expr) (upstream *program.Resource) {
 	if e == nil {
 		return nil
 	}
@@ -146,7 +146,7 @@ func (t timing) valueWaitsFor(e expr.Expr) (upstream *config.Resource) {
 
 // presenceWaitsFor is about single blocks, which OpenTofu plans as present
 // while it does not know, and then fails to apply if they are not.
-func (t timing) presenceWaitsFor(body expr.Body) (upstream *config.Resource) {
+func (t timing) presenceWaitsFor(body expr.Body) (upstream *program.Resource) {
 	for _, block := range body.Blocks {
 		if block.Single && block.Dynamic != nil {
 			upstream = cmp.Or(upstream, t.keysWaitFor(block.Dynamic.Over))
@@ -157,7 +157,7 @@ func (t timing) presenceWaitsFor(body expr.Body) (upstream *config.Resource) {
 }
 
 // keysWaitFor is about a collection's keys or length only.
-func (t timing) keysWaitFor(collection expr.Expr) *config.Resource {
+func (t timing) keysWaitFor(collection expr.Expr) *program.Resource {
 	switch e := collection.(type) {
 	case *expr.Object, *expr.Tuple, *expr.Ref: // a repeated resource has its own note
 		return nil
@@ -169,7 +169,7 @@ func (t timing) keysWaitFor(collection expr.Expr) *config.Resource {
 		return cmp.Or(t.keysWaitFor(e.Over), t.valueWaitsFor(e.ResultKey), t.valueWaitsFor(e.If))
 	case *expr.Call:
 		if !e.Spread && slices.Contains([]string{"tomap", "tolist", "merge", "concat", "values"}, e.Name) {
-			var upstream *config.Resource
+			var upstream *program.Resource
 			for _, arg := range e.Args {
 				upstream = cmp.Or(upstream, t.keysWaitFor(arg))
 			}

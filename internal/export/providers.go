@@ -6,27 +6,27 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // providerTable holds the provider configurations that a module and those below it use.
 type providerTable struct {
 	// used is sorted by name.
-	used []*config.Provider
+	used []*program.Provider
 	// alias is empty for the module's default of each kind.
-	alias map[*config.Provider]string
+	alias map[*program.Provider]string
 	// explicit tells that the module block lists its providers, in place of inheriting them.
 	explicit bool
 }
 
 // name is what the module calls the provider.
-func (t *providerTable) name(p *config.Provider) string {
+func (t *providerTable) name(p *program.Provider) string {
 	return addrs.ProviderConfig{Source: p.Addr.Source, Alias: t.alias[p]}.String()
 }
 
-func (m *module) gatherProviders(declared []*config.Provider) {
-	alias := map[*config.Provider]string{}
+func (m *module) gatherProviders(declared []*program.Provider) {
+	alias := map[*program.Provider]string{}
 	for _, p := range declared {
 		alias[p] = p.Addr.Alias
 	}
@@ -38,7 +38,7 @@ func (m *module) gatherProviders(declared []*config.Provider) {
 		maps.Copy(alias, child.providers.alias)
 	}
 	m.providers.alias = alias
-	m.providers.used = slices.SortedFunc(maps.Keys(alias), func(a, b *config.Provider) int {
+	m.providers.used = slices.SortedFunc(maps.Keys(alias), func(a, b *program.Provider) int {
 		return cmp.Or(cmp.Compare(a.Addr.Source.Type, b.Addr.Source.Type), cmp.Compare(a.Addr.Alias, b.Addr.Alias))
 	})
 }
@@ -57,11 +57,11 @@ func (m *module) nameProviders() {
 
 // nameKind picks the default among configurations of one provider: the only
 // one, the one given by Using, or the parent's. The others keep their aliases.
-func (m *module) nameKind(kind []*config.Provider) {
+func (m *module) nameKind(kind []*program.Provider) {
 	table, parent := &m.providers, &m.parent.providers
-	chosen := slices.IndexFunc(kind, func(p *config.Provider) bool { return len(kind) == 1 || slices.Contains(m.Using, p) })
+	chosen := slices.IndexFunc(kind, func(p *program.Provider) bool { return len(kind) == 1 || slices.Contains(m.Using, p) })
 	if chosen < 0 {
-		chosen = slices.IndexFunc(kind, func(p *config.Provider) bool { return parent.alias[p] == "" })
+		chosen = slices.IndexFunc(kind, func(p *program.Provider) bool { return parent.alias[p] == "" })
 	}
 	var aliases names
 	for i, p := range kind {
@@ -74,8 +74,8 @@ func (m *module) nameKind(kind []*config.Provider) {
 }
 
 // byKind splits a sorted list into the configurations of each provider.
-func byKind(providers []*config.Provider) [][]*config.Provider {
-	var kinds [][]*config.Provider
+func byKind(providers []*program.Provider) [][]*program.Provider {
+	var kinds [][]*program.Provider
 	start := 0
 	for i, p := range providers {
 		if i+1 == len(providers) || providers[i+1].Requirement != p.Requirement {
@@ -86,8 +86,8 @@ func byKind(providers []*config.Provider) [][]*config.Provider {
 }
 
 // listedKinds leaves out the built-in provider while it needs no mention.
-func (m *module) listedKinds() [][]*config.Provider {
-	return slices.DeleteFunc(byKind(m.providers.used), func(kind []*config.Provider) bool {
+func (m *module) listedKinds() [][]*program.Provider {
+	return slices.DeleteFunc(byKind(m.providers.used), func(kind []*program.Provider) bool {
 		return kind[0].Addr.Source == addrs.BuiltIn && len(kind) == 1 && kind[0].Addr.Alias == ""
 	})
 }

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
-func (w *writer) resourceBlock(page *syntax.Page, m *module, r *config.Resource) {
+func (w *writer) resourceBlock(page *syntax.Page, m *module, r *program.Resource) {
 	kind := "resource"
 	if r.Addr.Mode == addrs.Data {
 		kind = "data"
@@ -37,7 +37,7 @@ func (w *writer) resourceBlock(page *syntax.Page, m *module, r *config.Resource)
 	})
 }
 
-func writeRemoteState(page *syntax.Page, remote *config.RemoteState) {
+func writeRemoteState(page *syntax.Page, remote *program.RemoteState) {
 	kind, arguments := remote.Backend.Block()
 	page.Attribute("backend", syntax.String(kind))
 	if remote.Workspace != "" {
@@ -50,7 +50,7 @@ func writeRemoteState(page *syntax.Page, remote *config.RemoteState) {
 	page.Attribute("config", syntax.Object(members...))
 }
 
-func (s *scope) lifecycle(page *syntax.Page, l config.Lifecycle) {
+func (s *scope) lifecycle(page *syntax.Page, l program.Lifecycle) {
 	entries := len(l.IgnoreChanges) + len(l.ReplaceTriggeredBy) + len(l.Preconditions) + len(l.Postconditions)
 	if entries == 0 && !l.CreateBeforeDestroy && !l.PreventDestroy && !l.IgnoreAllChanges {
 		return
@@ -78,7 +78,7 @@ func (s *scope) lifecycle(page *syntax.Page, l config.Lifecycle) {
 	})
 }
 
-func (s *scope) conditions(page *syntax.Page, kind string, conditions []config.Condition) {
+func (s *scope) conditions(page *syntax.Page, kind string, conditions []program.Condition) {
 	for _, condition := range conditions {
 		page.Block(kind, nil, func() {
 			page.Attribute("condition", s.spellAt(kind, condition.Holds))

@@ -13,7 +13,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/vars"
+	"github.com/corbel-iac/corbel/internal/program/vars"
 )
 
 // WriteSecrets writes the secrets as a variable file that only its owner can read.

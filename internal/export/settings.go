@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // requiredVersion is the first release that has write-only attributes, the newest feature that an export can use.
@@ -63,7 +63,7 @@ func (w *writer) requiredProviders(m *module) map[string]syntax.Expr {
 	return required
 }
 
-func (w *writer) requirement(m *module, r *config.Requirement, kind []*config.Provider) syntax.Expr {
+func (w *writer) requirement(m *module, r *program.Requirement, kind []*program.Provider) syntax.Expr {
 	pinned := w.pins[r]
 	members := []syntax.Member{{Key: syntax.Key("source"), Value: syntax.String(pinned.Source)}}
 	if m == w.root {
@@ -85,8 +85,8 @@ func (w *writer) requirement(m *module, r *config.Requirement, kind []*config.Pr
 }
 
 // pin settles the source and the version constraint of each requirement.
-func pin(requirements []*config.Requirement, resolved []Resolved) (map[*config.Requirement]Resolved, error) {
-	pins := make(map[*config.Requirement]Resolved, len(requirements))
+func pin(requirements []*program.Requirement, resolved []Resolved) (map[*program.Requirement]Resolved, error) {
+	pins := make(map[*program.Requirement]Resolved, len(requirements))
 	for _, requirement := range requirements {
 		var constraints []string
 		for _, constraint := range requirement.Constraints {

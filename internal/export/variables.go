@@ -5,15 +5,15 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/eval"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
-	"github.com/corbel-iac/corbel/internal/expr"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // rootVariable is one of the program's inputs.
 type rootVariable struct {
-	*config.Variable
+	*program.Variable
 	// fallback is the variable that holds the default, if that is secret. The secrets
 	// file never sets the input itself, where it would outrank the user's own value.
 	fallback string

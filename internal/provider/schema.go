@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/corbel-iac/corbel/internal/schema"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
 
 // Schema is all that a provider says about itself. It outlives the process.

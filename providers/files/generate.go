@@ -1,3 +1,3 @@
 package files
 
-//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../../internal/filesprovider --out .
+//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../internal/files --out .

@@ -5,7 +5,7 @@ package files
 
 import (
 	"github.com/corbel-iac/corbel/infra"
-	_ "github.com/corbel-iac/corbel/internal/filesprovider" // compiles the provider into the program
+	_ "github.com/corbel-iac/corbel/providers/internal/files" // compiles the provider into the program
 )
 
 // Provider configures registry.opentofu.org/corbel-iac/files. Pass it to infra.Configure or

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
 	"github.com/corbel-iac/corbel/providers/mysql"
 	"github.com/corbel-iac/corbel/runtime"
 )

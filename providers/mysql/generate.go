@@ -1,3 +1,3 @@
 package mysql
 
-//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../../internal/mysqlprovider --out .
+//go:generate go run github.com/corbel-iac/corbel/cmd/corbel gen ../internal/mysql --out .

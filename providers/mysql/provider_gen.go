@@ -5,7 +5,7 @@ package mysql
 
 import (
 	"github.com/corbel-iac/corbel/infra"
-	_ "github.com/corbel-iac/corbel/internal/mysqlprovider" // compiles the provider into the program
+	_ "github.com/corbel-iac/corbel/providers/internal/mysql" // compiles the provider into the program
 )
 
 // Provider configures registry.opentofu.org/corbel-iac/mysql. Pass it to infra.Configure or

@@ -17,9 +17,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/state"
-	"github.com/corbel-iac/corbel/internal/state/statetest"
-	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 )
 
 var (
@@ -131,7 +131,7 @@ func (k *killer) changingCalls() (count int) {
 	calls, err := k.World.Calls()
 	require.NoError(k, err)
 	for _, call := range calls {
-		if call.Op == testprovider.Create || call.Op == testprovider.Update || call.Op == testprovider.Delete {
+		if call.Op == recorder.Create || call.Op == recorder.Update || call.Op == recorder.Delete {
 			count++
 		}
 	}
@@ -195,7 +195,7 @@ type record struct {
 	Tags     map[string]string
 }
 
-func (r record) matches(object testprovider.Object) bool {
+func (r record) matches(object recorder.Object) bool {
 	return maps.Equal(r.Tags, object.Tags) && (r.Value == nil) == (object.Value == nil) && (r.Value == nil || *r.Value == *object.Value)
 }
 

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
 )
 
 func TestAcceptanceLockLostDuringApply(t *testing.T) {
@@ -82,14 +82,14 @@ func TestAcceptanceBackendGoneDuringApply(t *testing.T) {
 
 // heldApply starts an apply, and returns once its first create is under way. That lasts until the faults are cleared.
 func (s *stack) heldApply() (*exec.Cmd, *bytes.Buffer) {
-	require.NoError(s, s.World.SetFaults(testprovider.Fault{Op: testprovider.Create, Name: "o0", Hold: true}))
+	require.NoError(s, s.World.SetFaults(recorder.Fault{Op: recorder.Create, Name: "o0", Hold: true}))
 	var output bytes.Buffer
 	apply := s.command("apply", "--auto-approve")
 	apply.Stdout, apply.Stderr = &output, &output
 	require.NoError(s, apply.Start())
 	require.Eventually(s, func() bool {
 		calls, _ := s.World.Calls()
-		return slices.ContainsFunc(calls, func(c testprovider.Call) bool { return c.Op == testprovider.Create })
+		return slices.ContainsFunc(calls, func(c recorder.Call) bool { return c.Op == recorder.Create })
 	}, time.Minute, 10*time.Millisecond)
 	return apply, &output
 }

@@ -18,15 +18,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/state"
-	"github.com/corbel-iac/corbel/internal/state/statetest"
-	"github.com/corbel-iac/corbel/internal/state/store"
-	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
 	"github.com/corbel-iac/corbel/runtime/backend/local"
 	"github.com/corbel-iac/corbel/runtime/backend/postgres"
 	"github.com/corbel-iac/corbel/runtime/backend/s3"
 	"github.com/corbel-iac/corbel/runtime/cli"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 // programVariable makes the test binary act as the program that it holds in JSON.
@@ -96,7 +96,7 @@ type stack struct {
 }
 
 func newStack(t *testing.T, kind string) *stack {
-	p := program{State: newPlace(t, kind), World: testprovider.World(t.TempDir())}
+	p := program{State: newPlace(t, kind), World: recorder.World(t.TempDir())}
 	return &stack{t, p, append(lab.Environ(t), moto.Environ()...)}
 }
 
@@ -138,7 +138,7 @@ func (s *stack) state() *state.State {
 	return current
 }
 
-func (s *stack) objects() map[string]testprovider.Object {
+func (s *stack) objects() map[string]recorder.Object {
 	s.Helper()
 	objects, err := s.World.Objects()
 	require.NoError(s, err)

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 )
 
 const treeSize = 16
@@ -17,7 +17,7 @@ const treeSize = 16
 type program struct {
 	State    place
 	Upstream *place
-	World    testprovider.World
+	World    recorder.World
 	// Generation changes every object of the tree: it updates some, and replaces others in either order.
 	Generation int
 }

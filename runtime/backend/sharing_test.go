@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
-	"github.com/corbel-iac/corbel/internal/state/statetest"
-	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 )
 
 func TestAcceptanceRacingApplies(t *testing.T) {
@@ -65,7 +65,7 @@ func TestAcceptanceAnotherStacksOutputs(t *testing.T) {
 
 		producer.run("apply", "--auto-approve")
 		shown := consumer.run("apply", "--auto-approve") + consumer.run("output") + consumer.run("show")
-		password, made := testprovider.Password("o0-1"), consumer.objects()["consumer-1"]
+		password, made := recorder.Password("o0-1"), consumer.objects()["consumer-1"]
 		assert.Equal(producer, new("o1-1:5432"), made.Key)
 		assert.Equal(producer, new("login "+password), made.Value)
 		assert.True(producer, consumer.state().Outputs["password"].Sensitive)

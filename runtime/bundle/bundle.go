@@ -7,7 +7,7 @@ import (
 	"context"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/bundled"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 )

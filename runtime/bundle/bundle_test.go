@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pizza "github.com/corbel-iac/corbel/examples/pizza/provider"
-	"github.com/corbel-iac/corbel/internal/bundled"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/runtime/bundle"
 )
 

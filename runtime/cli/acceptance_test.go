@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
 // comparison runs Corbel and OpenTofu on one program, in one directory and on one state.

@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/render/timeline"
-	"github.com/corbel-iac/corbel/internal/vars"
+	"github.com/corbel-iac/corbel/internal/program/vars"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
+	"github.com/corbel-iac/corbel/runtime/internal/render/timeline"
 )
 
 // applyFlags are those of apply and destroy.

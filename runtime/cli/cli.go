@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bundled"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
 )
 
 // The exit codes, which are Terraform's.

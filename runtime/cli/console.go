@@ -10,12 +10,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/progress"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/render/timeline"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/progress"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
+	"github.com/corbel-iac/corbel/runtime/internal/render/timeline"
 )
 
 // console is a command's way to its user. Results go to standard output, and

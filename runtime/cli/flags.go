@@ -8,9 +8,9 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/vars"
+	"github.com/corbel-iac/corbel/internal/program/vars"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 type lockFlags struct {

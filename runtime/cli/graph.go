@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/synth/draw"
 )
 

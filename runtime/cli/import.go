@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/vars"
+	"github.com/corbel-iac/corbel/internal/program/vars"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
 
 type importCommand struct {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/install"
-	"github.com/corbel-iac/corbel/internal/render/style"
+	"github.com/corbel-iac/corbel/internal/provider/install"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
 
 type initCommand struct {

@@ -7,9 +7,9 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -24,28 +24,28 @@ type invocation struct {
 }
 
 // config runs the program, unless that has succeeded already. After a cycle, in.graph is set along with the error.
-func (in *invocation) config() (*config.Config, error) {
+func (in *invocation) config() (*program.Config, error) {
 	if in.graph == nil {
 		var err error
 		if in.graph, err = synth.Synth(in.program); err != nil {
 			return nil, err
 		}
 	}
-	return (*config.Sealed)(in.graph).Config(), nil
+	return (*program.Sealed)(in.graph).Config(), nil
 }
 
 // checkedConfig is config for the commands that are about the program, and so show its warnings.
-func (in *invocation) checkedConfig() (*config.Config, error) {
-	program, err := in.config()
+func (in *invocation) checkedConfig() (*program.Config, error) {
+	prog, err := in.config()
 	if err == nil {
-		in.warn((*config.Sealed)(in.graph).Warnings()...)
+		in.warn((*program.Sealed)(in.graph).Warnings()...)
 	}
-	return program, err
+	return prog, err
 }
 
 // session completes the options. A workspace that is already among them stays.
 func (in *invocation) session(options engine.Options) (*engine.Session, error) {
-	program, err := in.config()
+	prog, err := in.config()
 	if err == nil && options.Workspace == "" {
 		options.Workspace, err = in.workspace()
 	}
@@ -55,7 +55,7 @@ func (in *invocation) session(options engine.Options) (*engine.Session, error) {
 	options.PluginDir = in.flags.PluginDir
 	options.Event, options.Notice = in.event, in.notice
 	options.Warn = func(warning diag.Diagnostic) { in.warn(warning) }
-	return engine.New(program, options), nil
+	return engine.New(prog, options), nil
 }
 
 // fileProblem names the file once, in the user's spelling.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/render/tfformat"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
+	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 type planCommand struct {

@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/providers/files"
 	"github.com/corbel-iac/corbel/runtime/backend/local"
 )

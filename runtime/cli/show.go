@@ -7,10 +7,10 @@ import (
 	"io/fs"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/plan"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/tfformat"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 type showCommand struct {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
 )
 
 const (

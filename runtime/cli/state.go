@@ -7,11 +7,11 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/render/human"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/state/backend"
-	"github.com/corbel-iac/corbel/internal/state/statefile"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
 
 type stateCommand struct {

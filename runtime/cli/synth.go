@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/bundled"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export"
-	"github.com/corbel-iac/corbel/internal/install"
-	"github.com/corbel-iac/corbel/internal/render/style"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider/bundled"
+	"github.com/corbel-iac/corbel/internal/provider/install"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 	"github.com/corbel-iac/corbel/synth/draw"
 )
 
@@ -35,15 +35,15 @@ To hand this directory and its state to OpenTofu:
 }
 
 func (c *synthCommand) Run(in *invocation) error {
-	program, err := in.checkedConfig()
+	prog, err := in.checkedConfig()
 	if err != nil {
 		return err
 	}
-	resolved, own, err := resolveProviders(program, in.flags.PluginDir)
+	resolved, own, err := resolveProviders(prog, in.flags.PluginDir)
 	if err != nil {
 		return err
 	}
-	exported, err := export.Render(program, resolved)
+	exported, err := export.Render(prog, resolved)
 	if err != nil {
 		return err
 	}
@@ -61,9 +61,9 @@ func (c *synthCommand) Run(in *invocation) error {
 }
 
 // resolveProviders gives each provider its host, without installing any, and picks out the bundled ones.
-func resolveProviders(program *config.Config, pluginDir string) (resolved []export.Resolved, own []bundled.Provider, err error) {
-	var others []*config.Requirement
-	for _, requirement := range program.Requirements {
+func resolveProviders(prog *program.Config, pluginDir string) (resolved []export.Resolved, own []bundled.Provider, err error) {
+	var others []*program.Requirement
+	for _, requirement := range prog.Requirements {
 		if p, ok := bundled.Lookup(requirement.Source); ok {
 			own, resolved = append(own, p), append(resolved, export.Resolved{Source: p.Source.String(), Version: p.Version})
 		} else if requirement.Source != addrs.BuiltIn {

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/corbel-iac/corbel/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
 )
 
 type forceUnlockCommand struct {

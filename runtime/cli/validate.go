@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 
-	"github.com/corbel-iac/corbel/internal/engine"
-	"github.com/corbel-iac/corbel/internal/render/style"
-	"github.com/corbel-iac/corbel/internal/render/tfformat"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/render/style"
+	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 type validateCommand struct {

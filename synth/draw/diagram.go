@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // diagram is what all formats show. Nothing in it comes from a value.
@@ -57,7 +57,7 @@ func (n *node) isResource() bool { return n.kind == resourceNode || n.kind == da
 // edge holds all reasons of one kind for which from waits for to.
 type edge struct {
 	from, to   *node
-	kind       config.EdgeKind
+	kind       program.EdgeKind
 	attributes []string
 	inCycle    bool
 }
@@ -71,7 +71,7 @@ type group struct {
 	nodes    []*node
 }
 
-func newDiagram(c *config.Config, options Options) (*diagram, error) {
+func newDiagram(c *program.Config, options Options) (*diagram, error) {
 	d := &diagram{view: options.View, groups: []*group{{}}}
 	if d.view == "" {
 		if d.view = Resources; options.Format == JSON {
@@ -112,13 +112,13 @@ func newDiagram(c *config.Config, options Options) (*diagram, error) {
 	return d, nil
 }
 
-func (d *diagram) copyGraph(c *config.Config, markCycles bool) {
-	copies := make(map[*config.Node]*node, len(c.Nodes))
+func (d *diagram) copyGraph(c *program.Config, markCycles bool) {
+	copies := make(map[*program.Node]*node, len(c.Nodes))
 	for _, original := range c.Nodes {
 		copies[original] = newNode(original)
 		d.nodes = append(d.nodes, copies[original])
 	}
-	type step struct{ from, to *config.Node }
+	type step struct{ from, to *program.Node }
 	inCycle := map[step]bool{}
 	for _, cycle := range c.Cycles {
 		for i, from := range cycle {
@@ -127,8 +127,8 @@ func (d *diagram) copyGraph(c *config.Config, markCycles bool) {
 		}
 	}
 	type reason struct {
-		to   *config.Node
-		kind config.EdgeKind
+		to   *program.Node
+		kind program.EdgeKind
 	}
 	for _, original := range c.Nodes {
 		n, merged := copies[original], map[reason]*edge{}
@@ -149,10 +149,10 @@ func (d *diagram) copyGraph(c *config.Config, markCycles bool) {
 	}
 }
 
-func newNode(original *config.Node) *node {
+func newNode(original *program.Node) *node {
 	n := &node{id: original.ID}
 	switch original.Kind {
-	case config.ResourceNode:
+	case program.ResourceNode:
 		r := original.Resource
 		n = resourceNamed(r.Addr)
 		if r.Provider != nil {
@@ -163,15 +163,15 @@ func newNode(original *config.Node) *node {
 		} else if r.Count != nil {
 			n.repetition = "count"
 		}
-	case config.ProviderNode:
+	case program.ProviderNode:
 		n.kind, n.provider = providerNode, original.Provider.Addr
-	case config.VariableNode:
+	case program.VariableNode:
 		n.kind = variableNode
-	case config.OutputNode:
+	case program.OutputNode:
 		n.kind = outputNode
-	case config.ModuleStartNode:
+	case program.ModuleStartNode:
 		n.kind, n.address.Module = moduleStartNode, original.Module.Addr
-	case config.ModuleEndNode:
+	case program.ModuleEndNode:
 		n.kind, n.address.Module = moduleEndNode, original.Module.Addr
 	}
 	return n

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -92,7 +92,7 @@ func Write(w io.Writer, g *synth.Graph, options Options) error {
 	case g == nil:
 		return errors.New("there is no graph to draw: check the error that Synth returned")
 	}
-	d, err := newDiagram((*config.Sealed)(g).Config(), options)
+	d, err := newDiagram((*program.Sealed)(g).Config(), options)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/draw"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // mermaidText spells as an entity whatever could be Mermaid, Markdown or HTML.
@@ -35,7 +35,7 @@ func writeMermaid(w *bufio.Writer, d *diagram) {
 	count := 0
 	for e := range d.edges {
 		arrow := "-.->"
-		if e.kind == config.ReferenceEdge {
+		if e.kind == program.ReferenceEdge {
 			arrow = "-->"
 		}
 		if len(e.attributes) > 0 {

@@ -8,13 +8,13 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 func everything(*node) bool { return true }
 
 // subjects tells which nodes the view is about.
-func (v View) subjects(c *config.Config, options Options) (func(*node) bool, error) {
+func (v View) subjects(c *program.Config, options Options) (func(*node) bool, error) {
 	switch v {
 	case Resources:
 		return (*node).isResource, nil
@@ -118,8 +118,8 @@ func (d *diagram) dropImplied() {
 	}
 	for _, n := range d.nodes {
 		n.edges = slices.DeleteFunc(n.edges, func(e *edge) bool {
-			return e.kind == config.ProviderEdge && e.to.kind == providerNode && followsProvider[n] ||
-				e.kind == config.MemberEdge && (followsMember[n] || precedesMember[e.to])
+			return e.kind == program.ProviderEdge && e.to.kind == providerNode && followsProvider[n] ||
+				e.kind == program.MemberEdge && (followsMember[n] || precedesMember[e.to])
 		})
 	}
 }

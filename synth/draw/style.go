@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 type colour struct{ fill, stroke string }
@@ -122,10 +122,10 @@ type lineStyle struct {
 }
 
 var lineStyles = [...]lineStyle{
-	config.ReferenceEdge: {"reference", "reference", "#6e7781", "solid", "none"},
-	config.ExplicitEdge:  {"explicit", "DependsOn", ink, "dashed", "7 4"},
-	config.ProviderEdge:  {"provider", "provider", "#8c959f", "dotted", "2 3"},
-	config.MemberEdge:    {"member", "part of module", "#8c959f", "dotted", "2 3"},
+	program.ReferenceEdge: {"reference", "reference", "#6e7781", "solid", "none"},
+	program.ExplicitEdge:  {"explicit", "DependsOn", ink, "dashed", "7 4"},
+	program.ProviderEdge:  {"provider", "provider", "#8c959f", "dotted", "2 3"},
+	program.MemberEdge:    {"member", "part of module", "#8c959f", "dotted", "2 3"},
 }
 
 // line is the colour and the width of an edge.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/synth/draw/internal/layout"
 )
 
@@ -157,7 +157,7 @@ func (p *picture) legendOfWidth(width float64) (legend string, height float64) {
 		add(fmt.Sprintf(`<rect width="%d" height="14" rx="3" fill=%q stroke=%q/>`, keyMark, s.colour.fill, s.colour.stroke), s.name)
 	}
 	for kind, style := range lineStyles {
-		if slices.ContainsFunc(p.edges, func(e *edge) bool { return e.kind == config.EdgeKind(kind) }) {
+		if slices.ContainsFunc(p.edges, func(e *edge) bool { return e.kind == program.EdgeKind(kind) }) {
 			add(line(style.stroke, style.dashes), style.meaning)
 		}
 	}

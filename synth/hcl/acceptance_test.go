@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
 )
 
 var (

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
-	"github.com/corbel-iac/corbel/internal/plan"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
 	"github.com/corbel-iac/corbel/providers/random"
+	"github.com/corbel-iac/corbel/runtime"
 )
 
 // handWritten has what a program cannot say in the same way: a repeated module,
@@ -80,7 +80,7 @@ func TestAcceptanceAdoptingAHandWrittenStack(t *testing.T) {
 	password := tofu.Run(t, "output", "-raw", "password")
 
 	result := twin.Apply(t, twin.Stack{Program: adopting, Dir: tofu.Dir})
-	assert.Equal(t, plan.Counts{Move: 3, Forget: 1}, result.Counts)
+	assert.Equal(t, runtime.Result{Moved: 3, Forgotten: 1, Rounds: 1, Outputs: result.Outputs}, *result)
 
 	require.ErrorContains(t, render(t, adopting).WriteDir(tofu.Dir), "main.tf was not written by Corbel")
 	require.NoError(t, os.Remove(filepath.Join(tofu.Dir, "main.tf")))

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
+	"github.com/corbel-iac/corbel/examples/gen/kubernetes"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/bindings/kubernetes"
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
 )
 
 // stored gives the attributes of the root module's resources, by name.
@@ -93,10 +93,17 @@ func TestAcceptanceBlocksRulesAndSetsOnAWS(t *testing.T) {
 	tw := twin.New(t, stack(true))
 
 	var corbel, tofu []string
-	for _, change := range tw.CorbelPlan().Changes {
-		if change.Visible() {
-			corbel = append(corbel, fmt.Sprint(change.Action, " ", change.Addr))
-			assert.Zero(t, change.After.GetAttr("ingress").LengthInt())
+	planned := tw.CorbelPlan()
+	for _, change := range planned.Changes() {
+		corbel = append(corbel, fmt.Sprint(change.Action, " ", change.Address))
+	}
+	document, err := planned.JSON()
+	require.NoError(t, err)
+	var parsed tfjson.Plan
+	require.NoError(t, parsed.UnmarshalJSON(document))
+	for _, change := range parsed.ResourceChanges {
+		if !change.Change.Actions.NoOp() {
+			assert.Equal(t, []any{}, change.Change.After.(map[string]any)["ingress"])
 		}
 	}
 	for line := range strings.Lines(tw.Tofu.Run(t, "plan")) {

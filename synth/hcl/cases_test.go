@@ -11,11 +11,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
+	"github.com/corbel-iac/corbel/examples/gen/kubernetes"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
-	"github.com/corbel-iac/corbel/internal/bindings/kubernetes"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/funcs"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 	"github.com/corbel-iac/corbel/providers/local"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/providers/random"
@@ -78,9 +78,9 @@ func wantedTexts(t *testing.T) (wanted []string) {
 // exported is the blocks of a root module, by their last label.
 type exported map[string]*hclsyntax.Body
 
-func parseMain(t *testing.T, program func(*infra.Scope)) exported {
+func parseMain(t *testing.T, declare func(*infra.Scope)) exported {
 	t.Helper()
-	file, problems := hclsyntax.ParseConfig([]byte(render(t, program).Files()["main.tf"]), "main.tf", hclv2.InitialPos)
+	file, problems := hclsyntax.ParseConfig([]byte(render(t, declare).Files()["main.tf"]), "main.tf", hclv2.InitialPos)
 	require.Empty(t, problems)
 	blocks := exported{}
 	for _, block := range file.Body.(*hclsyntax.Body).Blocks {
@@ -129,7 +129,7 @@ func TestReferenceInJSONIsAnEdge(t *testing.T) {
 	})
 	require.NoError(t, err)
 	var dependencies []string
-	for _, edge := range (*config.Sealed)(graph).Config().Resources[1].Node.Edges {
+	for _, edge := range (*program.Sealed)(graph).Config().Resources[1].Node.Edges {
 		dependencies = append(dependencies, edge.To.ID+" "+edge.Attribute)
 	}
 	assert.Contains(t, dependencies, "null_resource.source content")

@@ -11,8 +11,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/export"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -41,7 +41,7 @@ func Render(graph *synth.Graph, options ...Option) (*Export, error) {
 	for _, option := range options {
 		resolved = append(resolved, option.providers...)
 	}
-	result, err := export.Render((*config.Sealed)(graph).Config(), resolved)
+	result, err := export.Render((*program.Sealed)(graph).Config(), resolved)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/providers/random"
 	"github.com/corbel-iac/corbel/runtime/backend/local"

@@ -2,7 +2,7 @@ package hcl_test
 
 import (
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/providers/random"
 	"github.com/corbel-iac/corbel/providers/terraform"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/providers/null"
 	"github.com/corbel-iac/corbel/providers/terraform"
 )

@@ -2,7 +2,7 @@ package hcl_test
 
 import (
 	. "github.com/corbel-iac/corbel/infra" // Nearly every word here is one of its functions.
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 )
 
 // randomFiles are in the directory where a random program runs.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/testprovider/rec"
+	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 )
 
 // generator makes a random program. None of its expressions fails, whatever its operands come to.

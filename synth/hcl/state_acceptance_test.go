@@ -11,11 +11,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/lab/twin"
-	"github.com/corbel-iac/corbel/internal/testprovider"
+	"github.com/corbel-iac/corbel/internal/testing/recorder"
+	"github.com/corbel-iac/corbel/internal/testing/twin"
 	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/runtime/backend/local"
 )
@@ -35,9 +34,9 @@ func TestAcceptanceRefactoringKeepsEveryObject(t *testing.T) {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			world := testprovider.In(dir)
+			world := recorder.In(dir)
 			twin.Apply(t, twin.Stack{Program: beforeRefactoring, Dir: dir})
-			require.NoError(t, world.Put(testprovider.Object{ID: "e-1", Host: testprovider.DefaultHost, Name: "e"}))
+			require.NoError(t, world.Put(recorder.Object{ID: "e-1", Host: recorder.DefaultHost, Name: "e"}))
 
 			tw := twin.New(t, twin.Stack{Program: refactoring, Dir: dir})
 			refactor(tw)
@@ -74,7 +73,7 @@ func TestAcceptanceBackendAndRemoteState(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	shared := local.New(local.Config{Path: filepath.Join(dir, "network.tfstate"), WorkspaceDir: filepath.Join(dir, "spaces")})
-	network := twin.New(t, twin.Stack{Vars: map[string]cty.Value{"size": cty.NumberIntVal(2)}, Program: func(s *infra.Scope) {
+	network := twin.New(t, twin.Stack{Vars: map[string]any{"size": 2}, Program: func(s *infra.Scope) {
 		infra.StoreState(s, shared)
 		infra.Export(s, "zones", infra.Range(0, infra.Variable(s, "size", infra.Var[infra.Number]{})))
 		infra.Export(s, "key", infra.Sensitive(infra.Str("hush")))

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // AssertEdge checks that from depends directly on to: by a reference, by
@@ -52,7 +52,7 @@ func (g *Graph) both(a, b string) bool {
 	return g.declared(a) && g.declared(b)
 }
 
-func covers(address string, node *config.Node) bool {
+func covers(address string, node *program.Node) bool {
 	switch {
 	case node.ID == address:
 		return true
@@ -63,13 +63,13 @@ func covers(address string, node *config.Node) bool {
 	}
 }
 
-func (g *Graph) covered(address string) []*config.Node {
-	return slices.DeleteFunc(slices.Clone(g.config.Nodes), func(node *config.Node) bool { return !covers(address, node) })
+func (g *Graph) covered(address string) []*program.Node {
+	return slices.DeleteFunc(slices.Clone(g.config.Nodes), func(node *program.Node) bool { return !covers(address, node) })
 }
 
 // path finds a shortest way from one address to another. A direct one passes only the starts and ends of modules.
 func (g *Graph) path(from, to string, direct bool) []string {
-	previous := map[*config.Node]*config.Node{}
+	previous := map[*program.Node]*program.Node{}
 	queue := g.covered(from)
 	for _, node := range queue {
 		previous[node] = nil

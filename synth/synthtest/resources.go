@@ -4,9 +4,9 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // Resource returns the struct that a resource or a data source was written as, and ends the test
@@ -32,13 +32,13 @@ func Resource[R any](g *Graph, address string) R {
 	return written
 }
 
-func (g *Graph) written(r *config.Resource) any { return (*config.Sealed)(g.Graph).Declared(r.Addr) }
+func (g *Graph) written(r *program.Resource) any { return (*program.Sealed)(g.Graph).Declared(r.Addr) }
 
-func (g *Graph) instance(r *config.Resource, key addrs.Key) any {
+func (g *Graph) instance(r *program.Resource, key addrs.Key) any {
 	if key == addrs.NoKey {
 		return g.written(r)
 	}
-	return lang.Instantiate(g.written(r), r, key)
+	return golang.Instantiate(g.written(r), r, key)
 }
 
 // AssertEach checks a rule on every resource or data source of the type R, in all
@@ -88,7 +88,7 @@ func (g *Graph) Instances(address string) []string {
 	return addresses
 }
 
-func (g *Graph) keys(r *config.Resource) (keys []addrs.Key, known bool, problems diag.List) {
+func (g *Graph) keys(r *program.Resource) (keys []addrs.Key, known bool, problems diag.List) {
 	instances, known, problems := newWritten(g).scope().Expand(r)
 	for _, instance := range instances {
 		keys = append(keys, instance.Key)

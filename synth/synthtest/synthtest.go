@@ -14,9 +14,9 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -31,8 +31,8 @@ type T interface {
 type Graph struct {
 	*synth.Graph
 	t      T
-	config *config.Config
-	nodes  map[string]*config.Node
+	config *program.Config
+	nodes  map[string]*program.Node
 	// variables holds the values that options gave.
 	variables map[string]expr.Expr
 }
@@ -45,20 +45,20 @@ type Option struct{ variables map[string]any }
 func Vars(values map[string]any) Option { return Option{values} }
 
 // Synth runs the program, and ends the test if it has mistakes. To test for a mistake, call [synth.Synth].
-func Synth(t T, program func(*infra.Scope), options ...Option) *Graph {
+func Synth(t T, declare func(*infra.Scope), options ...Option) *Graph {
 	t.Helper()
-	graph, err := synth.Synth(program)
+	graph, err := synth.Synth(declare)
 	if err != nil {
 		t.Errorf("the program has mistakes:\n%v", err)
 		t.FailNow()
 	}
-	g := &Graph{Graph: graph, t: t, config: (*config.Sealed)(graph).Config(), nodes: map[string]*config.Node{}, variables: map[string]expr.Expr{}}
+	g := &Graph{Graph: graph, t: t, config: (*program.Sealed)(graph).Config(), nodes: map[string]*program.Node{}, variables: map[string]expr.Expr{}}
 	for _, node := range g.config.Nodes {
 		g.nodes[node.ID] = node
 	}
 	for _, option := range options {
 		for name, value := range option.variables {
-			g.variables[name] = lang.Dynamic(value)
+			g.variables[name] = golang.Dynamic(value)
 			if _, err := newWritten(g).variable(name); err != nil {
 				g.fail("var.%s: %v", name, err)
 				t.FailNow()
@@ -124,7 +124,7 @@ func (g *Graph) declared(address string) bool {
 }
 
 func (g *Graph) isModule(address string) bool {
-	return slices.ContainsFunc(g.config.Modules[1:], func(m *config.Module) bool { return string(m.Addr) == address })
+	return slices.ContainsFunc(g.config.Modules[1:], func(m *program.Module) bool { return string(m.Addr) == address })
 }
 
 // AssertAbsent is the opposite of [Graph.AssertExists].
@@ -175,7 +175,7 @@ func (g *Graph) AssertNoWarnings() bool {
 }
 
 // resource fails the test unless the address is that of a resource or a data source.
-func (g *Graph) resource(address string) *config.Resource {
+func (g *Graph) resource(address string) *program.Resource {
 	g.t.Helper()
 	if !g.declared(address) {
 		return nil

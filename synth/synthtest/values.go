@@ -9,12 +9,12 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // IsSet reports whether a field was given anything.
-func IsSet(v infra.Value) bool { return lang.Of(v) != expr.Null }
+func IsSet(v infra.Value) bool { return golang.Of(v) != expr.Null }
 
 // Value works out an Output from the program's literals, its variables (see
 // [Vars]) and the arguments of its resources. It ends the test if that is not enough.
@@ -35,13 +35,13 @@ func Value[T infra.Scalar](g *Graph, output infra.Output[T]) (result T) {
 // Items returns the elements of a list, whose length must be known as for [Value].
 func Items[E any](g *Graph, list infra.List[E]) []E {
 	g.t.Helper()
-	e := lang.Of(list)
+	e := golang.Of(list)
 	if written, ok := e.(*expr.Tuple); ok && len(written.Items) == 0 || e == expr.Null {
 		return nil
 	}
 	items := make([]E, g.known(list, hasLength).LengthInt())
 	for i := range items {
-		lang.FillAsWritten(&items[i], lang.At(lang.Ordered(e), lang.Scalar(i)))
+		golang.FillAsWritten(&items[i], golang.At(golang.Ordered(e), golang.Scalar(i)))
 	}
 	return items
 }
@@ -55,7 +55,7 @@ func Entries[E any](g *Graph, m infra.Map[E]) map[string]E {
 	entries := map[string]E{}
 	for key := range g.known(m, hasLength).Elements() {
 		var element E
-		lang.FillAsWritten(&element, lang.Get(lang.Of(m), lang.Text(key.AsString())))
+		golang.FillAsWritten(&element, golang.Get(golang.Of(m), golang.Text(key.AsString())))
 		entries[key.AsString()] = element
 	}
 	return entries
@@ -67,7 +67,7 @@ func hasLength(v cty.Value) bool {
 
 func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	g.t.Helper()
-	value, problems := newWritten(g).scope().Value(lang.Of(v))
+	value, problems := newWritten(g).scope().Value(golang.Of(v))
 	value, _ = value.UnmarkDeep()
 	switch {
 	case problems.HasErrors():
@@ -87,7 +87,7 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 // from, such as "var.region" and "module.network.aws_vpc.this.id".
 func References(v infra.Value) []string {
 	var found []string
-	expr.Walk(lang.Of(v), func(e expr.Expr) bool {
+	expr.Walk(golang.Of(v), func(e expr.Expr) bool {
 		text := spell(e)
 		if text != "" {
 			found = append(found, text)

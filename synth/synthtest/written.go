@@ -8,10 +8,10 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/eval"
-	"github.com/corbel-iac/corbel/internal/expr"
-	"github.com/corbel-iac/corbel/internal/lang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // writtenValues knows what the program itself says. What it leaves unset, a provider may fill in.
@@ -62,7 +62,7 @@ func (w writtenValues) Resource(addr addrs.Resource) cty.Value {
 	return w.resources[addr]
 }
 
-func (w writtenValues) instances(r *config.Resource) cty.Value {
+func (w writtenValues) instances(r *program.Resource) cty.Value {
 	if r == nil || r.Remote != nil {
 		return cty.DynamicVal
 	}
@@ -71,7 +71,7 @@ func (w writtenValues) instances(r *config.Resource) cty.Value {
 	if !known {
 		return cty.DynamicVal
 	}
-	written := lang.Of(w.graph.written(r))
+	written := golang.Of(w.graph.written(r))
 	values, byKey := make([]cty.Value, len(instances)), map[string]cty.Value{}
 	for i, instance := range instances {
 		values[i] = unknownIfUnset(scope.Instance(instance), written)

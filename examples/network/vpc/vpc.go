@@ -2,8 +2,8 @@
 package vpc
 
 import (
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/bindings/aws"
 )
 
 // Network is what other modules need of a VPC.

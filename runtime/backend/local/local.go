@@ -4,7 +4,7 @@ package local
 
 import (
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/state/backend/localfile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
 )
 
 // Config says where the files are. Relative paths start in the working directory.

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/state/statetest"
-	"github.com/corbel-iac/corbel/internal/state/store"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 func TestAcceptancePostgres(t *testing.T) {

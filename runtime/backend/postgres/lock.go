@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 // labelPrefix starts the application_name of a holder, which goes on with its operation and who it is.

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 // Config says where the state is. Every field is optional.
@@ -46,7 +46,7 @@ type database Config
 
 var _ backend.Backend = database{}
 
-func (d database) Block() (string, []config.BackendArgument) {
+func (d database) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments
 	public, _ := withoutPassword(d.URL)
 	arguments.Text("conn_str", public)

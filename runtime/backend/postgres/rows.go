@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
-	"github.com/corbel-iac/corbel/internal/state/journal"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
 )
 
 // placeholder fills a row that was made in order to lock it. Terraform cannot read an empty one.

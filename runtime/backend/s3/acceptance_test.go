@@ -22,12 +22,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/internal/lab"
-	"github.com/corbel-iac/corbel/internal/state"
-	"github.com/corbel-iac/corbel/internal/state/backend"
-	"github.com/corbel-iac/corbel/internal/state/statefile"
-	"github.com/corbel-iac/corbel/internal/state/statetest"
-	"github.com/corbel-iac/corbel/internal/state/store"
+	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 const key = "stacks/shop one+é.tfstate"

@@ -21,7 +21,7 @@ import (
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/encoding/httpbinding"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 const (

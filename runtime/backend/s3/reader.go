@@ -10,9 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
-	"github.com/corbel-iac/corbel/internal/state/journal"
-	"github.com/corbel-iac/corbel/internal/state/statefile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
 
 // parallelReads stays within the connections that the SDK keeps open.

@@ -15,8 +15,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/config"
-	"github.com/corbel-iac/corbel/internal/state/backend"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 // Config says where the state is. Bucket and Key are required.
@@ -53,7 +53,7 @@ type bucket Config
 
 var _ backend.Backend = bucket{}
 
-func (b bucket) Block() (string, []config.BackendArgument) {
+func (b bucket) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments
 	arguments.Text("bucket", b.Bucket)
 	arguments.Text("key", b.Key)

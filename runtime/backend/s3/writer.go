@@ -10,8 +10,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"github.com/corbel-iac/corbel/internal/state/backend"
-	"github.com/corbel-iac/corbel/internal/state/statefile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
 
 // S3 cannot append, so each record of a journal is an object: KEY.journal/LOCK-ID/NUMBER.

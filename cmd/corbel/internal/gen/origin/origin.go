@@ -1,0 +1,92 @@
+// Package origin finds the provider that an argument of corbel gen names, and reads its schema.
+package origin
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/gen"
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/provider/builtin"
+	"github.com/corbel-iac/corbel/internal/provider/install"
+	"github.com/corbel-iac/corbel/internal/provider/install/constraint"
+	"github.com/corbel-iac/corbel/internal/provider/install/lockfile"
+	"github.com/corbel-iac/corbel/internal/provider/plugin"
+)
+
+// IsPackage tells the directory of a Go package from a provider's source.
+func IsPackage(argument string) bool {
+	return strings.HasPrefix(argument, ".") || filepath.IsAbs(argument)
+}
+
+// Published installs the provider that SOURCE[@VERSION] names. VERSION is a version, a
+// constraint or "latest". Without it, the lock file's version is taken if there is one.
+func Published(ctx context.Context, argument string, options install.Options) (gen.Bindings, error) {
+	text, wanted, versioned := strings.Cut(argument, "@")
+	source, err := addrs.ParseSource(text)
+	if err != nil {
+		return gen.Bindings{}, fmt.Errorf("%w; for a provider in your own module, name its directory, such as ./provider", err)
+	}
+	if source == addrs.BuiltIn {
+		if versioned {
+			return gen.Bindings{}, fmt.Errorf("%s is built in, and has no versions", source)
+		}
+		return gen.Bindings{Source: source, Schema: builtin.Provider{}.Schema()}, nil
+	}
+
+	bindings := gen.Bindings{Source: source}
+	switch _, inexact := constraint.ParseVersion(strings.TrimPrefix(wanted, "v")); {
+	case !versioned:
+		source, wanted, err = locked(source, options.Dir)
+	case wanted == "latest":
+		wanted = ""
+	case wanted == "":
+		err = fmt.Errorf("%s lacks its version: write one such as @5.1.0, or @latest", argument)
+	case inexact == nil:
+		wanted = strings.TrimPrefix(wanted, "v")
+		if strings.Count(wanted, ".") < 2 { // the newest that starts so, as with go get
+			wanted = "~> " + wanted + ".0"
+		}
+	default:
+		bindings.Constraint = wanted
+	}
+	if err != nil {
+		return gen.Bindings{}, err
+	}
+	found, err := install.Newest(ctx, source, wanted, options)
+	if err != nil {
+		return gen.Bindings{}, err
+	}
+	cache, _ := install.CacheDir(options) // without one, the schema is only read more slowly
+	bindings.Version = found.Version
+	bindings.Schema, err = plugin.LoadSchema(ctx,
+		plugin.Executable{Source: found.Source, Path: found.Executable, Hash: found.Hash},
+		plugin.Options{Env: neutralEnviron(), CacheDir: cache, Descriptions: true})
+	return bindings, err
+}
+
+// locked returns the source and version in dir's lock file, or else source and no version.
+func locked(source addrs.Source, dir string) (addrs.Source, string, error) {
+	locks, err := lockfile.Read(filepath.Join(dir, install.LockFileName))
+	for _, host := range []string{source.Host, addrs.OpenTofuHost, addrs.TerraformHost} {
+		candidate := addrs.Source{Host: host, Namespace: source.Namespace, Type: source.Type}
+		if entry, ok := locks[candidate]; ok && source.Matches(candidate) {
+			return candidate, entry.Version.String(), nil
+		}
+	}
+	return source, "", err
+}
+
+// neutralEnviron holds only what a process needs to start. Some providers call a required
+// argument optional while its variable is set, and bindings must not depend on who made them.
+func neutralEnviron() []string {
+	needed := []string{"PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP", "TMP", "LD_LIBRARY_PATH", "TF_LOG", "TF_LOG_PATH"}
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return !slices.Contains(needed, strings.ToUpper(name))
+	})
+}

@@ -1,0 +1,188 @@
+package golang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// These constructors look into literals at once, so that the HCL shows the part and not the whole.
+
+func attr(object expr.Expr, f *field) expr.Expr {
+	if literal, ok := object.(*expr.Object); ok {
+		if i := slices.IndexFunc(literal.Items, func(item expr.Item) bool { return item.Key == f.name }); i >= 0 {
+			return literal.Items[i].Value
+		}
+		return expr.Null
+	}
+	return &expr.Attr{X: object, Name: f.name, Traits: f.traits}
+}
+
+// At is the element of a list at an index. A set must be Ordered first.
+func At(list, index expr.Expr) expr.Expr {
+	if value, ok := known(index, cty.Number); ok {
+		key, whole := addrs.KeyOf(value)
+		literal, written := list.(*expr.Tuple)
+		switch {
+		case !whole:
+			return Invalid("an index must be a whole number, zero or more", "Count from the end with infra.Len.")
+		case written && key.Index >= len(literal.Items):
+			return Invalid(fmt.Sprintf("index %d is past the end of a list of %d", key.Index, len(literal.Items)), "Indexes start at zero.")
+		case written:
+			return literal.Items[key.Index]
+		}
+	}
+	return &expr.Index{X: list, Key: index, Pos: Caller()}
+}
+
+// Get is the element of a map or an object at a key.
+func Get(collection, key expr.Expr) expr.Expr {
+	literal, written := collection.(*expr.Object)
+	if value, ok := known(key, cty.String); ok && written {
+		name := value.AsString()
+		i, found := slices.BinarySearchFunc(literal.Items, name, func(item expr.Item, name string) int { return strings.Compare(item.Key, name) })
+		if !found {
+			// The members of a struct keep the order of its fields.
+			i = slices.IndexFunc(literal.Items, func(item expr.Item) bool { return item.Key == name })
+		}
+		if i < 0 {
+			return Invalid(fmt.Sprintf("the map has no key %q", name), "Use infra.LookupOr for a key that may be missing.")
+		}
+		return literal.Items[i].Value
+	}
+	return &expr.Index{X: collection, Key: key, Pos: Caller()}
+}
+
+func sortItems(items []expr.Item) {
+	slices.SortStableFunc(items, func(a, b expr.Item) int { return strings.Compare(a.Key, b.Key) })
+}
+
+// Call applies a Terraform function.
+func Call(name string, args ...expr.Expr) expr.Expr {
+	return &expr.Call{Name: name, Args: args, Pos: Caller()}
+}
+
+// Choose is a conditional, decided at once if the condition is a literal.
+func Choose(condition, then, otherwise expr.Expr) expr.Expr {
+	if value, ok := known(condition, cty.Bool); ok && value.True() {
+		return then
+	} else if ok {
+		return otherwise
+	}
+	return &expr.Conditional{If: condition, Then: then, Else: otherwise, Pos: Caller()}
+}
+
+// Ordered converts what may be a set to a list.
+func Ordered(list expr.Expr) expr.Expr {
+	if mayBeSet(list) {
+		return Call("tolist", list)
+	}
+	return list
+}
+
+func mayBeSet(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Attr:
+		return e.Traits.Set && !holdsNoSets(e)
+	case *expr.Index, *expr.Symbol:
+		return !holdsNoSets(e)
+	case *expr.Conditional:
+		return mayBeSet(e.Then) || mayBeSet(e.Else)
+	case *expr.Call:
+		switch e.Name {
+		case "one":
+			each, ok := e.Args[0].(*expr.Splat)
+			return !ok || each.Traits.Set
+		case "sensitive", "nonsensitive", "try", "coalesce":
+			return slices.ContainsFunc(e.Args, mayBeSet)
+		case "toset", "setunion", "setintersection", "setsubtract", "fileset", "lookup", "element":
+			return true
+		}
+	}
+	return false
+}
+
+// holdsNoSets recognizes the parts of a variable or a decoded document, whose tuples tolist could spoil.
+func holdsNoSets(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Attr:
+		return holdsNoSets(e.X)
+	case *expr.Index:
+		return holdsNoSets(e.X)
+	case *expr.Symbol:
+		return holdsNoSets(e.Of)
+	case *expr.Call:
+		return e.Name == "jsondecode" || e.Name == "yamldecode"
+	default:
+		_, variable := e.(*expr.Var)
+		return variable
+	}
+}
+
+// asList turns an object that may be null into a list of at most one.
+func asList(object expr.Expr) expr.Expr {
+	if isUnset(object) {
+		return &expr.Tuple{}
+	}
+	if _, literal := object.(*expr.Object); literal {
+		return &expr.Tuple{Items: []expr.Expr{object}}
+	}
+	return &expr.Splat{X: object}
+}
+
+// splat reads a field of each object in a list.
+func splat(list expr.Expr, f *field) expr.Expr {
+	switch list := list.(type) {
+	case *expr.Tuple:
+		if len(list.Items) == 0 {
+			return list
+		}
+	case *expr.Splat:
+		traits := f.traits
+		traits.Sensitive = traits.Sensitive || list.Traits.Sensitive
+		return &expr.Splat{X: list.X, Names: append(slices.Clip(list.Names), f.name), Traits: traits}
+	}
+	return &expr.Splat{X: list, Names: []string{f.name}, Traits: f.traits}
+}
+
+func isEmptyList(e expr.Expr) bool {
+	literal, ok := e.(*expr.Tuple)
+	return ok && len(literal.Items) == 0
+}
+
+// only undoes asList. It and flatten cannot fail, so they need no position.
+func only(list expr.Expr) expr.Expr {
+	if isEmptyList(list) {
+		return expr.Null
+	}
+	if each, ok := list.(*expr.Splat); ok && len(each.Names) == 0 {
+		return each.X
+	}
+	return &expr.Call{Name: "one", Args: []expr.Expr{list}}
+}
+
+func flatten(lists expr.Expr) expr.Expr {
+	if isEmptyList(lists) {
+		return lists
+	}
+	return &expr.Call{Name: "flatten", Args: []expr.Expr{lists}}
+}
+
+func nonEmpty(list expr.Expr) expr.Expr {
+	switch list := list.(type) {
+	case *expr.Tuple:
+		return Scalar(len(list.Items) > 0)
+	case *expr.Splat:
+		if choice, ok := list.X.(*expr.Conditional); ok && len(list.Names) == 0 && isUnset(choice.Else) {
+			if _, literal := choice.Then.(*expr.Object); literal {
+				return choice.If
+			}
+		}
+	}
+	return &expr.Binary{Op: ">", X: Call("length", list), Y: Scalar(0), Pos: Caller()}
+}

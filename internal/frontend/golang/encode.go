@@ -1,0 +1,114 @@
+package golang
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// Of returns the expression for a Value or a Go string, number or bool. It is expr.Null for an unset one.
+func Of(v any) expr.Expr {
+	if v == nil {
+		return expr.Null
+	}
+	if literal := Scalar(v); literal != nil {
+		return literal
+	}
+	s, p := addressed(v)
+	return s.encode(p)
+}
+
+// Needed is Of for a value that the function called name cannot do without.
+func Needed(name string, v any) expr.Expr {
+	e := Of(v)
+	if isUnset(e) {
+		return Invalid("an unset value is passed to "+name,
+			"Set it first, or give it a fallback with infra.Coalesce. Unset values can only be left out.")
+	}
+	return e
+}
+
+func isUnset(e expr.Expr) bool { return e == nil || e == expr.Null }
+
+func (s *shape) invalid() expr.Expr {
+	return Invalid(s.problem, "Give each exported field such a type, as infra.String for string, or tag it `corbel:\"-\"`.")
+}
+
+func (s *shape) encode(p unsafe.Pointer) expr.Expr {
+	switch {
+	case s.kind <= MapKind && (*Held)(p).e != nil:
+		return (*Held)(p).e
+	case s.problem != "":
+		return s.invalid()
+	case s.kind == interfaceKind:
+		return Of(reflect.NewAt(s.typ, p).Elem().Interface())
+	case s.isStruct():
+		object, _ := s.encodeStruct(p)
+		return object
+	default:
+		return expr.Null
+	}
+}
+
+// encodeStruct gives a struct in both of the forms that a block has: an object or null, and a list of at most one.
+func (s *shape) encodeStruct(at unsafe.Pointer) (object, list expr.Expr) {
+	s, p := s.object(), s.structAt(at)
+	if p == nil {
+		return expr.Null, &expr.Tuple{}
+	}
+	o := *s.originAt(p)
+	if o != nil && o.whole != nil && s.anyAssigned(p, o) == "" {
+		if o.list != nil {
+			return o.whole, o.list
+		}
+		return o.whole, &expr.Tuple{Items: []expr.Expr{o.whole}}
+	}
+	object = s.members(p)
+	if o == nil || o.list == nil {
+		return object, &expr.Tuple{Items: []expr.Expr{object}}
+	}
+	// A changed copy of an optional block is there when the original is.
+	object = Choose(nonEmpty(o.list), object, expr.Null)
+	return object, asList(object)
+}
+
+// members spells out a struct, with null for what is unset, except that no blocks are an empty collection.
+func (s *shape) members(p unsafe.Pointer) *expr.Object {
+	o := *s.originAt(p)
+	items := make([]expr.Item, len(s.fields))
+	for i := range s.fields {
+		f := &s.fields[i]
+		var value expr.Expr
+		if at := unsafe.Add(p, f.offset); f.asList {
+			_, value = f.shape.encodeStruct(at)
+		} else {
+			value = f.shape.encode(at)
+		}
+		switch {
+		case !f.block || !isUnset(value):
+		case f.shape.kind == ListKind:
+			value = &expr.Tuple{}
+		case f.shape.kind == MapKind:
+			value = &expr.Object{}
+		}
+		items[i] = expr.Item{Key: f.name, Value: value, Copied: o != nil && isCopy(o) && s.assigned(p, o, i) == ""}
+	}
+	return &expr.Object{Items: items}
+}
+
+// isCopy tells a struct that was read from elsewhere from one that was read back from a literal.
+func isCopy(o *origin) bool {
+	_, literal := o.whole.(*expr.Object)
+	return o.whole != nil && !literal
+}
+
+// Present is true if the block, a pointer to a struct, is there.
+func Present(block any) expr.Expr {
+	s, p := addressed(block)
+	if s.problem != "" {
+		return s.invalid()
+	}
+	_, list := s.encodeStruct(p)
+	return nonEmpty(list)
+}

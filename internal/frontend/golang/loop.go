@@ -1,0 +1,153 @@
+package golang
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// maxNodes limits one expression as it would be written out. Shared parts can
+// make that size exponential in the size of the program.
+const maxNodes = 5_000_000
+
+// bounded returns e, or an Invalid if it is too large to work on.
+func bounded(e expr.Expr) expr.Expr {
+	nodes := 0
+	expr.Walk(e, func(expr.Expr) bool {
+		nodes++
+		return nodes <= maxNodes
+	})
+	if nodes > maxNodes {
+		return Invalid("written out, the expression has more than "+strconv.Itoa(maxNodes)+" parts",
+			"Work out what is known in plain Go, or keep a shared part in a terraform_data resource.")
+	}
+	return e
+}
+
+// NewLoop starts a loop over a collection. The caller adds the result, and then calls Tidy.
+func NewLoop(collection expr.Expr) *expr.For {
+	pos := Caller()
+	return &expr.For{Pos: pos, Loop: expr.Loop{
+		Over:  collection,
+		Key:   &expr.Symbol{Role: expr.LoopKey, Of: collection, Pos: pos},
+		Value: &expr.Symbol{Role: expr.LoopValue, Of: collection, Pos: pos},
+	}}
+}
+
+// Tidy gives a loop the form in which a person would write it.
+func Tidy(loop *expr.For) expr.Expr {
+	if tooLarge, ok := bounded(loop).(*expr.Invalid); ok {
+		return tooLarge
+	}
+	if each := asSplat(loop); each != nil {
+		return each
+	}
+	inner, ok := loop.Over.(*expr.For)
+	if !ok || loop.If != nil || !isFilter(inner) {
+		return loop
+	}
+	// A filtered list is renumbered, so only a filtered map keeps its keys.
+	if inner.ResultKey == nil && (expr.Uses(loop.Result, loop.Key) || expr.Uses(loop.ResultKey, loop.Key)) {
+		return loop
+	}
+	loop.Over, loop.Value.Of = inner.Over, inner.Over
+	if loop.Key != nil {
+		loop.Key.Of = inner.Over
+	}
+	loop.If = rename(inner.If, inner.Loop, loop.Loop)
+	return loop
+}
+
+func isFilter(loop *expr.For) bool {
+	keepsKeys := loop.ResultKey == nil || loop.ResultKey == expr.Expr(loop.Key) && !loop.Group
+	return loop.If != nil && loop.Result == expr.Expr(loop.Value) && keepsKeys
+}
+
+func rename(e expr.Expr, from, to expr.Loop) expr.Expr {
+	switch e {
+	case expr.Expr(from.Key):
+		return to.Key
+	case expr.Expr(from.Value):
+		return to.Value
+	default:
+		return expr.Rewrite(e, func(child expr.Expr) expr.Expr { return rename(child, from, to) })
+	}
+}
+
+// asSplat recognizes a loop over a list that only reads an attribute.
+func asSplat(loop *expr.For) expr.Expr {
+	last, ok := loop.Result.(*expr.Attr)
+	if !ok || loop.Key != nil || loop.ResultKey != nil || loop.If != nil {
+		return nil
+	}
+	if _, filtered := loop.Over.(*expr.For); filtered {
+		return nil
+	}
+	each := &expr.Splat{X: loop.Over, Traits: last.Traits}
+	for step := last; ; {
+		each.Names = slices.Insert(each.Names, 0, step.Name)
+		each.Traits.Sensitive = each.Traits.Sensitive || step.Traits.Sensitive
+		if step.X == expr.Expr(loop.Value) {
+			return each
+		}
+		if step, ok = step.X.(*expr.Attr); !ok {
+			return nil
+		}
+	}
+}
+
+// rebuild makes e again from its elements or its fields, each passed through change.
+// It leaves out the fields for which member gives nil. Null stays null.
+func rebuild(e expr.Expr, s *shape, member func(expr.Expr, *field) expr.Expr, change func(expr.Expr, *shape) expr.Expr) expr.Expr {
+	var rebuilt expr.Expr
+	if s.isStruct() {
+		object := &expr.Object{}
+		for i := range s.object().fields {
+			f := &s.object().fields[i]
+			inner := f.shape
+			if f.asList {
+				inner = &shape{kind: ListKind, elem: f.shape.elem, holdsComputed: f.shape.holdsComputed}
+			}
+			if value := member(e, f); value != nil {
+				object.Items = append(object.Items, expr.Item{Key: f.name, Value: change(value, inner)})
+			}
+		}
+		rebuilt = object
+	} else {
+		loop := NewLoop(e)
+		if loop.Result = change(loop.Value, s.elem); s.kind == MapKind {
+			loop.ResultKey = loop.Key
+		}
+		rebuilt = loop
+	}
+	if s.kind == structKind || !mayBeNull(e) {
+		return rebuilt
+	}
+	if call, ok := e.(*expr.Call); ok && call.Name == "nonsensitive" {
+		// A comparison takes on the marks of everything in its operands.
+		return Choose(Call("nonsensitive", IsNull(call.Args[0])), expr.Null, rebuilt)
+	}
+	return Choose(IsNull(e), expr.Null, rebuilt)
+}
+
+func mayBeNull(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Tuple, *expr.Object, *expr.For, *expr.Splat, *expr.Ref, *expr.Template, *expr.Secret:
+		return false
+	case *expr.Literal:
+		return isUnset(e)
+	case *expr.Call:
+		return e.Name != "sensitive" && e.Name != "nonsensitive" || mayBeNull(e.Args[0])
+	default:
+		return true
+	}
+}
+
+// IsNull compares with null.
+func IsNull(e expr.Expr) expr.Expr {
+	if _, literal := e.(*expr.Literal); literal {
+		return Scalar(isUnset(e))
+	}
+	return &expr.Binary{Op: "==", X: e, Y: expr.Null, Pos: Caller()}
+}

@@ -1,0 +1,118 @@
+package golang
+
+import (
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// sensitivity works out, without a provider, which values will carry a sensitive mark.
+type sensitivity struct {
+	program *Program
+	answers map[question]bool
+}
+
+type question struct {
+	resource *program.Resource
+	symbol   *expr.Symbol
+	part     string
+}
+
+// checkSecrets marks the outputs that a secret reaches, and refuses secrets where they would show.
+func (p *Program) checkSecrets() {
+	s := sensitivity{p, map[question]bool{}}
+	for _, r := range p.config.Resources {
+		if r.ForEach != nil && s.reaches(r.ForEach, justOutline) {
+			p.report(diag.Errorf(r.Pos, "instance keys cannot be sensitive, since they show in addresses").On(r.Addr.String(), "").
+				Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
+		}
+	}
+	for _, imported := range p.config.Imports {
+		for _, e := range []expr.Expr{imported.ID, imported.Identity} {
+			if e != nil && s.reaches(e, nil) {
+				p.report(diag.Errorf(imported.Pos, "what identifies an import cannot be sensitive, since it shows in the plan").
+					On(imported.To.String(), "").Mend("Wrap it in infra.Nonsensitive if it may be shown, or use the import command."))
+			}
+		}
+	}
+	for _, output := range p.config.Outputs {
+		output.Sensitive = s.reaches(output.Value, nil)
+	}
+}
+
+// reaches reports whether the part of e, anything in it or anything around it is marked.
+func (s sensitivity) reaches(e expr.Expr, p part) bool {
+	var traits expr.Traits
+	switch e := e.(type) {
+	case *expr.Secret:
+		return true
+	case *expr.Var:
+		variable := s.program.variables[e.Name]
+		return variable != nil && variable.Sensitive
+	case *expr.Symbol:
+		return s.inElement(e, p)
+	case *expr.Ref:
+		return s.inResource(e.Resource, p)
+	case *expr.Call:
+		traits.Sensitive = e.Name == "sensitive"
+	case *expr.Attr:
+		traits = e.Traits
+	case *expr.Splat:
+		if !p.isOutline() {
+			traits = e.Traits
+		}
+	}
+	found := traits.Sensitive || traits.HoldsSensitive && p.untyped()
+	trace(e, p, func(child expr.Expr, p part, _ influence) expr.Expr {
+		found = found || s.reaches(child, p)
+		return child
+	})
+	return found
+}
+
+// once answers each question once, which also ends the search on a cycle.
+func (s sensitivity) once(q question, p part, answer func() bool) bool {
+	q.part = strings.Join(p, "\x00")
+	if _, asked := s.answers[q]; !asked {
+		s.answers[q] = false
+		s.answers[q] = answer()
+	}
+	return s.answers[q]
+}
+
+func (s sensitivity) inElement(symbol *expr.Symbol, p part) bool {
+	if symbol.Of == nil || symbol.Role != expr.EachValue && symbol.Role != expr.LoopValue {
+		return false
+	}
+	return s.once(question{symbol: symbol}, p, func() bool { return s.reaches(symbol.Of, p.within(anyElement)) })
+}
+
+func (s sensitivity) inResource(addr addrs.Resource, p part) bool {
+	r := s.program.config.ByAddr[addr]
+	if r == nil {
+		return false
+	}
+	if r.ForEach != nil || r.Count != nil {
+		p = p.ofElement()
+	}
+	return r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool { return s.inBody(r.Body, p) })
+}
+
+// inBody follows a secret into a resource, whose attributes keep the marks of its arguments.
+func (s sensitivity) inBody(body expr.Body, p part) bool {
+	for _, argument := range body.Arguments {
+		if inner, ok := p.ofMember(argument.Name); ok && s.reaches(argument.Value, inner) {
+			return true
+		}
+	}
+	for _, block := range body.Blocks {
+		inner, ok := p.ofMember(block.Name)
+		if ok && (block.Dynamic != nil && s.reaches(block.Dynamic.Over, justOutline) || s.inBody(block.Body, inner.ofElement())) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,68 @@
+// Package golang is the machinery behind package infra: it turns Go values into
+// expressions and back, and collects a program's declarations.
+package golang
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// Value is whatever can stand in an expression, except the structs of the bindings.
+type Value interface{ value() }
+
+// Resource is a struct that embeds ResourceMark.
+type Resource interface{ resource() }
+
+// DataSource is a struct that embeds DataSourceMark.
+type DataSource interface{ dataSource() }
+
+// Provider is a struct that embeds ProviderMark.
+type Provider interface{ provider() }
+
+// Held is the content of an Output, a Map or an Any.
+type Held struct{ e expr.Expr }
+
+func (Held) value() {}
+
+// ListHeld is the content of a List. The compiler makes two functions for each
+// method of each type, promoted ones too, and large bindings have thousands of
+// List types. So it does not promote Held's methods: fmt and encoding/json find
+// them through the field.
+type ListHeld struct{ Held Held }
+
+func (ListHeld) value() {}
+
+// printed is what fmt makes of a value. Text that holds its digits is refused:
+// they outlast the changes of case and the escaping that names often go through.
+const (
+	printedDigits = "7315902648137520946"
+	printed       = "<infra.Output " + printedDigits + ": use infra.Format>"
+)
+
+// Format prints a placeholder, since the value is not known while the program runs.
+func (Held) Format(w fmt.State, _ rune) { _, _ = io.WriteString(w, printed) }
+
+// MarshalText fails, since the value is not known while the program runs.
+func (Held) MarshalText() ([]byte, error) {
+	return nil, errors.New("an Output has no value while the program runs: use infra.JSONEncode or infra.Format")
+}
+
+// The marks tell the roles of structs apart, and remember where a handle came from.
+// Those of the bindings have as few methods as can be, for the reason given at ListHeld.
+//
+//nolint:unused // Reflection reads and sets origin.
+type (
+	NestedMark     struct{ origin *origin }
+	ObjectMark     struct{ origin *origin }
+	ResourceMark   struct{ origin *origin }
+	DataSourceMark struct{ origin *origin }
+	ProviderMark   struct{ origin *origin }
+)
+
+func (ObjectMark) value()          {}
+func (ResourceMark) resource()     {}
+func (DataSourceMark) dataSource() {}
+func (ProviderMark) provider()     {}

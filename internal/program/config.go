@@ -1,0 +1,193 @@
+// Package program is the checked graph that synth produces, and that the engine,
+// the HCL writer and the drawings read. It holds nothing specific to Go structs.
+//
+// Modules only group and order: an expression may refer to a resource in any of them.
+package program
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// Config is a whole program. Its slices are in declaration order, except Nodes.
+type Config struct {
+	Resources []*Resource
+	// Modules starts with the root.
+	Modules []*Module
+	// Providers includes the default ones that are used without being declared.
+	Providers    []*Provider
+	Requirements []*Requirement
+	Variables    []*Variable
+	Outputs      []*Output
+	Moves        []Move
+	Imports      []Import
+	Forgets      []Forget
+	// Backend is nil for the default local file.
+	Backend Backend
+	// Nodes lists dependencies before their dependents, unless there are Cycles.
+	Nodes []*Node
+	// Cycles is empty in every graph that synth accepts. Each is a closed path.
+	Cycles [][]*Node
+
+	ByAddr map[addrs.Resource]*Resource
+}
+
+// Resource is a managed resource or a data source.
+type Resource struct {
+	Addr     addrs.Resource
+	Pos      diag.Pos
+	Module   *Module
+	Provider *Provider
+	Body     expr.Body
+	// At most one of ForEach (a map, an object or a set of strings) and Count is set.
+	ForEach, Count expr.Expr
+	DependsOn      []Dependency
+	Lifecycle      Lifecycle
+	// HoldsSensitive tells that its schema has a sensitive attribute at some depth.
+	HoldsSensitive bool
+	// Remote is set on a terraform_remote_state, whose Body is then empty.
+	Remote *RemoteState
+	Node   *Node
+}
+
+// Lifecycle is what Terraform's lifecycle block holds.
+type Lifecycle struct {
+	CreateBeforeDestroy bool
+	PreventDestroy      bool
+	IgnoreAllChanges    bool
+	// IgnoreChanges has attribute steps, and index steps for list positions and map keys.
+	IgnoreChanges      []cty.Path
+	ReplaceTriggeredBy []Trigger
+	Preconditions      []Condition
+	Postconditions     []Condition
+}
+
+// Trigger names a managed resource of the same module, one of its instances, or a Path within one.
+type Trigger struct {
+	Target addrs.Target
+	Path   cty.Path
+}
+
+// Condition must hold, or the run stops with Message.
+type Condition struct {
+	Holds, Message expr.Expr
+	Pos            diag.Pos
+}
+
+// Dependency is one DependsOn entry: a whole resource or a module, anywhere in the program.
+type Dependency struct {
+	Target addrs.Target
+	Pos    diag.Pos
+}
+
+// Module is a named group of resources.
+type Module struct {
+	Addr      addrs.Module
+	Name      string
+	Pos       diag.Pos
+	Parent    *Module
+	Children  []*Module
+	Resources []*Resource
+	// Position is how many of the parent's Resources were declared before this module.
+	Position int
+	// Using holds the providers given to this module, at most one of each kind.
+	Using     []*Provider
+	DependsOn []Dependency
+}
+
+// Provider is one configuration of a provider. Its Source.Type is unique to its Requirement.
+type Provider struct {
+	Addr        addrs.ProviderConfig
+	Pos         diag.Pos
+	Requirement *Requirement
+	// Declared is false for a default configuration that the program never wrote.
+	Declared bool
+	Body     expr.Body
+	Node     *Node
+}
+
+// Requirement is a provider that the program needs.
+type Requirement struct {
+	Source addrs.Source
+	// Constraints must all hold. They are the program's own if it has any, else those of its bindings.
+	Constraints []Constraint
+	// BindingsVersion is the version that the bindings were generated from.
+	BindingsVersion string
+}
+
+// Constraint limits a provider's version.
+type Constraint struct {
+	Text string
+	// Origin says who asks, such as "the bindings in example.com/shop/gen/aws".
+	Origin string
+	Pos    diag.Pos
+}
+
+// Variable is an input of the program.
+type Variable struct {
+	Name string
+	Pos  diag.Pos
+	// Type may have optional object attributes.
+	Type cty.Type
+	// Default is nil when a value must be given. It refers to nothing.
+	Default     expr.Expr
+	Description string
+	Sensitive   bool
+	// InSecret tells that it ends up in a secret place, so its default must not be written out.
+	InSecret bool
+	// Validations refer to variables only, this one among them.
+	Validations []Condition
+	Node        *Node
+}
+
+// Output is a result of the program.
+type Output struct {
+	Name        string
+	Pos         diag.Pos
+	Value       expr.Expr
+	Description string
+	// Sensitive is set when synth sees that a secret can reach the value.
+	Sensitive bool
+	Node      *Node
+}
+
+// Move renames a module, a resource or an instance. Both addresses are absolute.
+type Move struct {
+	From, To addrs.Target
+	Pos      diag.Pos
+}
+
+// Import adopts an existing object, by ID or else by Identity.
+type Import struct {
+	To           addrs.Instance
+	ID, Identity expr.Expr
+	Pos          diag.Pos
+}
+
+// Forget drops a resource or a module from state without destroying it.
+type Forget struct {
+	Target addrs.Target
+	Pos    diag.Pos
+}
+
+// Backend is a place that keeps state, as far as synth needs to know it.
+type Backend interface {
+	// Block gives the type and the arguments of the matching backend block, without credentials.
+	Block() (kind string, arguments []BackendArgument)
+}
+
+// BackendArgument is one argument of a backend block.
+type BackendArgument struct {
+	Name  string
+	Value cty.Value
+}
+
+// RemoteState reads the outputs of another stack into the attribute "outputs".
+type RemoteState struct {
+	Backend Backend
+	// Workspace is empty for the default one.
+	Workspace string
+}

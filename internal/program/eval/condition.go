@@ -1,0 +1,86 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+// Check reports the conditions that do not hold, each with its own message.
+// known is false if any of them cannot be decided yet.
+func (s Scope) Check(conditions []program.Condition) (known bool, problems diag.List) {
+	known = true
+	for _, condition := range conditions {
+		decided, more := s.check(condition)
+		known, problems = known && decided, append(problems, more.At(condition.Pos, "")...)
+	}
+	return known, problems
+}
+
+func (s Scope) check(condition program.Condition) (bool, diag.List) {
+	value, problems := s.Value(condition.Holds)
+	if problems != nil {
+		return false, problems
+	}
+	value, _ = value.Unmark()
+	holds, err := convert.Convert(value, cty.Bool)
+	switch {
+	case err != nil || holds.IsNull():
+		return false, diag.List{{Summary: "a condition must be true or false"}}
+	case !holds.IsKnown() || holds.True():
+		return holds.IsKnown(), nil
+	}
+	value, problems = s.Value(condition.Message)
+	failed := diag.Diagnostic{Summary: "a condition does not hold"}
+	switch message, err := convert.Convert(value, cty.String); {
+	case value.ContainsMarked():
+		failed.Detail = "Its message is withheld because it holds a sensitive value."
+	case err == nil && message.IsKnown() && !message.IsNull():
+		summary, detail, _ := strings.Cut(strings.TrimSpace(message.AsString()), "\n")
+		failed.Summary, failed.Detail = failed.Summary+": "+summary, detail
+	}
+	return true, append(problems, failed)
+}
+
+// Variable converts the given value, or the default if that is cty.NilVal, to
+// the variable's type, and marks it if the variable is sensitive. Check its
+// Validations once the Values hold every variable.
+func (s Scope) Variable(v *program.Variable, given cty.Value) (cty.Value, diag.List) {
+	value, problems := s.variable(v, given)
+	if problems != nil {
+		value = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep())
+	}
+	if v.Sensitive {
+		// The secrets in a default have marks of their own, which a given value and the export lack.
+		value, _ = value.UnmarkDeep()
+		value = value.Mark(expr.Sensitive)
+	}
+	return value, problems.At(v.Pos, "var."+v.Name)
+}
+
+func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.List) {
+	if given.Type() == cty.NilType {
+		if v.Default == nil {
+			return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the variable has no value").
+				Mend("Give it one with --var %s=VALUE, with --var-file, or in TF_VAR_%[1]s.", v.Name)}
+		}
+		var problems diag.List
+		if given, problems = s.Value(v.Default); problems != nil {
+			return cty.NilVal, problems
+		}
+	}
+	value, err := convert.Convert(given, v.Type)
+	switch {
+	case err == nil:
+		return value, nil
+	case v.Sensitive || given.ContainsMarked():
+		return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the value is not a valid %s", v.Type.FriendlyNameForConstraint()).Mend(withheld)}
+	default:
+		return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the value is not a valid %s: %v", v.Type.FriendlyNameForConstraint(), err)}
+	}
+}

@@ -1,0 +1,94 @@
+package eval
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+)
+
+// MaxInstances is the most instances that one ForEach or Count may make.
+const MaxInstances = 1_000_000
+
+var tooMany = diag.Diagnostic{
+	Summary: fmt.Sprintf("a resource can have at most %d instances", MaxInstances),
+	Detail:  "Check the value, or split the resource.",
+}
+
+// Instance is one repetition of a declaration.
+type Instance struct {
+	Key addrs.Key
+	// Value is the element of a ForEach, and otherwise cty.NilVal.
+	Value cty.Value
+}
+
+// Expand lists the instances of a resource in the order of their keys.
+// known is false while the keys cannot be told, and after an error.
+func (s Scope) Expand(r *program.Resource) (instances []Instance, known bool, problems diag.List) {
+	over, expand, attribute := r.ForEach, expandForEach, "for_each"
+	if r.Count != nil {
+		over, expand, attribute = r.Count, expandCount, "count"
+	}
+	if over == nil {
+		return []Instance{{}}, true, nil
+	}
+	value, problems := s.Value(over)
+	if problems == nil {
+		var err error
+		instances, known, err = expand(value)
+		problems = diag.FromError(err)
+	}
+	return instances, known, about(attribute, problems).At(r.Pos, r.Addr.String())
+}
+
+func expandForEach(v cty.Value) ([]Instance, bool, error) {
+	switch t := v.Type(); {
+	case v.IsMarked():
+		return nil, false, diag.Diagnostic{
+			Summary: "instance keys cannot be sensitive, since they show in addresses",
+			Detail:  "Use other keys, or wrap the collection in Nonsensitive if they may be shown.",
+		}
+	case v.IsNull():
+		return nil, false, diag.Diagnostic{Summary: "the collection is null", Detail: "Use an empty one for no instances."}
+	case !t.IsMapType() && !t.IsObjectType() && !t.IsSetType() && t != cty.DynamicPseudoType:
+		return nil, false, fmt.Errorf("a map or a set of strings is required, not a %s", t.FriendlyName())
+	case !v.IsKnown() || t.IsSetType() && !v.IsWhollyKnown():
+		return nil, false, nil
+	case v.LengthInt() > MaxInstances:
+		return nil, false, tooMany
+	}
+	instances := make([]Instance, 0, v.LengthInt())
+	for key, element := range v.Elements() {
+		if key.IsNull() || key.Type() != cty.String {
+			return nil, false, diag.Diagnostic{Summary: "a set of instance keys must hold strings, and no null"}
+		}
+		instances = append(instances, Instance{addrs.StringKey(key.AsString()), element})
+	}
+	return instances, true, nil
+}
+
+func expandCount(v cty.Value) ([]Instance, bool, error) {
+	// Terraform lets a count be sensitive: indexes reveal little.
+	v, _ = v.Unmark()
+	number, err := convert.Convert(v, cty.Number)
+	switch {
+	case err == nil && !number.IsKnown():
+		return nil, false, nil
+	case err != nil || number.IsNull() || !number.AsBigFloat().IsInt() || number.AsBigFloat().Sign() < 0:
+		return nil, false, diag.Diagnostic{Summary: "the count must be a whole number, zero or more"}
+	}
+	count, accuracy := number.AsBigFloat().Int64()
+	if accuracy != big.Exact || count > MaxInstances {
+		return nil, false, tooMany
+	}
+	instances := make([]Instance, count)
+	for i := range instances {
+		instances[i].Key = addrs.IntKey(i)
+	}
+	return instances, true, nil
+}

@@ -1,0 +1,114 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
+
+var (
+	binaryOperators = map[string]*hclsyntax.Operation{
+		"+": hclsyntax.OpAdd, "-": hclsyntax.OpSubtract, "*": hclsyntax.OpMultiply,
+		"/": hclsyntax.OpDivide, "%": hclsyntax.OpModulo,
+		"==": hclsyntax.OpEqual, "!=": hclsyntax.OpNotEqual,
+		"<": hclsyntax.OpLessThan, "<=": hclsyntax.OpLessThanOrEqual,
+		">": hclsyntax.OpGreaterThan, ">=": hclsyntax.OpGreaterThanOrEqual,
+		"&&": hclsyntax.OpLogicalAnd, "||": hclsyntax.OpLogicalOr,
+	}
+	unaryOperators = map[string]*hclsyntax.Operation{"!": hclsyntax.OpLogicalNot, "-": hclsyntax.OpNegate}
+)
+
+// operation has HCL evaluate one node, so that conversions, unknowns and marks
+// are exactly HCL's. The node's children call back into the evaluation.
+type operation struct {
+	ev    *evaluation
+	frame *frame
+	// seen holds the operands' values, to tell whether a failure could quote a secret.
+	seen []cty.Value
+}
+
+// operand is a child of an operation. The embedded node only makes it an HCL expression.
+type operand struct {
+	hclsyntax.LiteralValueExpr
+	operation *operation
+	expr      expr.Expr
+	// loop is set on the operands that a For evaluates for each element.
+	loop *expr.Loop
+}
+
+func (o *operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	op, f := o.operation, o.operation.frame
+	if o.loop != nil {
+		over := op.seen[0] // HCL evaluates the collection first.
+		f = f.bind(o.loop, over, context.Variables["key"], context.Variables["value"])
+	}
+	value, failures := op.ev.value(o.expr, f)
+	op.seen = append(op.seen, value)
+	return value, failures
+}
+
+func (op *operation) operand(e expr.Expr) hclsyntax.Expression { return op.looped(e, nil) }
+
+func (op *operation) looped(e expr.Expr, loop *expr.Loop) hclsyntax.Expression {
+	if e == nil {
+		return nil
+	}
+	return &operand{operation: op, expr: e, loop: loop}
+}
+
+func (op *operation) operands(list []expr.Expr) []hclsyntax.Expression {
+	operands := make([]hclsyntax.Expression, len(list))
+	for i, e := range list {
+		operands[i] = op.operand(e)
+	}
+	return operands
+}
+
+func (op *operation) run(e expr.Expr) (cty.Value, hcl.Diagnostics) {
+	node, pos := op.lower(e)
+	value, failures := node.Value(op.ev.evaluator.functions)
+	if len(failures) == 0 {
+		return value, nil
+	}
+	function := ""
+	if call, ok := e.(*expr.Call); ok {
+		function = call.Name
+	}
+	return value, adopt(failures, pos, function, op.frame.hidden() || slices.ContainsFunc(op.seen, cty.Value.ContainsMarked))
+}
+
+func (op *operation) lower(e expr.Expr) (hclsyntax.Expression, diag.Pos) {
+	switch e := e.(type) {
+	case *expr.Call:
+		return &hclsyntax.FunctionCallExpr{Name: e.Name, Args: op.operands(e.Args), ExpandFinal: e.Spread}, e.Pos
+	case *expr.Template:
+		return &hclsyntax.TemplateExpr{Parts: op.operands(e.Parts)}, e.Pos
+	case *expr.Conditional:
+		return &hclsyntax.ConditionalExpr{Condition: op.operand(e.If), TrueResult: op.operand(e.Then), FalseResult: op.operand(e.Else)}, e.Pos
+	case *expr.Binary:
+		return &hclsyntax.BinaryOpExpr{Op: binaryOperators[e.Op], LHS: op.operand(e.X), RHS: op.operand(e.Y)}, e.Pos
+	case *expr.Unary:
+		return &hclsyntax.UnaryOpExpr{Op: unaryOperators[e.Op], Val: op.operand(e.X)}, e.Pos
+	case *expr.For:
+		return &hclsyntax.ForExpr{
+			KeyVar: "key", ValVar: "value", CollExpr: op.operand(e.Over), Group: e.Group,
+			KeyExpr: op.looped(e.ResultKey, &e.Loop), ValExpr: op.looped(e.Result, &e.Loop), CondExpr: op.looped(e.If, &e.Loop),
+		}, e.Pos
+	default:
+		return op.splat(e.(*expr.Splat)), diag.Pos{}
+	}
+}
+
+func (op *operation) splat(e *expr.Splat) hclsyntax.Expression {
+	item := &hclsyntax.AnonSymbolExpr{}
+	steps := make(hcl.Traversal, len(e.Names))
+	for i, name := range e.Names {
+		steps[i] = hcl.TraverseAttr{Name: name}
+	}
+	return &hclsyntax.SplatExpr{Source: op.operand(e.X), Item: item, Each: &hclsyntax.RelativeTraversalExpr{Source: item, Traversal: steps}}
+}

@@ -1,0 +1,87 @@
+// Package eval evaluates expression trees and bodies as Terraform evaluates their HCL spelling.
+//
+// Sensitive values carry the mark expr.Sensitive. Diagnostics hold no secret.
+// They have the position of the failing expression where it has one, and no
+// address: callers complete them with diag.List.At.
+package eval
+
+import (
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
+)
+
+// Values supplies what expressions refer to, marked where it is sensitive.
+type Values interface {
+	// Resource is an object, or for ForEach an object of instances by key, or
+	// for Count a tuple of them. It is cty.DynamicVal while not known.
+	Resource(addrs.Resource) cty.Value
+	// Instance is one element of Resource, without the cost of the rest.
+	// After false, the evaluator asks for the whole resource.
+	Instance(addrs.Instance) (cty.Value, bool)
+	Variable(name string) cty.Value
+}
+
+// Unknowns is the Values in which nothing is known.
+type Unknowns struct{}
+
+// Resource is unknown.
+func (Unknowns) Resource(addrs.Resource) cty.Value { return cty.DynamicVal }
+
+// Instance is unknown.
+func (Unknowns) Instance(addrs.Instance) (cty.Value, bool) { return cty.DynamicVal, true }
+
+// Variable is unknown.
+func (Unknowns) Variable(string) cty.Value { return cty.DynamicVal }
+
+// Evaluator holds what a whole run shares. It is safe for concurrent use.
+type Evaluator struct {
+	functions *hcl.EvalContext
+}
+
+// New returns an evaluator whose file functions resolve relative paths against dir.
+func New(dir string) *Evaluator {
+	return &Evaluator{&hcl.EvalContext{Functions: funcs.Table(dir)}}
+}
+
+// Scope is a place to evaluate in. It is safe for concurrent use.
+//
+// The scopes that Instance and Self derive from one Scope remember the parts
+// of expressions that are the same for all instances. So take a new one from
+// the Evaluator whenever a value that the expressions refer to may have changed.
+type Scope struct {
+	evaluator *Evaluator
+	values    Values
+	shared    *sync.Map // expr.Expr to cty.Value
+	instance  Instance
+	self      cty.Value
+}
+
+// Scope returns a scope outside any instance. There each.key, each.value,
+// count.index and self are unknown, which serves to validate a declaration.
+func (e *Evaluator) Scope(values Values) Scope {
+	return Scope{evaluator: e, values: values, shared: &sync.Map{}}
+}
+
+// Instance returns the scope of one instance.
+func (s Scope) Instance(instance Instance) Scope {
+	s.instance = instance
+	return s
+}
+
+// Self returns the scope in which postconditions see the object.
+func (s Scope) Self(object cty.Value) Scope {
+	s.self = object
+	return s
+}
+
+// Value evaluates an expression. After an error the result is unknown.
+func (s Scope) Value(e expr.Expr) (cty.Value, diag.List) {
+	return (&evaluation{Scope: s}).checked(e, nil)
+}

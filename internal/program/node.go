@@ -1,0 +1,63 @@
+package program
+
+import "github.com/corbel-iac/corbel/internal/diag"
+
+// NodeKind tells what a node stands for.
+type NodeKind uint8
+
+// The kinds of node. The two module kinds exist only where DependsOn needs
+// them, and spare it an edge for each pair of resources.
+const (
+	ResourceNode NodeKind = iota
+	ProviderNode
+	VariableNode
+	OutputNode
+	// ModuleStartNode depends on what the module depends on, and the module's resources on it.
+	ModuleStartNode
+	// ModuleEndNode depends on everything in the module.
+	ModuleEndNode
+)
+
+// Node is a vertex of the dependency graph. The field that matches its Kind is set.
+type Node struct {
+	// ID is a resource's address, "provider.aws.tokyo", "var.NAME", "output.NAME",
+	// "module.NAME" for a module's end, or "module.NAME (start)".
+	ID string
+	// Index is the node's place in Config.Nodes.
+	Index int
+	Kind  NodeKind
+	Pos   diag.Pos
+	// Edges lead to what this node depends on. Several may lead to one node, through different attributes.
+	Edges []Edge
+
+	Resource *Resource
+	Provider *Provider
+	Variable *Variable
+	Output   *Output
+	Module   *Module
+}
+
+// EdgeKind tells why one node depends on another.
+type EdgeKind uint8
+
+// The kinds of edge.
+const (
+	// ReferenceEdge comes from an expression, a replace trigger or an import.
+	ReferenceEdge EdgeKind = iota
+	// ExplicitEdge comes from DependsOn.
+	ExplicitEdge
+	// ProviderEdge leads from a resource to its provider configuration.
+	ProviderEdge
+	// MemberEdge ties a module's start and end to its resources and child modules.
+	MemberEdge
+)
+
+// Edge is one reason for a dependency.
+type Edge struct {
+	To   *Node
+	Kind EdgeKind
+	// Attribute is the dotted path of the argument that holds the reference, or
+	// "for_each", "count", "import", "lifecycle.SETTING" or "depends_on".
+	Attribute string
+	Pos       diag.Pos
+}

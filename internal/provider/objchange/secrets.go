@@ -1,0 +1,103 @@
+package objchange
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
+)
+
+func isWriteOnly(attribute *schema.Attribute) bool { return attribute.WriteOnly }
+
+// SensitivePaths lists, in a stable order, the parts of v that the schema calls
+// sensitive, null ones too. A set that holds any is sensitive as a whole.
+func SensitivePaths(b *schema.Block, v cty.Value) []cty.Path {
+	return sortPaths(pathsWhere(b, v, nil, func(attribute *schema.Attribute, _ cty.Value) bool { return attribute.Sensitive }))
+}
+
+// pathsWhere lists the outermost attributes that match, or the sets that hold them.
+func pathsWhere(b *schema.Block, v cty.Value, path cty.Path, match func(*schema.Attribute, cty.Value) bool) []cty.Path {
+	if v.IsNull() {
+		return nil
+	}
+	var paths []cty.Path
+	for name, attribute := range b.Attributes {
+		if match(attribute, v.GetAttr(name)) {
+			paths = append(paths, path.GetAttr(name))
+		}
+	}
+	for name, nested := range nestings(b) {
+		value := v.GetAttr(name)
+		if attribute := b.Attributes[name]; attribute != nil && match(attribute, value) {
+			continue
+		}
+		for key, object := range objects(nested, value) {
+			inner := pathsWhere(nested.Block, object, into(path.GetAttr(name), value, key), match)
+			if nested.Nesting == schema.Set && len(inner) > 0 {
+				paths = append(paths, path.GetAttr(name))
+				break
+			}
+			paths = append(paths, inner...)
+		}
+	}
+	return paths
+}
+
+func sortPaths(paths []cty.Path) []cty.Path {
+	slices.SortFunc(paths, func(a, b cty.Path) int { return strings.Compare(FormatPath(a), FormatPath(b)) })
+	return paths
+}
+
+// Mark marks v sensitive at those of the paths that it has.
+func Mark(v cty.Value, paths []cty.Path) cty.Value {
+	if len(paths) == 0 {
+		return v
+	}
+	marks := make([]cty.PathValueMarks, len(paths))
+	for i, path := range paths {
+		marks[i] = cty.PathValueMarks{Path: path, Marks: cty.NewValueMarks(expr.Sensitive)}
+	}
+	return v.MarkWithPaths(marks)
+}
+
+// Unmark returns v without marks and, in a stable order, the paths that were sensitive.
+func Unmark(v cty.Value) (cty.Value, []cty.Path) {
+	if !v.ContainsMarked() {
+		return v, nil
+	}
+	bare, marks := v.UnmarkDeepWithPaths()
+	paths := make([]cty.Path, len(marks))
+	for i, mark := range marks {
+		paths[i] = mark.Path
+	}
+	return bare, sortPaths(paths)
+}
+
+// SamePaths reports whether two lists hold the same paths, order and repeats aside.
+func SamePaths(a, b []cty.Path) bool {
+	if len(a) == 0 || len(b) == 0 {
+		return len(a) == len(b)
+	}
+	return cty.NewPathSet(a...).Equal(cty.NewPathSet(b...))
+}
+
+// NullWriteOnly returns v without the values that must never be stored.
+func NullWriteOnly(b *schema.Block, v cty.Value) cty.Value { return nullWhere(b, v, isWriteOnly) }
+
+// CheckWriteOnly reports the write-only attributes for which a provider returned a value.
+func CheckWriteOnly(b *schema.Block, v cty.Value) diag.List {
+	if !v.IsKnown() {
+		return nil
+	}
+	var found problems
+	for _, path := range pathsWhere(b, v, nil, func(attribute *schema.Attribute, value cty.Value) bool {
+		return attribute.WriteOnly && !value.IsNull()
+	}) {
+		found.add(path, "returned a value for a write-only attribute")
+	}
+	return found.list()
+}

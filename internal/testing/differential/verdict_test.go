@@ -1,0 +1,169 @@
+//go:build acceptance
+
+package differential
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// verdict compares what the engines made of one step.
+type verdict struct {
+	run          run
+	design       *design
+	prior        *stateFile
+	ours, theirs outcome
+}
+
+func (v *verdict) String() string {
+	return fmt.Sprintf("Corbel: %v\n%s\n\nOpenTofu: %v\n%s\n\nplanned:\n%s\n\nprior state:\n%s",
+		v.ours.err, v.ours.log(), v.theirs.err, v.theirs.log(), strings.Join(v.theirs.actions, "\n"), v.prior.outline())
+}
+
+// failure names the cause of an error, if it is one that the step has planted.
+func (v *verdict) failure(err error) string {
+	switch {
+	case err == nil:
+		return "none"
+	case strings.Contains(err.Error(), "injected failure"):
+		return "injected"
+	case v.design.protected != nil && (strings.Contains(err.Error(), "PreventDestroy") || strings.Contains(err.Error(), "prevent_destroy")):
+		return "protected"
+	case v.run.skipRefresh && strings.Contains(err.Error(), "the host has no object"):
+		return "gone unnoticed"
+	default:
+		return unexpected
+	}
+}
+
+const unexpected = "unexpected"
+
+func (v *verdict) differences() (found []string) {
+	differ := func(what string, ours, theirs []string) {
+		for _, line := range without(ours, theirs) {
+			found = append(found, what+", only Corbel:   "+line)
+		}
+		for _, line := range without(theirs, ours) {
+			found = append(found, what+", only OpenTofu: "+line)
+		}
+	}
+	differ("order", v.ours.violations(v.ours.plan, v.prior, v.design), nil)
+	if v.failure(v.ours.err) == unexpected {
+		found = append(found, "Corbel failed for a reason that the step did not plant")
+	}
+	if v.departure() != "" {
+		return found
+	}
+	differ("failure", []string{v.failure(v.ours.err)}, []string{v.failure(v.theirs.err)})
+	if v.ours.plan != nil {
+		differ("actions", v.actionsOf(v.ours.plan), v.theirActions())
+		if v.theirs.plan != nil {
+			differ("plan", v.planFacts(v.ours.plan), v.planFacts(v.theirs.plan))
+		}
+	}
+	// That OpenTofu keeps to the same rules shows that they are the right ones.
+	broken, excused := v.theirViolations()
+	if !v.destroysRewired() {
+		differ("order", nil, broken)
+	}
+	// In another order, a failure spares other objects.
+	if (v.destroysRewired() || excused) && v.failure(v.theirs.err) == "injected" {
+		return found
+	}
+	differ("world", v.ours.world, v.theirs.world)
+	if v.run.mode == destroy && v.run.target != "" {
+		// OpenTofu also refreshes what it leaves, so only the objects that exist can be compared.
+		differ("state", v.ours.tracked(), v.theirs.tracked())
+	} else {
+		v.makeAllowances()
+		differ("state", v.ours.state.facts(), v.theirs.state.facts())
+	}
+	return found
+}
+
+func without(all, others []string) []string {
+	others = slices.Clone(others)
+	return slices.DeleteFunc(slices.Clone(all), func(line string) bool {
+		i := slices.Index(others, line)
+		if i >= 0 {
+			others = slices.Delete(others, i, i+1)
+		}
+		return i >= 0
+	})
+}
+
+func action(verb, address, previous, reason string) string {
+	// OpenTofu gives a trigger as the reason for an object that does not exist yet, too, and moves one that is gone.
+	if verb == "create" {
+		reason, previous = "", ""
+	}
+	// It also says where a data source was before its module moved.
+	if previous != "" && verb != "read" {
+		address += " from " + previous
+	}
+	return strings.TrimSpace(verb + " " + address + " " + reason)
+}
+
+// actionsOf spells a plan as OpenTofu's stream does.
+func (v *verdict) actionsOf(plan *tfjson.Plan) (actions []string) {
+	reasons := strings.NewReplacer("replace_because_", "", "replace_by_request", "requested", "replace_by_triggers", "replace_triggered_by")
+	for _, c := range plan.ResourceChanges {
+		verb, previous := string(c.Change.Actions[0]), c.PreviousAddress
+		// In the other modes OpenTofu moves objects without saying so.
+		if v.run.mode != normal {
+			previous = ""
+		}
+		switch {
+		case c.Change.Actions.Replace():
+			verb = "replace"
+		case v.isGoneForget(c):
+			continue
+		case c.Change.Actions.Forget():
+			verb = "remove"
+		case !c.Change.Actions.NoOp():
+		case previous != "":
+			verb = "move"
+		case c.Change.Importing != nil:
+			verb = "import"
+		default:
+			continue
+		}
+		actions = append(actions, action(verb, c.Address, previous, reasons.Replace(string(c.ActionReason))))
+	}
+	return actions
+}
+
+func (v *verdict) isGoneForget(c *tfjson.ResourceChange) bool {
+	return c.Change.Actions.Forget() && v.forgetsGone(c.Address, c.Change.Before.(map[string]any)["id"])
+}
+
+// planFacts spells the changes of a plan in full, a line for each part.
+func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
+	add := func(subject string, change *tfjson.Change) {
+		var parts map[string]any
+		_ = json.Unmarshal([]byte(compact(change)), &parts)
+		for name, part := range parts {
+			if !strings.HasSuffix(name, "_identity") {
+				lines = append(lines, subject+" "+name+": "+compact(part))
+			}
+		}
+	}
+	for _, c := range plan.ResourceChanges {
+		// In a refresh, OpenTofu lists a move as drift.
+		if !v.isGoneForget(c) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
+			add(c.Address, c.Change)
+		}
+	}
+	for name, change := range plan.OutputChanges {
+		// OpenTofu's destroy also deletes outputs that were never stored.
+		if v.settlesOutputs() && (v.run.mode != destroy || v.prior.Outputs[name] != nil) {
+			add("output "+name, change)
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}

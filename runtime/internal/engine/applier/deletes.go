@@ -1,0 +1,151 @@
+package applier
+
+import (
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// The stored dependencies and the program can contradict each other. The weakest rule of a cycle then gives way.
+const (
+	// oldKeysFirst deletes the dropped instances of a resource before it creates new ones.
+	oldKeysFirst schedule.Strength = iota
+	// writeBeforeLateDelete keeps a CreateBeforeDestroy object until its neighbours are written.
+	writeBeforeLateDelete
+	// declaredOnly comes from a dependency that the program has and the state lacks.
+	declaredOnly
+	// acrossProviders joins objects of two configurations, one of which may wait for the other's write.
+	acrossProviders
+	deleteBeforeWrite
+	dependentFirst
+	// groundLast keeps what a provider is configured from until that provider's deletes are done.
+	groundLast
+)
+
+// late reports whether a delete follows the writes around it.
+func (o *ordering) late(t *task) bool {
+	if _, prior := o.plan.PriorProviders[t.provider.Addr]; prior || t.change.Action == plan.DeleteThenCreate {
+		return false
+	}
+	return t.addr().Deposed != "" || o.plan.State.Objects[t.change.Addr].CreateBeforeDestroy
+}
+
+// orderDeletes places each delete among the other deletes and the writes.
+func (o *ordering) orderDeletes() {
+	if len(o.deletes) == 0 {
+		return
+	}
+	written := make(map[addrs.Instance]schedule.ID, len(o.writes))
+	for _, id := range o.writes {
+		o.enrol(id, &o.groupsOf(o.tasks[id]).writes)
+		written[o.tasks[id].change.Addr.Instance] = id
+	}
+	for _, id := range o.deletes {
+		t := o.tasks[id]
+		if o.late(t) {
+			o.enrol(id, &o.groupsOf(t).late)
+		} else {
+			o.enrol(id, &o.groupsOf(t).early)
+		}
+		if write, ok := written[t.change.Addr.Instance]; ok && t.change.Addr.Deposed != "" {
+			o.graph.Prefer(write, id, writeBeforeLateDelete)
+		}
+	}
+	for _, id := range o.deletes {
+		o.orderDelete(id)
+	}
+	for _, id := range o.writes {
+		o.eachDependency(o.tasks[id], func(g *groups, limit schedule.Strength) {
+			o.after(id, min(limit, deleteBeforeWrite), g.early...)
+			o.before(id, writeBeforeLateDelete, g.late...)
+		})
+	}
+	o.orderGround()
+	o.orderKeys()
+}
+
+// orderKeys treats a change of keys as a replacement: the new instance may be the same remote
+// object, which a later delete would take away. A failed delete does not hold up the create.
+func (o *ordering) orderKeys() {
+	for _, id := range o.deletes {
+		t := o.tasks[id]
+		if g := o.groupsOf(t); t.change.Action == plan.Delete && len(g.writes) > 0 && !o.late(t) {
+			if g.dropped == 0 {
+				g.dropped = o.add(schedule.Turn, nil)
+			}
+			o.graph.Order(id, g.dropped)
+		}
+	}
+	for _, id := range o.writes {
+		if t := o.tasks[id]; t.change.Action == plan.Create && o.groupsOf(t).dropped != 0 {
+			o.graph.Prefer(o.groupsOf(t).dropped, id, oldKeysFirst)
+		}
+	}
+}
+
+func (o *ordering) orderDelete(id schedule.ID) {
+	t, late := o.tasks[id], o.late(o.tasks[id])
+	o.eachDependency(t, func(g *groups, limit schedule.Strength) {
+		precede := func(others []*group, strength schedule.Strength) {
+			for _, other := range others {
+				if o.tasks[other.members[0]].provider == t.provider {
+					o.before(id, min(limit, strength), other)
+				} else {
+					o.before(id, min(limit, acrossProviders), other)
+				}
+			}
+		}
+		precede(g.early, dependentFirst)
+		precede(g.late, dependentFirst)
+		if late {
+			o.after(id, writeBeforeLateDelete, g.writes...)
+		} else {
+			precede(g.writes, deleteBeforeWrite)
+		}
+	})
+}
+
+// eachDependency visits the resources with steps that an object depends on, in the state or in the program.
+func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.Strength)) {
+	own := o.groupsOf(t)
+	each := func(set *state.Dependencies, limit schedule.Strength) {
+		for _, dependency := range set.Closure() {
+			if g := o.groups[dependency]; g != nil && g != own {
+				visit(g, limit)
+			}
+		}
+	}
+	stored := o.storedDependencies(t)
+	each(stored, dependentFirst)
+	if r := o.Config.ByAddr[t.change.Addr.Instance.Resource]; r != nil && t.change.Addr.Deposed == "" && !stored.Equal(o.Dependencies(r.Node)) {
+		limit := declaredOnly
+		if stored == nil && t.action != plan.Delete {
+			limit = dependentFirst
+		}
+		each(o.Dependencies(r.Node), limit)
+	}
+}
+
+// orderGround runs the deletes of a provider that is configured from the prior state while that state still holds.
+func (o *ordering) orderGround() {
+	done := map[*job.Provider]schedule.ID{}
+	for _, id := range o.deletes {
+		p := o.tasks[id].provider
+		if _, prior := o.plan.PriorProviders[p.Addr]; !prior {
+			continue
+		}
+		if _, ok := done[p]; !ok {
+			done[p] = o.add(schedule.Join, nil)
+			for _, dependency := range o.Upstream(p).Closure() {
+				if g := o.groups[dependency]; g != nil {
+					o.before(done[p], groundLast, g.early...)
+					o.before(done[p], groundLast, g.late...)
+					o.before(done[p], groundLast, g.writes...)
+				}
+			}
+		}
+		o.graph.Order(id, done[p])
+	}
+}

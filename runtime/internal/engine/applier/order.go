@@ -1,0 +1,163 @@
+package applier
+
+import (
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// order builds the schedule and returns how many steps it has. Writes follow the
+// program: the first IDs are joins that stand for the ends of its nodes.
+func (a *applier) order() (steps int) {
+	for range a.Config.Nodes {
+		a.add(schedule.Join, nil)
+	}
+	for i, n := range a.Config.Nodes {
+		a.follow(n, schedule.ID(i))
+	}
+	a.prepareConnections()
+	o := ordering{applier: a, starts: map[*program.Node]schedule.ID{}, groups: map[state.Dependency]*groups{}}
+	for _, change := range a.plan.Changes {
+		steps += o.addSteps(change)
+	}
+	for _, check := range a.plan.Checks {
+		if i, found := findChange(a.plan, check.Addr.Current()); found && !check.Known && a.plan.Changes[i].Action == plan.NoOp {
+			o.within(a.Config.ByAddr[check.Addr.Resource], a.add(schedule.Chore, &task{kind: checkTask, change: a.plan.Changes[i]}))
+		}
+	}
+	o.orderDeletes()
+	a.addOutputs()
+	return steps
+}
+
+func (a *applier) add(kind schedule.Kind, t *task) schedule.ID {
+	a.tasks = append(a.tasks, t)
+	return a.graph.Add(kind)
+}
+
+// follow makes a task wait for all that a node depends on.
+func (a *applier) follow(n *program.Node, id schedule.ID) {
+	for _, edge := range n.Edges {
+		a.graph.Order(schedule.ID(edge.To.Index), id)
+	}
+}
+
+func (a *applier) prepareConnections() {
+	written := map[addrs.Resource]bool{}
+	for _, change := range a.plan.Changes {
+		if change.Action.Writes() {
+			written[change.Addr.Instance.Resource] = true
+		}
+	}
+	stale := job.WithDependents(a.Config, func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
+	a.connections = make([]connection, len(a.Providers))
+	for i, p := range a.Providers {
+		a.connections[i] = connection{id: schedule.None, stale: p.Config.Node != nil && stale[p.Config.Node.Index]}
+	}
+}
+
+// connectionOf returns the task that configures a provider. Only those that a step needs have one.
+func (a *applier) connectionOf(p *job.Provider) schedule.ID {
+	c := &a.connections[p.Index]
+	if c.id == schedule.None {
+		c.id = a.add(schedule.Background, &task{kind: providerTask, provider: p})
+		if _, prior := a.plan.PriorProviders[p.Addr]; !prior && p.Config.Node != nil {
+			a.follow(p.Config.Node, c.id)
+		}
+		a.Pool.Warm(p.Addr)
+	}
+	return c.id
+}
+
+func (a *applier) addOutputs() {
+	if a.plan.Mode != plan.Normal {
+		return
+	}
+	changed := map[string]bool{}
+	for _, output := range a.plan.Outputs {
+		changed[output.Name] = output.Action == plan.Create || output.Action == plan.Update
+	}
+	for _, output := range a.Config.Outputs {
+		if changed[output.Name] {
+			a.graph.Order(schedule.ID(output.Node.Index), a.add(schedule.Chore, &task{kind: outputTask, output: output}))
+		}
+	}
+}
+
+// ordering is what is needed only while the schedule is built.
+type ordering struct {
+	*applier
+	// starts joins the dependencies of each resource that has several instances.
+	starts          map[*program.Node]schedule.ID
+	writes, deletes []schedule.ID
+	groups          map[state.Dependency]*groups
+}
+
+// within places a task between the dependencies of a resource and its dependents.
+func (o *ordering) within(r *program.Resource, id schedule.ID) {
+	o.graph.Order(id, schedule.ID(r.Node.Index))
+	if r.ForEach == nil && r.Count == nil {
+		o.follow(r.Node, id)
+		return
+	}
+	start, ok := o.starts[r.Node]
+	if !ok {
+		start = o.add(schedule.Join, nil)
+		o.follow(r.Node, start)
+		o.starts[r.Node], o.expansions[r.Node.Index] = start, &expansion{}
+	}
+	o.graph.Order(start, id)
+}
+
+// addSteps splits a change into its steps, and returns how many there are.
+func (o *ordering) addSteps(change *plan.Change) int {
+	switch change.Action {
+	case plan.NoOp:
+		return 0
+	case plan.Create, plan.Read, plan.Update:
+		o.addWrite(change, change.Action, "")
+	case plan.Forget:
+		o.add(schedule.Step, &task{action: plan.Forget, change: change})
+	case plan.Delete:
+		if change.DeleteWaits {
+			return 0
+		}
+		o.addDelete(change, "")
+	case plan.DeleteThenCreate:
+		o.graph.Order(o.addDelete(change, ""), o.addWrite(change, plan.Create, ""))
+		return 2
+	case plan.CreateThenDelete, plan.CreateThenForget:
+		deposed := state.NewDeposedKey()
+		create := o.addWrite(change, plan.Create, deposed)
+		switch {
+		case change.DeleteWaits:
+			return 1
+		case change.Action == plan.CreateThenForget:
+			o.graph.Order(create, o.add(schedule.Step, &task{action: plan.Forget, change: change, deposed: deposed}))
+		default:
+			o.graph.Order(create, o.addDelete(change, deposed))
+		}
+		return 2
+	}
+	return 1
+}
+
+func (o *ordering) addWrite(change *plan.Change, action plan.Action, deposed string) schedule.ID {
+	r := o.Config.ByAddr[change.Addr.Instance.Resource]
+	id := o.add(schedule.Step, &task{action: action, change: change, deposed: deposed, provider: o.ProviderOf(r)})
+	o.graph.Order(o.connectionOf(o.ProviderOf(r)), id)
+	o.within(r, id)
+	o.writes = append(o.writes, id)
+	return id
+}
+
+func (o *ordering) addDelete(change *plan.Change, deposed string) schedule.ID {
+	p := o.ProviderAt(change.Provider)
+	id := o.add(schedule.Step, &task{action: plan.Delete, change: change, deposed: deposed, provider: p})
+	o.graph.Order(o.connectionOf(p), id)
+	o.deletes = append(o.deletes, id)
+	return id
+}

@@ -1,0 +1,114 @@
+package applier
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+)
+
+// plannedValues gives each instance its planned value, or else its stored one. Steps replace them as they end.
+func plannedValues(j *job.Job, p *plan.Plan) *values.Table {
+	table := j.NewTable()
+	if p.Mode != plan.Normal {
+		return table
+	}
+	for _, r := range j.Config.Resources {
+		table.Set(r, &values.Instances{})
+	}
+	for _, deferred := range p.Deferred {
+		table.Set(j.Config.ByAddr[deferred.Addr], nil)
+	}
+	add := func(addr addrs.Object, value func() cty.Value) {
+		if r := j.Config.ByAddr[addr.Instance.Resource]; r != nil && addr.Deposed == "" && table.Of(r) != nil && addr.Instance.Key.Kind == values.KeyKind(r) {
+			instances := table.Of(r)
+			instances.Keys, instances.Values = append(instances.Keys, addr.Instance.Key), append(instances.Values, value())
+		}
+	}
+	var stored []addrs.Object
+	for addr := range p.State.Objects {
+		if _, planned := findChange(p, addr); !planned {
+			stored = append(stored, addr)
+		}
+	}
+	slices.SortFunc(stored, addrs.Object.Compare)
+	for changes := p.Changes; len(changes)+len(stored) > 0; {
+		if len(changes) == 0 || len(stored) > 0 && stored[0].Compare(changes[0].Addr) < 0 {
+			add(stored[0], func() cty.Value { return storedValue(j, p, stored[0]) })
+			stored = stored[1:]
+			continue
+		}
+		if change := changes[0]; !change.After.IsNull() {
+			add(change.Addr, func() cty.Value { return change.After })
+		}
+		changes = changes[1:]
+	}
+	return table
+}
+
+func findChange(p *plan.Plan, addr addrs.Object) (int, bool) {
+	return slices.BinarySearchFunc(p.Changes, addr, func(change *plan.Change, addr addrs.Object) int { return change.Addr.Compare(addr) })
+}
+
+func storedValue(j *job.Job, p *plan.Plan, addr addrs.Object) cty.Value {
+	stored := p.State.Objects[addr]
+	object, err := plan.Decode(addr, stored, p.Schemas[plan.TypeOf(addr.Instance.Resource, stored.Provider)])
+	if !j.ReportAt(addr, diag.FromError(err)...) {
+		return cty.DynamicVal
+	}
+	j.Report.Conceal(object.Value)
+	return object.Value
+}
+
+// expansion is what the steps of one resource share. The first to run works it out.
+type expansion struct {
+	once      sync.Once
+	scope     eval.Scope
+	instances []eval.Instance
+}
+
+// scopeOf returns the scope of an instance whose dependencies have all been applied.
+func (a *applier) scopeOf(r *program.Resource, addr addrs.Object) (eval.Scope, bool) {
+	if addr.Instance.Key == addrs.NoKey {
+		return a.Evaluator.Scope(a.table), true
+	}
+	e := a.expansions[r.Node.Index]
+	e.once.Do(func() {
+		var problems diag.List
+		e.scope = a.Evaluator.Scope(a.table)
+		e.instances, _, problems = e.scope.Expand(r)
+		a.Report.Add(problems...)
+	})
+	i, found := slices.BinarySearchFunc(e.instances, addr.Instance.Key, func(i eval.Instance, key addrs.Key) int { return i.Key.Compare(key) })
+	if !found {
+		return e.scope, a.ReportAt(addr, diag.Errorf(diag.Pos{}, "the plan has this instance, but the program no longer gives its key").
+			Mend("Something that the keys come from, such as a file, has changed. Plan again."))
+	}
+	return e.scope.Instance(e.instances[i]), true
+}
+
+// publish gives dependents the result of a step.
+func (a *applier) publish(r *program.Resource, key addrs.Key, value cty.Value) {
+	instances := a.table.Of(r)
+	i, _ := instances.Find(key)
+	instances.Values[i] = value
+}
+
+// check decides the conditions of an unchanged object that the plan could not.
+func (a *applier) check(change *plan.Change) bool {
+	r := a.Config.ByAddr[change.Addr.Instance.Resource]
+	scope, ok := a.scopeOf(r, change.Addr)
+	if !ok {
+		return false
+	}
+	_, problems := scope.Self(change.After).Check(slices.Concat(r.Lifecycle.Preconditions, r.Lifecycle.Postconditions))
+	return a.ReportAt(change.Addr, problems...)
+}

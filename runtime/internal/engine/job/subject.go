@@ -1,0 +1,147 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// Subject is one object and the process that serves it. Its methods report
+// their problems, at the user's line, and return whether they succeeded.
+type Subject struct {
+	job  *Job
+	Addr addrs.Object
+	// Resource is nil for an object that the program no longer declares.
+	Resource *program.Resource
+	Provider *Provider
+	Client   provider.Provider
+	Schema   *schema.Resource
+}
+
+// Subject looks up the schema of an object.
+func (j *Job) Subject(addr addrs.Object, p *Provider, client provider.Provider) (*Subject, bool) {
+	resource := addr.Instance.Resource
+	s := &Subject{job: j, Addr: addr, Resource: j.Config.ByAddr[resource], Provider: p, Client: client}
+	var err error
+	if s.Schema, err = Catalog(client.Schema(), resource.Mode).Lookup(resource.Type); errors.Is(err, provider.ErrNoSuchType) {
+		err = s.noSuchType()
+	}
+	return s, s.OK(diag.FromError(err)...)
+}
+
+// Catalog returns a provider's resource types or its data sources.
+func Catalog(all *provider.Schema, mode addrs.Mode) provider.Catalog {
+	if mode == addrs.Data {
+		return all.DataSources
+	}
+	return all.Resources
+}
+
+func (s *Subject) noSuchType() diag.Diagnostic {
+	pkg := s.job.Pool.Package(s.Provider.Addr.Source)
+	problem := diag.Errorf(diag.Pos{}, "provider %s %s has no type %s", pkg.Source, pkg.Version, s.TypeName())
+	if s.Resource == nil {
+		return problem.Mend("Use a version of the provider that has it, or drop the object with state rm.")
+	}
+	return problem.Mend("The bindings do not match the provider in use. Regenerate them with\n"+
+		"  corbel gen %s@%s --out DIR\nor pin the version that they were made from.", s.Provider.Config.Addr.Source, pkg.Version)
+}
+
+// TypeName is the resource type.
+func (s *Subject) TypeName() string { return s.Addr.Instance.Resource.Type }
+
+// Null is the value of the object while it does not exist.
+func (s *Subject) Null() cty.Value { return cty.NullVal(s.Schema.Block.Type()) }
+
+// OK adds problems about the object, and reports whether none is an error.
+func (s *Subject) OK(problems ...diag.Diagnostic) bool {
+	return s.job.ReportAt(s.Addr, problems...)
+}
+
+// ReportAt adds problems about an object, and reports whether none is an error.
+func (j *Job) ReportAt(addr addrs.Object, problems ...diag.Diagnostic) bool {
+	if len(problems) == 0 {
+		return true
+	}
+	var pos diag.Pos
+	if r := j.Config.ByAddr[addr.Instance.Resource]; r != nil {
+		pos = r.Pos
+	}
+	return j.Report.Add(diag.List(problems).At(pos, addr.String())...)
+}
+
+// Answered is OK for a call that an interrupt may have cut short, which is no problem to report.
+func (s *Subject) Answered(ctx context.Context, problems diag.List) bool {
+	return ctx.Err() == nil && s.OK(problems...)
+}
+
+// Behaved reports broken rules as the provider's bugs. Each summary continues "provider NAME".
+func (s *Subject) Behaved(broken ...diag.Diagnostic) bool {
+	for i, problem := range broken {
+		broken[i].Summary = fmt.Sprintf("provider %s %s", s.Provider.Addr, problem.Summary)
+		broken[i].Detail = "This is a bug in the provider. Report it to the provider's maintainers."
+	}
+	return s.OK(broken...)
+}
+
+// Bug reports one broken rule, and returns false.
+func (s *Subject) Bug(what string) bool { return s.Behaved(diag.Diagnostic{Summary: what}) }
+
+// Mark marks a value at the paths and wherever the schema asks for it.
+func (s *Subject) Mark(value cty.Value, paths []cty.Path) cty.Value {
+	return objchange.Mark(value, slices.Concat(paths, objchange.SensitivePaths(s.Schema.Block, value)))
+}
+
+// Encode returns a copy of base, which may be nil, that holds what the provider
+// returned. marked is its state with marks.
+func (s *Subject) Encode(base *state.Object, object provider.Object, marked cty.Value) (*state.Object, bool) {
+	var encoded state.Object
+	if base != nil {
+		encoded = *base
+	}
+	encoded.Provider, encoded.ProviderKey = s.Provider.Addr, addrs.NoKey
+	encoded.SchemaVersion, encoded.FlatAttributes, encoded.Private = uint64(s.Schema.Version), nil, object.Private
+	encoded.Identity, encoded.IdentitySchemaVersion = nil, 0
+	_, encoded.SensitivePaths = objchange.Unmark(marked)
+	var err error
+	encoded.Attributes, err = ctyjson.Marshal(object.State, s.Schema.Block.Type())
+	if err == nil && !object.Identity.IsNull() && s.Schema.Identity != nil {
+		encoded.IdentitySchemaVersion = uint64(s.Schema.IdentityVersion)
+		encoded.Identity, err = ctyjson.Marshal(cty.UnknownAsNull(object.Identity), s.Schema.Identity.Type())
+	}
+	if err != nil {
+		return nil, s.Bug("returned a value that cannot be stored: " + err.Error())
+	}
+	return &encoded, true
+}
+
+// Step describes a call about the object. value may have marks.
+func (s *Subject) Step(action plan.Action, value cty.Value) plan.Step {
+	return plan.Step{Addr: s.Addr, Provider: s.Provider.Addr, Action: action, ObjectID: ObjectID(value)}
+}
+
+// ObjectID is the attribute "id", if it may be shown. Providers often build it from an argument, which may be a secret.
+func ObjectID(value cty.Value) string {
+	if value.IsNull() || !value.Type().IsObjectType() || !value.Type().HasAttribute("id") {
+		return ""
+	}
+	if id := value.GetAttr("id"); id.Type() == cty.String && !id.IsMarked() && id.IsKnown() && !id.IsNull() &&
+		!report.Reveals(id.AsString(), value) {
+		return id.AsString()
+	}
+	return ""
+}

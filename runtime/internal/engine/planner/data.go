@@ -1,0 +1,64 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// planData reads a data source now, which gives a no-op, or else plans to read it at apply.
+func (p *planner) planData(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (*plan.Change, bool) {
+	change := &plan.Change{Addr: s.Addr, Provider: s.Provider.Addr, Schema: s.Schema, Before: s.Null()}
+	var stored *state.Object
+	switch {
+	case !c.Value.IsWhollyKnown():
+		change.Reason = plan.ReadBecauseConfigUnknown
+	case p.readMustWait(s.Resource):
+		change.Reason = plan.ReadBecauseDependencyPending
+	}
+	ok := true
+	if change.Reason == "" {
+		change.After, stored, ok = p.readData(ctx, s, c, task)
+	} else {
+		change.Action, change.After = plan.Read, s.Mark(objchange.PlannedData(s.Schema.Block, c.Value), c.Sensitive)
+	}
+	p.note(func(round *plan.Plan) { round.State.Apply(state.Put(s.Addr, stored)) })
+	return change, ok
+}
+
+func (p *planner) readData(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (cty.Value, *state.Object, bool) {
+	step := p.beginRead(s, cty.NilVal, task)
+	value, stored, ok := s.ReadData(ctx, c)
+	step.ObjectID = job.ObjectID(value)
+	p.Report.EndStep(&step, ok)
+	return value, stored, ok
+}
+
+// readMustWait reports whether a read now could see what this round is about to change.
+func (p *planner) readMustWait(r *program.Resource) bool {
+	if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
+		return p.nodes[r.Node.Index].behind
+	}
+	return slices.ContainsFunc(r.Node.Edges, func(edge program.Edge) bool {
+		module := edge.To.Kind == program.ModuleStartNode || edge.To.Kind == program.ModuleEndNode
+		return p.changing(edge.To) || module && p.nodes[edge.To.Index].behind
+	})
+}
+
+// dropData removes stored results of data sources. Plans do not show that.
+func (p *planner) dropData(unwanted func(addrs.Instance) bool) {
+	for addr := range p.plan.State.Objects {
+		if addr.Instance.Resource.Mode == addrs.Data && unwanted(addr.Instance) {
+			p.plan.State.Apply(state.Remove(addr))
+		}
+	}
+}

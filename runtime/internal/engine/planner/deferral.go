@@ -1,0 +1,166 @@
+package planner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// maxCauses keeps the cost of explaining a deferral from growing with the program.
+const maxCauses = 50
+
+// deferIfNeeded leaves a resource to a later round if something that it needs is not known.
+func (p *planner) deferIfNeeded(r *program.Resource, scope eval.Scope) {
+	n, provider := &p.nodes[r.Node.Index], p.ProviderOf(r)
+	var reason plan.DeferReason
+	var through func(program.Edge) bool
+	switch {
+	case p.connections[provider.Index].unknown:
+		reason, through = plan.ProviderConfigUnknown, func(edge program.Edge) bool { return edge.Kind == program.ProviderEdge }
+	case n.deferred:
+		reason, through = plan.DependencyDeferred, func(edge program.Edge) bool { return p.nodes[edge.To.Index].deferred }
+	case n.instances == nil:
+		reason, through = plan.InstancesUnknown, repeats
+	case !p.importsKnown(r, scope):
+		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Attribute == "import" }
+	default:
+		return
+	}
+	n.deferred = true
+	if n.instances == nil || len(n.instances.Keys) > 0 {
+		deferred := &plan.Deferred{Addr: r.Addr, Provider: provider.Addr, Reason: reason, WaitsFor: p.causes(r.Node, through)}
+		p.note(func(round *plan.Plan) { round.Deferred = append(round.Deferred, deferred) })
+	}
+}
+
+func anyEdge(program.Edge) bool { return true }
+
+// causes lists the nearest resources, along some edges of a node, that are yet to be applied.
+func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []addrs.Resource {
+	var causes []addrs.Resource
+	for _, edge := range at.Edges {
+		switch other := &p.nodes[edge.To.Index]; {
+		case !through(edge) || len(causes) >= maxCauses:
+		case edge.To.Kind != program.ResourceNode:
+			causes = append(causes, other.waitsFor...)
+		case other.deferred || other.pending.Load():
+			causes = append(causes, edge.To.Resource.Addr)
+		}
+	}
+	slices.SortFunc(causes, addrs.Resource.Compare)
+	return slices.Compact(causes)
+}
+
+// checkDeferrals makes sure that the round helps the deferred work, and does it no harm.
+func (p *planner) checkDeferrals(context.Context) {
+	if len(p.plan.Deferred) == 0 {
+		return
+	}
+	if !slices.ContainsFunc(p.plan.Changes, func(c *plan.Change) bool { return c.Action.Writes() || c.Action == plan.Read }) {
+		for _, deferred := range p.plan.Deferred {
+			p.ReportAt(deferred.Addr.Instance(addrs.NoKey).Current(),
+				diag.Errorf(diag.Pos{}, "it waits for values that are not known, and nothing is left to do that would make them known").
+					Mend("If you used --target, add the resources that it refers to."))
+		}
+	}
+	p.guardGround()
+	p.postponeDeletes()
+}
+
+// guardGround refuses to delete what a provider's settings come from while it has a protected object.
+// That object could not be reached afterwards, and is likely to go with it.
+func (p *planner) guardGround() {
+	deleted := p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Deletes() && c.Addr.Deposed == "" })
+	for _, h := range p.holdings {
+		if h.stored == nil || h.planned || h.provider == nil || !p.connections[h.provider.Index].unknown || !protected(h) {
+			continue
+		}
+		upstream := p.Upstream(h.provider).Closure()
+		if i := slices.IndexFunc(upstream, func(d state.Dependency) bool { return deleted[d] }); i >= 0 {
+			p.ReportAt(h.addr, diag.Errorf(diag.Pos{}, "it has PreventDestroy, and the plan would destroy %s, which its provider %s is configured from",
+				upstream[i], h.provider.Addr).Mend("Undo the change to %s, or remove the option if this object may be lost.", upstream[i]))
+		}
+	}
+}
+
+func (p *planner) resourcesWhere(matches func(*plan.Change) bool) map[state.Dependency]bool {
+	resources := map[state.Dependency]bool{}
+	for _, change := range p.plan.Changes {
+		if matches(change) {
+			resources[state.On(moves.Declared(change.Addr.Instance.Resource))] = true
+		}
+	}
+	return resources
+}
+
+// postponeDeletes keeps what deferred objects depend on until they are planned, wherever this round can do without the delete.
+func (p *planner) postponeDeletes() {
+	deferred, needed := map[state.Dependency]bool{}, map[state.Dependency]bool{}
+	for _, d := range p.plan.Deferred {
+		deferred[state.On(d.Addr)] = true
+	}
+	objects := make(map[addrs.Object]*state.Object, len(p.holdings))
+	for _, h := range p.holdings {
+		if objects[h.addr] = h.stored; h.stored == nil || h.planned || h.resource == nil || !p.nodes[h.resource.Node.Index].deferred {
+			continue
+		}
+		for _, dependency := range slices.Concat(h.stored.Dependencies.Closure(), p.Dependencies(h.resource.Node).Closure()) {
+			needed[dependency] = true
+		}
+	}
+	created := map[string]bool{}
+	for _, change := range p.plan.Changes {
+		if change.Action == plan.Create || change.Action.Replaces() {
+			created[change.Addr.Instance.Resource.Type] = true
+		}
+	}
+	deletedLast := func(c *plan.Change) bool {
+		return c.Action == plan.CreateThenDelete || c.Addr.Deposed != "" || objects[c.Addr].CreateBeforeDestroy
+	}
+	urgent := func(c *plan.Change) bool {
+		_, groundShifts := p.plan.PriorProviders[c.Provider]
+		// A new object of the same type may be the same remote one, which a later delete would take away.
+		return c.Action == plan.DeleteThenCreate ||
+			c.Action == plan.Delete && (groundShifts || created[c.Addr.Instance.Resource.Type] && !deletedLast(c))
+	}
+	deletedNow, written := p.resourcesWhere(urgent), p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Writes() })
+	var waiting []*plan.Change
+	for _, change := range p.plan.Changes {
+		if !change.Action.Deletes() || urgent(change) {
+			continue
+		}
+		stored, last := objects[change.Addr], deletedLast(change)
+		if dependsOnAny(stored.Dependencies, deletedNow) || !last && dependsOnAny(stored.Dependencies, written) {
+			continue
+		}
+		waiting = append(waiting, change)
+		if last && dependsOnAny(stored.Dependencies, deferred) {
+			needed[state.On(moves.Declared(change.Addr.Instance.Resource))] = true
+			for _, dependency := range stored.Dependencies.Closure() {
+				needed[dependency] = true
+			}
+		}
+	}
+	for _, change := range waiting {
+		change.DeleteWaits = needed[state.On(moves.Declared(change.Addr.Instance.Resource))]
+	}
+}
+
+// some names the first few and counts the rest.
+func some(names []string) string {
+	const most = 10
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,220 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+func compareImports(a, b *program.Import) int { return a.To.Key.Compare(b.To.Key) }
+
+func (p *planner) importOf(addr addrs.Instance) *program.Import {
+	declared := p.imports[addr.Resource]
+	if len(declared) == 0 {
+		return nil
+	}
+	if i, found := slices.BinarySearchFunc(declared, &program.Import{To: addr}, compareImports); found {
+		return declared[i]
+	}
+	return nil
+}
+
+// naming is the expression that says which object to import.
+func naming(declared *program.Import) expr.Expr {
+	if declared.ID != nil {
+		return declared.ID
+	}
+	return declared.Identity
+}
+
+// importsKnown checks the imports of a resource that has been expanded, and reports whether all can be done now.
+func (p *planner) importsKnown(r *program.Resource, scope eval.Scope) bool {
+	n, known := &p.nodes[r.Node.Index], true
+	for _, declared := range p.imports[r.Addr] {
+		if n.current(declared.To) != nil || !p.covers(declared.To) {
+			continue
+		}
+		value, problems := scope.Value(naming(declared))
+		if n.drops(declared.To.Key) {
+			problems = append(problems, noSuchInstance(declared.To))
+		}
+		if !p.Report.Add(problems.At(declared.Pos, declared.To.String())...) {
+			n.failed.Store(true)
+		}
+		known = known && value.IsWhollyKnown()
+	}
+	return known
+}
+
+func noSuchInstance(addr addrs.Instance) diag.Diagnostic {
+	return diag.Errorf(diag.Pos{}, "cannot import to %s, which the program does not declare", addr).
+		Mend("Declare the resource first, and check the address and its key.")
+}
+
+// planImport adds the object that a declaration names to the holdings. The result is nil after an error.
+func (p *planner) planImport(ctx context.Context, s *job.Subject, declared *program.Import, c job.Configuration,
+	task *schedule.Task,
+) (*holding, *plan.Import) {
+	marked, _ := p.Evaluator.Scope(p.table).Value(naming(declared)) // importsKnown has reported its problems.
+	p.Report.Conceal(marked)
+	request, problems := importRequest(s, declared, marked)
+	if !s.OK(problems.At(declared.Pos, "")...) {
+		return nil, nil
+	}
+	shown := &plan.Import{ID: request.ID, Identity: request.Identity}
+	if marked.ContainsMarked() {
+		shown = &plan.Import{ID: report.Hidden}
+	}
+	step := p.beginRead(s, cty.NilVal, task)
+	h := adopt(ctx, s, request, c.Sensitive)
+	if p.Report.EndStep(&step, h != nil); h != nil {
+		p.Report.Conceal(h.value())
+		// Some objects, such as a password, are imported by their secret.
+		shown.ID = report.Strike(shown.ID, h.value())
+		p.note(func(*plan.Plan) { p.holdings = append(p.holdings, h) })
+	}
+	return h, shown
+}
+
+func importRequest(s *job.Subject, declared *program.Import, marked cty.Value) (provider.ImportRequest, diag.List) {
+	request := provider.ImportRequest{TypeName: s.TypeName()}
+	value, _ := marked.UnmarkDeep()
+	if declared.ID != nil {
+		id, err := convert.Convert(value, cty.String)
+		if err != nil || id.IsNull() || id.AsString() == "" {
+			return request, diag.List{diag.Errorf(diag.Pos{}, "the ID to import must be a string that is not empty")}
+		}
+		request.ID = id.AsString()
+		return request, nil
+	}
+	block := s.Schema.Identity
+	if block == nil {
+		return request, diag.List{diag.Errorf(diag.Pos{}, "%s has no identity to import it by", s.TypeName()).Mend("Import it by its ID.")}
+	}
+	if value.IsNull() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
+		return request, diag.List{diag.Errorf(diag.Pos{}, "the identity to import must be an object")}
+	}
+	var problems diag.List
+	given, members := value.AsValueMap(), block.Empty().AsValueMap()
+	for name, member := range given {
+		var err error
+		if attribute := block.Attributes[name]; attribute == nil {
+			problems = append(problems, diag.Errorf(diag.Pos{}, "the identity of %s has no attribute %q", s.TypeName(), name))
+		} else if members[name], err = convert.Convert(member, attribute.Type); err != nil {
+			problems = append(problems, diag.Errorf(diag.Pos{}, "%q of the identity must be a %s", name, attribute.Type.FriendlyName()))
+		}
+	}
+	for name, attribute := range block.Attributes {
+		if attribute.Required && given[name].IsNull() {
+			problems = append(problems, diag.Errorf(diag.Pos{}, "the identity lacks %q, which %s needs", name, s.TypeName()))
+		}
+	}
+	if problems == nil {
+		request.Identity = cty.ObjectVal(members)
+	}
+	return request, problems
+}
+
+// adopt imports and reads one object. The result is nil after an error.
+func adopt(ctx context.Context, s *job.Subject, request provider.ImportRequest, sensitive []cty.Path) *holding {
+	imported, problems := s.Client.Import(ctx, request)
+	if !s.Answered(ctx, problems) {
+		return nil
+	}
+	imported = slices.DeleteFunc(imported, func(i provider.Imported) bool { return i.TypeName != s.TypeName() || i.Object.State.IsNull() })
+	if len(imported) > 1 {
+		s.OK(diag.Errorf(diag.Pos{}, "the import names %d objects, and one address holds one", len(imported)))
+		return nil
+	}
+	object, ok := provider.Object{State: s.Null()}, true
+	if len(imported) == 1 {
+		if object, ok = s.Accept(imported[0].Object); ok {
+			object, ok = s.Read(ctx, object)
+		}
+	}
+	if ok && object.State.IsNull() {
+		ok = s.OK(diag.Errorf(diag.Pos{}, "cannot import it: provider %s finds no such object", s.Provider.Addr).
+			Mend("Check the ID, and that the provider is configured for the right account and region."))
+	}
+	if !ok {
+		return nil
+	}
+	stored, ok := s.Encode(nil, object, s.Mark(object.State, sensitive))
+	if !ok {
+		return nil
+	}
+	return &holding{addr: s.Addr, stored: stored, resource: s.Resource, provider: s.Provider, object: object, loaded: true}
+}
+
+// Import finds an existing object for a declared instance, with its provider configured
+// from the state. It returns what to store, or nil if the job has errors to report.
+func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Instance, id string) *state.Object {
+	// Taking stock first shows the addresses that pending moves will fill.
+	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
+	p.takeStock(ctx)
+	r := j.Config.ByAddr[to.Resource]
+	switch {
+	case r == nil || r.Addr.Mode != addrs.Managed:
+		j.Report.Add(noSuchInstance(to))
+		return nil
+	case stored.Objects[to.Current()] != nil:
+		j.ReportAt(to.Current(), diag.Errorf(diag.Pos{}, "the state has an object at this address already, or one that moves there").
+			Mend("To import another in its place, drop it first with state rm."))
+		return nil
+	}
+	selected := make([]bool, len(p.nodes))
+	for _, edge := range r.Node.Edges {
+		selected[edge.To.Index] = true
+	}
+	through := j.ProviderOf(r)
+	table := p.observe(ctx, selected, nil, through)
+	if !p.connections[through.Index].ready {
+		if !j.Report.Failed() {
+			j.ReportOn(through, diag.List{diag.Errorf(diag.Pos{}, "its settings depend on objects that do not exist yet").
+				Mend("Apply those first, or declare the import with infra.Import, which waits for them.")})
+		}
+		return nil
+	}
+	if !mayHave(j.Evaluator.Scope(table), r, to.Key) {
+		j.Report.Add(noSuchInstance(to))
+		return nil
+	}
+	s, ok := p.subject(to.Current(), through)
+	if !ok {
+		return nil
+	}
+	h := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, j.Evaluator.Scope(table)))
+	if h == nil {
+		return nil
+	}
+	p.warnIfTracked(s, h)
+	j.Stamp(h.stored, r)
+	return h.stored
+}
+
+// declaredSecrets lists the arguments of an instance that the program makes sensitive. Mistakes in them are left to the next plan.
+func declaredSecrets(s *job.Subject, scope eval.Scope) []cty.Path {
+	instances, _, _ := scope.Expand(s.Resource)
+	instance := eval.Instance{}
+	if i := slices.Index(keysOf(instances), s.Addr.Instance.Key); i >= 0 {
+		instance = instances[i]
+	}
+	marked, _ := scope.Instance(instance).Body(s.Resource.Body, s.Schema.Block)
+	_, paths := objchange.Unmark(marked)
+	return paths
+}

@@ -1,0 +1,128 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+)
+
+// planManaged decides what happens to one instance of a managed resource.
+func (p *planner) planManaged(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (*plan.Change, bool) {
+	change := &plan.Change{Addr: s.Addr, Provider: s.Provider.Addr, Schema: s.Schema, Before: s.Null()}
+	h := p.nodes[s.Resource.Node.Index].current(s.Addr.Instance)
+	if declared := p.importOf(s.Addr.Instance); h == nil && declared != nil {
+		if h, change.Import = p.planImport(ctx, s, declared, c, task); h == nil {
+			return nil, false
+		}
+	}
+	switch {
+	case h == nil || h.stored == nil:
+		change.Action = plan.Create
+		return change, planCreate(ctx, s, c, change, nil)
+	case !h.loaded:
+		return nil, false
+	}
+	h.planned = true
+	change.MovedFrom, change.Before, change.BeforeIdentity = h.movedFrom, h.value(), h.object.Identity
+	if h.stored.Tainted {
+		change.Reason = plan.ReplaceBecauseTainted
+		return change, p.planReplace(ctx, s, c, h, change, nil)
+	}
+	proposal, ok := s.Propose(ctx, h.object, h.stored.SensitivePaths, c)
+	if !ok {
+		return nil, false
+	}
+	change.ReplacePaths = proposal.ReplacePaths
+	if change.Reason = p.reasonToReplace(s, proposal); change.Reason != "" {
+		return change, p.planReplace(ctx, s, c, h, change, proposal.Private)
+	}
+	change.Action, change.After, change.AfterIdentity = plan.Update, s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
+	if _, secrets := objchange.Unmark(change.After); objchange.Equal(h.object.State, proposal.State) && objchange.SamePaths(secrets, h.stored.SensitivePaths) {
+		change.Action, change.After, change.AfterIdentity = plan.NoOp, change.Before, change.BeforeIdentity
+		stamped := *h.stored
+		if p.Stamp(&stamped, s.Resource); !stamped.Equal(h.stored) {
+			h.stored = &stamped
+		}
+	}
+	return change, true
+}
+
+func planCreate(ctx context.Context, s *job.Subject, c job.Configuration, change *plan.Change, private []byte) bool {
+	proposal, ok := s.Propose(ctx, provider.Object{State: s.Null(), Private: private}, nil, c)
+	if ok {
+		change.After, change.AfterIdentity = s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
+	}
+	return ok
+}
+
+func (p *planner) planReplace(ctx context.Context, s *job.Subject, c job.Configuration, h *holding, change *plan.Change, private []byte) bool {
+	switch change.Private = h.object.Private; {
+	case h.stored.SkipDestroy:
+		change.Action = plan.CreateThenForget
+	case s.Resource.Lifecycle.PreventDestroy:
+		return s.OK(diag.Errorf(diag.Pos{}, "the plan would replace this object%s, but it has PreventDestroy", cause(change)).
+			Mend("Undo the change, or remove the option if the object may be destroyed."))
+	case p.CreateBeforeDestroy(s.Resource):
+		change.Action = plan.CreateThenDelete
+	default:
+		change.Action = plan.DeleteThenCreate
+	}
+	return planCreate(ctx, s, c, change, private)
+}
+
+func cause(change *plan.Change) string {
+	switch change.Reason {
+	case plan.ReplaceBecauseCannotUpdate:
+		return " because " + objchange.FormatPath(change.ReplacePaths[0][:min(1, len(change.ReplacePaths[0]))]) + " changes"
+	case plan.ReplaceBecauseTainted:
+		return " because it is tainted"
+	case plan.ReplaceByTriggers:
+		return " because of ReplaceTriggeredBy"
+	default:
+		return ""
+	}
+}
+
+func (p *planner) reasonToReplace(s *job.Subject, proposal job.Proposal) plan.Reason {
+	switch {
+	case slices.ContainsFunc(s.Resource.Lifecycle.ReplaceTriggeredBy, p.fires):
+		return plan.ReplaceByTriggers
+	case p.replace[s.Addr.Instance]:
+		return plan.ReplaceByRequest
+	case len(proposal.ReplacePaths) > 0:
+		return plan.ReplaceBecauseCannotUpdate
+	default:
+		return ""
+	}
+}
+
+// fires looks at the changes of earlier rounds too.
+func (p *planner) fires(trigger program.Trigger) bool {
+	n := &p.nodes[p.Config.ByAddr[trigger.Target.Resource].Node.Index]
+	changes := n.changes
+	if key := trigger.Target.Key; key != addrs.NoKey {
+		place, found := n.instances.Find(key)
+		if !found {
+			return false
+		}
+		changes = changes[place : place+1]
+	}
+	return slices.ContainsFunc(changes, func(change *plan.Change) bool {
+		if change == nil || change.Action != plan.Update && !change.Action.Replaces() {
+			return false
+		}
+		before, _ := objchange.Unmark(change.Before)
+		after, _ := objchange.Unmark(change.After)
+		before, _ = objchange.At(before, trigger.Path)
+		after, _ = objchange.At(after, trigger.Path)
+		return len(trigger.Path) == 0 || !objchange.Equal(before, after)
+	})
+}

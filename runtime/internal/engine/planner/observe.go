@@ -1,0 +1,181 @@
+package planner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// observe evaluates the program against the objects as they are, not as they
+// will be. It loads the holdings, visits the selected nodes, configures the
+// providers, and does whatever else those need.
+func (p *planner) observe(ctx context.Context, selected []bool, load []*holding, providers ...*job.Provider) *values.Table {
+	w := walk{selected: selected, used: make([]bool, len(p.Providers))}
+	listed := make(map[*holding]bool, len(load))
+	add := func(h *holding) {
+		if !listed[h] && !h.loaded {
+			listed[h], w.load, w.used[h.provider.Index] = true, append(w.load, h), true
+		}
+	}
+	for _, h := range load {
+		add(h)
+	}
+	for _, provider := range providers {
+		w.used[provider.Index] = true
+	}
+	for _, provider := range p.Providers {
+		if n := provider.Config.Node; n != nil && w.used[provider.Index] {
+			selected[n.Index] = true
+		}
+	}
+	for _, n := range slices.Backward(p.Config.Nodes) {
+		if selected[n.Index] {
+			p.selectNeeds(n, &w, add)
+		}
+	}
+	table, unknown := p.NewTable(), make([]bool, len(p.Providers))
+	w.provider = func(provider *job.Provider) {
+		unknown[provider.Index] = w.used[provider.Index] && p.connect(ctx, provider, table)
+	}
+	expansions := make([]*expansion, len(p.nodes))
+	w.node = func(n *program.Node, task *schedule.Task) {
+		switch {
+		case n.Kind == program.OutputNode:
+			p.planOutput(n.Output, table)
+		case n.Kind != program.ResourceNode:
+		case task.Part != schedule.Whole:
+			p.observeData(ctx, n.Resource, expansions[n.Index], table.Of(n.Resource), task)
+		default:
+			if expansions[n.Index] = p.observeResource(n.Resource, table); n.Resource.Addr.Mode == addrs.Data {
+				task.Split(len(expansions[n.Index].instances))
+			}
+		}
+	}
+	// After an error, unknown values are only its echo.
+	if p.walk(ctx, w); !p.Report.Failed() {
+		for _, provider := range p.Providers {
+			if unknown[provider.Index] {
+				p.reportStranded(provider, w.load)
+			}
+		}
+	}
+	return table
+}
+
+// selectNeeds leaves out the arguments of managed resources, whose values come from the state.
+func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*holding)) {
+	held := p.nodes[n.Index].held
+	managed := n.Kind == program.ResourceNode && n.Resource.Addr.Mode == addrs.Managed
+	for _, edge := range n.Edges {
+		if !managed || edge.Kind == program.ProviderEdge || len(held) == 0 && repeats(edge) {
+			w.selected[edge.To.Index] = true
+		}
+	}
+	if n.Kind == program.ResourceNode && !managed {
+		w.used[p.ProviderOf(n.Resource).Index] = true
+	}
+	for _, h := range held {
+		if p.Mode != plan.RefreshOnly || p.covers(h.addr.Instance) {
+			load(h)
+		}
+	}
+}
+
+func repeats(edge program.Edge) bool {
+	return edge.Attribute == "for_each" || edge.Attribute == "count"
+}
+
+// observeResource gives a resource the instances that it has in the state, or else unknown ones for those that it declares.
+func (p *planner) observeResource(r *program.Resource, table *values.Table) *expansion {
+	stored := &values.Instances{}
+	for _, h := range p.nodes[r.Node.Index].held {
+		if key := h.addr.Instance.Key; h.loaded && h.stored != nil && h.addr.Deposed == "" && key.Kind == values.KeyKind(r) {
+			stored.Keys, stored.Values = append(stored.Keys, key), append(stored.Values, h.value())
+		}
+	}
+	if len(stored.Keys) > 0 {
+		table.Set(r, stored)
+		return nil
+	}
+	scope := p.Evaluator.Scope(table)
+	instances, known, problems := scope.Expand(r)
+	if p.Report.Add(problems...); known {
+		table.Set(r, values.NewInstances(keysOf(instances)))
+	}
+	return &expansion{scope: scope, instances: instances}
+}
+
+// observeData leaves a data source unknown if it needs an object that does not exist.
+func (p *planner) observeData(ctx context.Context, r *program.Resource, e *expansion, into *values.Instances, task *schedule.Task) {
+	instance, provider := e.instances[task.Part], p.ProviderOf(r)
+	if !p.connections[provider.Index].ready {
+		return
+	}
+	s, ok := p.subject(r.Addr.Instance(instance.Key).Current(), provider)
+	if !ok {
+		return
+	}
+	c, ok := s.Evaluate(e.scope.Instance(instance))
+	if !ok || !c.Value.IsWhollyKnown() || !s.Validate(ctx, c) {
+		return
+	}
+	value, stored, ok := p.readData(ctx, s, c, task)
+	if !ok {
+		return
+	}
+	if into.Values[task.Part] = value; p.Mode == plan.RefreshOnly {
+		p.note(func(round *plan.Plan) { round.State.Apply(state.Put(s.Addr, stored)) })
+	}
+}
+
+// reportStranded names the objects that cannot be reached, because their provider's settings come from objects that are gone.
+func (p *planner) reportStranded(provider *job.Provider, wanted []*holding) {
+	var stranded []string
+	for _, h := range wanted {
+		if h.provider == provider {
+			stranded = append(stranded, h.addr.Instance.String())
+		}
+	}
+	if len(stranded) == 0 {
+		return
+	}
+	p.ReportOn(provider, diag.List{diag.Errorf(diag.Pos{}, "the provider cannot be configured: its settings come from an object that does not exist").Mend(
+		"It is needed to reach %s.\nIf they went with what the provider was connected to, drop them with: state rm ADDRESS\n"+
+			"If not, make what its settings refer to first, with --target.", some(stranded))})
+}
+
+// mayHave reports whether a resource may have an instance, as far as can be told.
+func mayHave(scope eval.Scope, r *program.Resource, key addrs.Key) bool {
+	instances, known, _ := scope.Expand(r)
+	return key.Kind == values.KeyKind(r) && (!known || slices.Contains(keysOf(instances), key))
+}
+
+// planRefresh brings the state and the outputs up to date with the objects.
+func (p *planner) planRefresh(ctx context.Context) {
+	selected := p.selectNodes()
+	var load []*holding
+	for _, h := range p.holdings {
+		if p.covers(h.addr.Instance) && p.reachable(h) {
+			load = append(load, h)
+		}
+	}
+	p.observe(ctx, selected, load)
+	for _, h := range load {
+		if h.resource != nil && h.stored != nil && h.addr.Deposed == "" {
+			// Only an apply lifts the protection.
+			protected := h.stored.PreventDestroy
+			h.stored = p.Restamp(h.stored, h.resource)
+			h.stored.PreventDestroy = h.stored.PreventDestroy || protected
+		}
+	}
+	p.dropOutputs()
+}

@@ -1,0 +1,165 @@
+// Package planner decides what one round does. It reads objects and asks providers for plans, and changes nothing.
+package planner
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// Request says what to plan.
+type Request struct {
+	Mode        plan.Mode
+	SkipRefresh bool
+	Targets     []addrs.Target
+	Replace     []addrs.Instance
+}
+
+// History is what a round needs to know of those before it. The zero value starts the first.
+//
+// A resource is planned in one round only. Were it planned again, a change that
+// never settles would make its dependents wait for ever.
+type History struct {
+	// Values are the results of the last round's apply.
+	Values *values.Table
+
+	round   int
+	nodes   []node
+	schemas map[plan.Type]*schema.Resource
+}
+
+type planner struct {
+	*job.Job
+	Request
+	earlier History
+
+	targets, forgotten targetSet
+	replace            map[addrs.Instance]bool
+	imports            map[addrs.Resource][]*program.Import
+
+	// nodes is by index in the graph, and connections by Provider.Index.
+	nodes       []node
+	connections []connection
+	holdings    []*holding
+	table       *values.Table
+
+	// mu guards plan while tasks run.
+	mu   sync.Mutex
+	plan *plan.Plan
+}
+
+func newPlanner(j *job.Job, stored *state.State, request Request, earlier History) *planner {
+	p := &planner{
+		Job: j, Request: request, earlier: earlier, table: j.NewTable(),
+		targets: newTargetSet(request.Targets), forgotten: forgotten(j.Config),
+		replace: map[addrs.Instance]bool{}, imports: map[addrs.Resource][]*program.Import{},
+		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
+		plan: &plan.Plan{
+			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Variables: j.Variables,
+			State: stored, Schemas: map[plan.Type]*schema.Resource{}, PriorProviders: map[addrs.ProviderConfig]cty.Value{},
+		},
+	}
+	maps.Copy(p.plan.Schemas, earlier.schemas)
+	for _, addr := range request.Replace {
+		p.replace[addr] = true
+	}
+	for i, declared := range j.Config.Imports {
+		p.imports[declared.To.Resource] = append(p.imports[declared.To.Resource], &j.Config.Imports[i])
+	}
+	for _, declared := range p.imports {
+		slices.SortFunc(declared, compareImports)
+	}
+	return p
+}
+
+// Plan plans one round from a state, which it takes over. The plan is
+// worthless if the job has errors to report, or if ctx was cancelled.
+func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request, earlier History) (*plan.Plan, History) {
+	p := newPlanner(j, stored, request, earlier)
+	j.Report.StartPhase(plan.Planning, p.plan.Round, 0)
+	defer j.Report.EndPhase()
+
+	stages := []func(context.Context){p.checkDependencies, p.takeStock}
+	switch request.Mode {
+	case plan.Normal:
+		stages = append(stages, p.planProgram, p.planRemovals, p.guardImports, p.checkDeferrals)
+	case plan.Destroy:
+		stages = append(stages, p.planDestroy)
+	case plan.RefreshOnly:
+		stages = append(stages, p.planRefresh)
+	}
+	for _, stage := range append(stages, p.assemble, p.checkDependencies) {
+		if ctx.Err() == nil && !j.Report.Failed() {
+			stage(ctx)
+		}
+	}
+	if len(p.plan.Deferred) == 0 {
+		return p.plan, History{}
+	}
+	return p.plan, History{round: p.plan.Round, nodes: p.nodes, schemas: p.plan.Schemas}
+}
+
+// checkDependencies refuses a program whose state would be too large, before that costs the memory.
+func (p *planner) checkDependencies(context.Context) {
+	if p.Mode == plan.Destroy {
+		return
+	}
+	p.Report.Add(diag.FromError(state.CheckDependencies(func(yield func(*state.Dependencies) bool) {
+		for i, n := range p.Config.Nodes {
+			if n.Kind != program.ResourceNode || n.Resource.Addr.Mode != addrs.Managed {
+				continue
+			}
+			for range max(1, len(p.nodes[i].changes)) {
+				if !yield(p.Dependencies(n)) {
+					return
+				}
+			}
+		}
+	}))...)
+}
+
+// note edits the plan from a task.
+func (p *planner) note(edit func(*plan.Plan)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	edit(p.plan)
+}
+
+// subject also keeps the object's schema for the plan.
+func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*job.Subject, bool) {
+	s, ok := p.Subject(addr, provider, p.connections[provider.Index].client)
+	if ok {
+		p.note(func(round *plan.Plan) { round.Schemas[plan.TypeOf(addr.Instance.Resource, provider.Addr)] = s.Schema })
+	}
+	return s, ok
+}
+
+func (p *planner) assemble(context.Context) {
+	round := p.plan
+	for _, h := range p.holdings {
+		round.State.Apply(state.Put(h.addr, h.stored))
+		if h.movedFrom != (addrs.Instance{}) && !h.planned && h.stored != nil {
+			p.show(h, plan.NoOp)
+		}
+	}
+	byAddress := func(a, b *plan.Change) int { return a.Addr.Compare(b.Addr) }
+	slices.SortFunc(round.Changes, byAddress)
+	slices.SortFunc(round.Drift, byAddress)
+	slices.SortFunc(round.Outputs, func(a, b *plan.OutputChange) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(round.Deferred, func(a, b *plan.Deferred) int { return a.Addr.Compare(b.Addr) })
+	slices.SortFunc(round.Checks, func(a, b plan.Check) int { return a.Addr.Compare(b.Addr) })
+}

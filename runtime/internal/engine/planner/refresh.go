@@ -1,0 +1,119 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+)
+
+// load upgrades and refreshes an object, if its provider is ready.
+func (p *planner) load(ctx context.Context, h *holding, task *schedule.Task) {
+	if h.loaded || !p.connections[h.provider.Index].ready {
+		return
+	}
+	s, ok := p.subject(h.addr, h.provider)
+	if !ok {
+		return
+	}
+	object, ok := s.Upgrade(ctx, h.stored)
+	if !ok {
+		return
+	}
+	marked := s.Mark(object.State, h.stored.SensitivePaths)
+	p.Report.Conceal(marked)
+	if !p.SkipRefresh || p.changedProvider(h) {
+		if object, marked, ok = p.refresh(ctx, s, h, object, marked, task); !ok {
+			return
+		}
+	}
+	if object.State.IsNull() {
+		h.stored, h.loaded = nil, true
+	} else if stored, ok := s.Encode(h.stored, object, marked); ok {
+		if !stored.Equal(h.stored) {
+			h.stored = stored
+		}
+		h.object, h.loaded = object, true
+	}
+}
+
+// changedProvider reports whether an object waited for its provider's new settings, under which it may not exist.
+func (p *planner) changedProvider(h *holding) bool {
+	if h.resource == nil || p.earlier.nodes == nil {
+		return false
+	}
+	return p.earlier.nodes[h.resource.Provider.Node.Index].deferred
+}
+
+func (p *planner) refresh(ctx context.Context, s *job.Subject, h *holding, stored provider.Object, before cty.Value,
+	task *schedule.Task,
+) (provider.Object, cty.Value, bool) {
+	step := p.beginRead(s, before, task)
+	object, ok := s.Read(ctx, stored)
+	p.Report.EndStep(&step, ok)
+	if !ok || object.State.RawEquals(stored.State) {
+		object.State = stored.State
+		return object, before, ok
+	}
+	after := s.Mark(object.State, h.stored.SensitivePaths)
+	p.Report.Conceal(after)
+	drift := &plan.Change{
+		Addr: h.addr, MovedFrom: h.movedFrom, Provider: h.provider.Addr, Schema: s.Schema, Action: plan.Update, Before: before, After: after,
+	}
+	if object.State.IsNull() {
+		drift.Action = plan.Delete
+		warnIfMisdirected(s, h)
+	}
+	if h.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
+		p.note(func(round *plan.Plan) { round.Drift = append(round.Drift, drift) })
+	}
+	return object, after, true
+}
+
+// warnIfMisdirected speaks up when an object may only seem gone, because the provider now looks somewhere else.
+func warnIfMisdirected(s *job.Subject, h *holding) {
+	const untracked = "If it still exists, applying leaves it untracked. "
+	switch old := h.stored.Provider; {
+	case old.Alias != h.provider.Addr.Alias:
+		s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", h.provider.Addr, old).
+			Mend(untracked+"To delete it, destroy it through %s first.", old))
+	case h.resource == nil && !h.provider.Config.Declared && len(s.Client.Schema().Provider.Attributes) > 0:
+		s.OK(diag.Warnf(diag.Pos{}, "provider %s, which the program does not configure, does not find the object", old).
+			Mend(untracked + "If the program used to configure the provider, keep that until its objects are deleted."))
+	}
+}
+
+func (p *planner) beginRead(s *job.Subject, value cty.Value, task *schedule.Task) plan.Step {
+	step := s.Step(plan.Read, value)
+	step.Ready = task.Ready
+	p.Report.Step(plan.StepStarted, &step)
+	return step
+}
+
+// differs overlooks nulls that turn into empty values and back, as they do on the legacy SDK's first read.
+func differs(a, b cty.Value) bool {
+	switch t := a.Type(); {
+	case a.IsNull() || b.IsNull():
+		return !vacant(a) || !vacant(b)
+	case t.IsPrimitiveType() || t.IsSetType() || !t.Equals(b.Type()) || a.LengthInt() != b.LengthInt():
+		return !objchange.Equal(a, b)
+	}
+	for left, right := a.ElementIterator(), b.ElementIterator(); left.Next() && right.Next(); {
+		leftKey, leftValue := left.Element()
+		rightKey, rightValue := right.Element()
+		if !leftKey.RawEquals(rightKey) || differs(leftValue, rightValue) {
+			return true
+		}
+	}
+	return false
+}
+
+func vacant(v cty.Value) bool {
+	return v.IsNull() || v.Type().IsCollectionType() && v.LengthInt() == 0 || v.RawEquals(cty.StringVal(""))
+}

@@ -1,0 +1,114 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+)
+
+// targetSet answers at a cost that does not grow with the resources that it names.
+type targetSet struct {
+	modules []addrs.Target
+	// keys holds NoKey for a whole resource.
+	keys map[addrs.Resource][]addrs.Key
+}
+
+func newTargetSet(targets []addrs.Target) targetSet {
+	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}}
+	for _, target := range targets {
+		if target.IsModule() {
+			set.modules = append(set.modules, target)
+		} else {
+			set.keys[target.Resource] = append(set.keys[target.Resource], target.Key)
+		}
+	}
+	return set
+}
+
+func forgotten(c *program.Config) targetSet {
+	targets := make([]addrs.Target, len(c.Forgets))
+	for i, forget := range c.Forgets {
+		targets[i] = forget.Target
+	}
+	return newTargetSet(targets)
+}
+
+func (s targetSet) contains(i addrs.Instance) bool {
+	return slices.ContainsFunc(s.keys[i.Resource], func(key addrs.Key) bool { return key == addrs.NoKey || key == i.Key }) ||
+		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Contains(i) })
+}
+
+// touches reports whether the set has any instance of a resource.
+func (s targetSet) touches(r addrs.Resource) bool {
+	return len(s.keys[r]) > 0 || s.contains(r.Instance(addrs.NoKey))
+}
+
+// targeted reports whether the request itself names an instance.
+func (p *planner) targeted(i addrs.Instance) bool {
+	return len(p.Targets) == 0 || p.targets.contains(i)
+}
+
+// covers reports whether the request names an instance or needs it.
+func (p *planner) covers(i addrs.Instance) bool {
+	if p.targeted(i) {
+		return true
+	}
+	r := p.Config.ByAddr[i.Resource]
+	return r != nil && p.nodes[r.Node.Index].whole
+}
+
+// selectNodes returns the nodes that are targeted, those that they need, and the outputs that need no others.
+func (p *planner) selectNodes() []bool {
+	nodes := p.Config.Nodes
+	if len(p.Targets) == 0 {
+		return slices.Repeat([]bool{true}, len(nodes))
+	}
+	selected, needed := make([]bool, len(nodes)), make([]bool, len(nodes))
+	for _, r := range p.Config.Resources {
+		if selected[r.Node.Index] = p.targets.touches(r.Addr); selected[r.Node.Index] {
+			for _, edge := range r.Node.Edges {
+				needed[edge.To.Index] = true
+			}
+		}
+	}
+	for _, h := range p.holdings {
+		if p.targeted(h.addr.Instance) && h.provider != nil && h.provider.Config.Node != nil {
+			needed[h.provider.Config.Node.Index] = true
+		}
+	}
+	job.AddDependencies(p.Config, needed)
+	partial := job.WithDependents(p.Config, func(n *program.Node) bool {
+		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.contains(n.Resource.Addr.Instance(addrs.NoKey))
+	})
+	for i, n := range nodes {
+		p.nodes[i].whole = needed[i]
+		selected[i] = selected[i] || needed[i] || n.Kind == program.OutputNode && !partial[i]
+	}
+	return selected
+}
+
+// warnOfIdleTargets catches misspelt addresses, which would otherwise look like nothing to do.
+func (p *planner) warnOfIdleTargets() {
+	for _, target := range p.Targets {
+		one := newTargetSet([]addrs.Target{target})
+		if p.Config.ByAddr[target.Resource] == nil &&
+			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
+			!slices.ContainsFunc(p.holdings, func(h *holding) bool { return target.Contains(h.addr.Instance) }) {
+			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
+		}
+	}
+}
+
+// warnOfIdleReplacements does the same once the instances are known.
+func (p *planner) warnOfIdleReplacements() {
+	for _, addr := range p.Replace {
+		r := p.Config.ByAddr[addr.Resource]
+		if r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.nodes[r.Node.Index].drops(addr.Key) {
+			p.Report.Add(diag.Warnf(diag.Pos{}, "%s is not replaced: the plan has no such instance", addr).
+				Mend("Name one instance of a managed resource, with its key if it has one."))
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+)
+
+// connection is how far a provider has got in this round.
+type connection struct {
+	// client is nil until the provider has started.
+	client provider.Provider
+	// settings are those that it is configured with, once it is ready.
+	settings cty.Value
+	ready    bool
+	// unknown tells that its settings have to wait for this round's apply.
+	unknown bool
+}
+
+func (p *planner) start(provider *job.Provider) (ok bool) {
+	p.connections[provider.Index].client, ok = p.Start(provider)
+	return ok
+}
+
+// connect configures a provider if its settings are known, and reports whether they are not.
+func (p *planner) connect(ctx context.Context, provider *job.Provider, table *values.Table) (unknown bool) {
+	c := &p.connections[provider.Index]
+	if c.ready || !p.start(provider) {
+		return false
+	}
+	settings, problems := p.Settings(provider, c.client.Schema().Provider, table)
+	if !p.ReportOn(provider, problems) {
+		return false
+	}
+	if !settings.IsWhollyKnown() {
+		return true
+	}
+	c.settings = settings
+	c.client, c.ready = p.Configure(ctx, provider, settings)
+	return false
+}
+
+// walk is one pass over part of the graph. No task fails: each looks at what its
+// dependencies left, so that one mistake does not hide the next.
+type walk struct {
+	// selected is by node, and holds the dependencies that each needs.
+	selected []bool
+	// used is by provider. The others are never started.
+	used []bool
+	// load is read as soon as its providers are ready, whatever else the objects depend on.
+	load []*holding
+
+	provider func(*job.Provider)
+	// node gets every other kind of node.
+	node func(*program.Node, *schedule.Task)
+}
+
+func (p *planner) walk(ctx context.Context, w walk) {
+	var graph schedule.Graph
+	nodes := p.Config.Nodes
+	for i, n := range nodes {
+		graph.Add(kindOf(n, w.selected[i]))
+		for _, edge := range n.Edges {
+			if w.selected[i] && w.selected[edge.To.Index] {
+				graph.Order(schedule.ID(edge.To.Index), schedule.ID(i))
+			}
+		}
+	}
+	for _, h := range w.load {
+		w.used[h.provider.Index] = true
+	}
+	for _, provider := range p.Providers {
+		id := graph.Add(schedule.Background)
+		if n := provider.Config.Node; n != nil && w.selected[n.Index] {
+			for _, edge := range n.Edges {
+				graph.Order(schedule.ID(edge.To.Index), id)
+			}
+			graph.Order(id, schedule.ID(n.Index))
+		}
+		if w.used[provider.Index] {
+			p.Pool.Warm(provider.Addr)
+		}
+	}
+	for _, h := range w.load {
+		id := graph.Add(schedule.Step)
+		graph.Order(schedule.ID(len(nodes)+h.provider.Index), id)
+		if h.resource != nil {
+			graph.Order(id, schedule.ID(h.resource.Node.Index))
+		}
+	}
+	err := p.Run(ctx, &graph, func(task *schedule.Task) bool {
+		switch i := int(task.ID) - len(nodes); {
+		case i < 0:
+			w.node(nodes[task.ID], task)
+		case i < len(p.Providers):
+			w.provider(p.Providers[i])
+		default:
+			p.load(ctx, w.load[i-len(p.Providers)], task)
+		}
+		return true
+	}, nil)
+	p.Report.Add(diag.FromError(err)...)
+}
+
+func kindOf(n *program.Node, selected bool) schedule.Kind {
+	switch {
+	case !selected || n.Kind == program.VariableNode || n.Kind == program.ProviderNode:
+		return schedule.Join
+	case n.Kind == program.ResourceNode:
+		return schedule.Step
+	default:
+		return schedule.Chore
+	}
+}

@@ -1,0 +1,37 @@
+package report_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
+)
+
+func TestSecretsAreStruckOut(t *testing.T) {
+	for _, c := range []struct{ secret, message, want string }{
+		{"hunter22", "login hunter22@host failed", "login (sensitive value)@host failed"},
+		{`a"b c/d`, `got "a\"b c/d" at ?p=a%22b+c%2Fd`, `got "(sensitive value)" at ?p=(sensitive value)`},
+		{"line one\nline two\n", "bad key:\n  line two", "bad key:\n  (sensitive value)"},
+		{"in", "invalid pin: in.", "invalid pin: (sensitive value)."},
+		{"", "nothing to hide", "nothing to hide"},
+	} {
+		r := report.New(report.Listener{})
+		r.Add(diag.Diagnostic{Summary: c.message, Detail: c.message + " plain"})
+		r.Conceal(cty.ObjectVal(map[string]cty.Value{"secret": cty.StringVal(c.secret).Mark(expr.Sensitive), "other": cty.StringVal("plain")}))
+		assert.Equal(t, diag.List{{Summary: c.want, Detail: c.want + " plain"}}, r.Flush())
+	}
+}
+
+func TestAWarningIsDeliveredOnce(t *testing.T) {
+	warnings := 0
+	r := report.New(report.Listener{Warn: func(diag.Diagnostic) { warnings++ }})
+	for range 2 {
+		assert.True(t, r.Add(diag.Warnf(diag.Pos{}, "deprecated")))
+		assert.Empty(t, r.Flush())
+	}
+	assert.Equal(t, 1, warnings)
+}

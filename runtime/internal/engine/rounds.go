@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/corbel-iac/corbel/runtime/internal/engine/applier"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
+)
+
+// run runs work with valid variables, the state locked and every provider that a plan may need installed.
+func (s *Session) run(ctx context.Context, operation string, work func(*job.Job, *store.Session, *state.State) error) error {
+	j := s.newJob()
+	j.SetVariables(s.options.Vars)
+	if err := verdict(ctx, j); err != nil {
+		return err
+	}
+	return s.withLock(ctx, operation, func(session *store.Session, stored *state.State) error {
+		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error { return work(j, session, stored) })
+	})
+}
+
+// Plan plans the first round and changes nothing.
+func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
+	var p *plan.Plan
+	err := s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
+		p, _ = planner.Plan(ctx, j, stored, r, planner.History{})
+		p.Basis = s.basis(j)
+		return verdict(ctx, j)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Apply plans and applies in rounds until nothing is deferred. It calls review with the plan of
+// each round, even an empty one, and stops with the error that review returns. The result is never nil.
+func (s *Session) Apply(ctx context.Context, r Request, review func(*plan.Plan) error) (*plan.Result, error) {
+	result := &plan.Result{}
+	return result, s.run(ctx, "apply", func(j *job.Job, session *store.Session, stored *state.State) error {
+		for history := (planner.History{}); ; stored = session.State() {
+			var p *plan.Plan
+			p, history = planner.Plan(ctx, j, stored, r, history)
+			if err := verdict(ctx, j); err != nil {
+				return err
+			}
+			if err := unlessInterrupted(ctx, review(p)); err != nil {
+				return err
+			}
+			outcome, err := applyRound(ctx, j, p, session, result)
+			if err != nil || len(p.Deferred) == 0 {
+				return err
+			}
+			history.Values = outcome.Values
+		}
+	})
+}
+
+func applyRound(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Session, result *plan.Result) (applier.Outcome, error) {
+	session.Acknowledge(p.State.Interrupted...)
+	result.Rounds++
+	outcome := applier.Apply(ctx, j, p, session, &result.Counts)
+	result.Outputs = plan.Outputs(session.State())
+	if outcome.Complete {
+		return outcome, j.Report.Flush().Err()
+	}
+	return outcome, withProblems(interruption(ctx), j.Report.Flush())
+}

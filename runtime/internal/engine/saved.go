@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/digest"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
+)
+
+func (s *Session) workspace() string { return cmp.Or(s.options.Workspace, store.DefaultWorkspace) }
+
+func (s *Session) basis(j *job.Job) plan.Basis {
+	return plan.Basis{Program: digest.Of(s.config), Workspace: s.workspace(), Providers: packages(j)}
+}
+
+func packages(j *job.Job) map[string]string {
+	described := map[string]string{}
+	for _, pkg := range j.Pool.Packages() {
+		described[pkg.Source.String()] = strings.TrimSpace(pkg.Version + " " + pkg.Hash)
+	}
+	return described
+}
+
+// Made reports whether a plan was made from this session's program.
+func (s *Session) Made(p *plan.Plan) bool { return p.Basis.Program == digest.Of(s.config) }
+
+func stale(format string, args ...any) diag.Diagnostic {
+	return diag.Errorf(diag.Pos{}, "the saved plan is stale: "+format, args...).Mend("Nothing was changed. Make a new plan.")
+}
+
+// ApplySaved applies one round that was planned earlier, unless the program, the state or the providers
+// have changed since, or Options.Vars gives a variable another value. The result is never nil.
+func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, error) {
+	result, j := &plan.Result{}, s.newJob()
+	switch {
+	case !s.Made(p):
+		return result, diag.List{stale("the program has changed since it was made")}
+	case p.Basis.Workspace != s.workspace():
+		return result, diag.List{stale("it was made for the workspace %q", p.Basis.Workspace)}
+	}
+	s.restoreVariables(j, p)
+	if err := verdict(ctx, j); err != nil {
+		return result, err
+	}
+	return result, s.withLock(ctx, "apply", func(session *store.Session, stored *state.State) error {
+		if stored.Lineage != p.State.Lineage || stored.Serial != p.State.Serial {
+			return diag.List{stale("the state has changed since it was made")}
+		}
+		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {
+			checkProviders(j, p)
+			if !j.Report.Failed() && slices.ContainsFunc(p.Changes, func(c *plan.Change) bool { return !fits(j, p, c) }) {
+				j.Report.Add(stale("its changes do not fit the program"))
+			}
+			if err := verdict(ctx, j); err != nil {
+				return err
+			}
+			_, err := applyRound(ctx, j, p, session, result)
+			result.Remaining = p.Deferred
+			return err
+		})
+	})
+}
+
+// restoreVariables takes the plan's values, and refuses others.
+func (s *Session) restoreVariables(j *job.Job, p *plan.Plan) {
+	given := map[string]cty.Value{}
+	maps.Copy(given, p.Variables)
+	maps.Copy(given, s.options.Vars)
+	j.SetVariables(given)
+	for _, variable := range s.config.Variables {
+		now, _ := objchange.Unmark(j.Variables[variable.Name])
+		then, planned := p.Variables[variable.Name]
+		if planned {
+			then, _ = objchange.Unmark(then)
+		}
+		if now.IsKnown() && (!planned || !objchange.Equal(now, then)) {
+			j.Report.Add(stale("it was made with another value of the variable %q", variable.Name))
+		}
+	}
+}
+
+func checkProviders(j *job.Job, p *plan.Plan) {
+	for source, now := range packages(j) {
+		if then := p.Basis.Providers[source]; then != now {
+			j.Report.Add(stale("provider %s has changed since it was made, from %q to %q", source, then, now))
+		}
+	}
+}
+
+// fits reports whether a change has all that the applier takes for granted.
+func fits(j *job.Job, p *plan.Plan, c *plan.Change) bool {
+	r := j.Config.ByAddr[c.Addr.Instance.Resource]
+	declared := r != nil && values.KeyKind(r) == c.Addr.Instance.Key.Kind && (r.Addr.Mode == addrs.Data) == (c.Action == plan.Read)
+	switch stored := p.State.Objects[c.Addr] != nil; c.Action {
+	case plan.NoOp, plan.Forget:
+		return stored
+	case plan.Create, plan.Read:
+		return declared
+	case plan.Delete:
+		return stored && j.ProviderAt(c.Provider) != nil
+	default:
+		return stored && declared && j.ProviderAt(c.Provider) != nil
+	}
+}

@@ -1,0 +1,82 @@
+package store_test
+
+import (
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
+)
+
+var sizes = []int{1000, 10_000, 100_000}
+
+// tree returns the objects of a tree of fan-out 10.
+func tree(size int) []state.Change {
+	changes := make([]state.Change, size)
+	for i := range changes {
+		changes[i] = put(fmt.Sprint("r", i))
+		if parent := changes[max(i-1, 0)/10]; i > 0 {
+			own := []state.Dependency{state.On(parent.Addr.Instance.Resource)}
+			changes[i].Object.Dependencies = state.NewDependencies(own, parent.Object.Dependencies)
+		}
+	}
+	return changes
+}
+
+func perResource(b *testing.B, size int) {
+	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/resource")
+}
+
+// BenchmarkRun is all that an apply at parallelism 10 asks of the local backend, with every sync.
+func BenchmarkRun(b *testing.B) {
+	const parallelism = 10
+	for _, size := range sizes {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			changes, writes := tree(size), 0
+			for b.Loop() {
+				s, d := open(b, b.TempDir())
+				session := lock(b, s)
+				var workers sync.WaitGroup
+				for first := range parallelism {
+					workers.Go(func() {
+						for i := first; i < size; i += parallelism {
+							create(b, session, changes[i])
+						}
+					})
+				}
+				workers.Wait()
+				require.NoError(b, session.Close())
+				writes += d.appends
+			}
+			perResource(b, size)
+			b.ReportMetric(float64(writes)/float64(b.N*size), "syncs/resource")
+		})
+	}
+}
+
+func create(b *testing.B, session *store.Session, change state.Change) {
+	intent, err := session.Begin(state.Operation{Action: state.Create, Addr: change.Addr})
+	if err == nil {
+		err = session.Commit(intent, change)
+	}
+	assert.NoError(b, err)
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, size := range sizes {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			s, _ := open(b, b.TempDir())
+			session := lock(b, s)
+			session.Stage(tree(size)...)
+			require.NoError(b, session.Close())
+			for b.Loop() {
+				read(b, s)
+			}
+			perResource(b, size)
+		})
+	}
+}
