@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
 	"github.com/corbel-iac/corbel/internal/program/vars"
 )
@@ -22,15 +24,18 @@ func (r *Result) WriteSecrets(path string) error {
 	if err == nil {
 		err = checkSecretsTarget(path)
 	}
-	var staged staging
+	var batch atomicfile.Batch
+	defer batch.Discard()
 	if err == nil {
-		err = staged.add(path, text, 0o600)
+		err = batch.MakeDir(filepath.Dir(path))
+	}
+	if err == nil {
+		err = batch.Add(path, []byte(text), 0o600)
 	}
 	if err != nil {
-		staged.undo()
 		return fmt.Errorf("cannot write the secrets to %s: %w", path, err)
 	}
-	return staged.commit()
+	return batch.Commit()
 }
 
 func (r *Result) secretsText(asJSON bool) (string, error) {

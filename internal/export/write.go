@@ -1,7 +1,6 @@
 package export
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
 // WriteDir makes dir hold the files, and none from an earlier export. Whatever
@@ -23,15 +24,15 @@ func (r *Result) WriteDir(dir string) error {
 	if err := findExported(dir, ".", earlier); err != nil {
 		return fmt.Errorf("cannot export to %s: %w", dir, err)
 	}
-	var staged staging
+	var batch atomicfile.Batch
+	defer batch.Discard()
 	for _, file := range slices.Sorted(maps.Keys(r.Files)) {
-		if err := staged.replace(filepath.Join(dir, file), r.Files[file], earlier[file]); err != nil {
-			staged.undo()
+		if err := stage(&batch, filepath.Join(dir, file), r.Files[file], earlier[file]); err != nil {
 			return fmt.Errorf("cannot export to %s: %w", dir, err)
 		}
 		delete(earlier, file)
 	}
-	if err := staged.commit(); err != nil {
+	if err := batch.Commit(); err != nil {
 		return err
 	}
 	return removeStale(dir, earlier)
@@ -100,15 +101,8 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// staging holds files that are written beside their targets, ready to be renamed.
-type staging struct {
-	// made lists what is new on disk, parents first.
-	made    []string
-	renames [][2]string
-}
-
-// replace stages text for target, which may exist only if an export wrote it.
-func (s *staging) replace(target, text string, exported bool) error {
+// stage adds text for target, which may exist only if an export wrote it.
+func stage(batch *atomicfile.Batch, target, text string, exported bool) error {
 	if exported {
 		if old, err := os.ReadFile(target); err != nil || string(old) == text {
 			return err
@@ -116,45 +110,8 @@ func (s *staging) replace(target, text string, exported bool) error {
 	} else if _, err := os.Lstat(target); err == nil {
 		return fmt.Errorf("%s was not written by Corbel: move it away, or export to another directory", target)
 	}
-	return s.add(target, text, 0o666)
-}
-
-func (s *staging) add(target, text string, mode fs.FileMode) error {
-	if err := s.makeDir(filepath.Dir(target)); err != nil {
+	if err := batch.MakeDir(filepath.Dir(target)); err != nil {
 		return err
 	}
-	temporary := filepath.Join(filepath.Dir(target), ".corbel-"+rand.Text())
-	s.made, s.renames = append(s.made, temporary), append(s.renames, [2]string{temporary, target})
-	return os.WriteFile(temporary, []byte(text), mode)
-}
-
-func (s *staging) makeDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
-		return err
-	}
-	if err := s.makeDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o777); err != nil {
-		return err
-	}
-	s.made = append(s.made, dir)
-	return nil
-}
-
-func (s *staging) commit() error {
-	for _, rename := range s.renames {
-		if err := os.Rename(rename[0], rename[1]); err != nil {
-			s.undo()
-			return err
-		}
-	}
-	return nil
-}
-
-// undo is as thorough as it can be: the error that led here is the one to report.
-func (s *staging) undo() {
-	for _, made := range slices.Backward(s.made) {
-		_ = os.Remove(made)
-	}
+	return batch.Add(target, []byte(text), 0o666)
 }

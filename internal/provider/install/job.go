@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/install/constraint"
@@ -129,7 +130,7 @@ func updateLocks(path string, locks lockfile.File, jobs []*job, options Options)
 		locks[j.source] = lockfile.Entry{Version: j.version, Constraints: j.allowed.String(), Hashes: j.hashesToLock()}
 	}
 	if after := locks.Bytes(); !bytes.Equal(before, after) {
-		if err := replaceFile(path, after); err != nil {
+		if err := atomicfile.Write(path, after, 0o644); err != nil {
 			return fmt.Errorf("writing the lock file: %w", err)
 		}
 	}

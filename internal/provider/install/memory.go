@@ -1,9 +1,7 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/mod/sumdb/dirhash"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
 // settleTime covers the coarsest file system clock. A file written more recently
@@ -44,7 +44,7 @@ func (m *memory) note(subject, stamp, hash string) { m.unsaved.Store(subject, ha
 func (m *memory) save() {
 	for subject, record := range m.unsaved.Range {
 		if m.dir != "" && os.MkdirAll(m.dir, 0o755) == nil {
-			_ = replaceFile(filepath.Join(m.dir, shortName(subject.(string))), []byte(record.(string)))
+			_ = atomicfile.Write(filepath.Join(m.dir, shortName(subject.(string))), []byte(record.(string)), 0o644)
 		}
 	}
 }
@@ -112,17 +112,4 @@ func (m *memory) remembered(path string, names []string, compute func() (string,
 		m.note(path, stamp, hash)
 	}
 	return hash, err
-}
-
-// replaceFile lets readers see either the old content or the new, and keeps a symbolic link.
-func replaceFile(path string, content []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	temporary := path + "." + rand.Text()
-	defer os.Remove(temporary)
-	if err := writeSynced(temporary, 0o644, bytes.NewReader(content)); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
 }

@@ -3,7 +3,6 @@ package plugin
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -12,8 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
 )
 
 const (
@@ -82,14 +83,7 @@ func (c schemaCache) write(schemas *wire.Schemas) {
 		return
 	}
 	binary.BigEndian.PutUint32(content, crc32.ChecksumIEEE(content[crc32.Size:]))
-	file, err := os.CreateTemp(dir, "partial-")
-	if err != nil {
-		return
-	}
-	_, err = file.Write(content)
-	if errors.Join(err, file.Close()) != nil || os.Rename(file.Name(), string(c)) != nil {
-		_ = os.Remove(file.Name())
-	}
+	_ = atomicfile.Write(string(c), content, 0o600) // Without an entry, the next start is only slower.
 	removeOldest(dir)
 }
 

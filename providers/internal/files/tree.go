@@ -1,7 +1,6 @@
 package files
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
 // tree is the directory of one provider configuration, for one run. All access goes
@@ -143,16 +144,10 @@ func checksum(content []byte) string {
 // writeFile replaces name in one step, so that no reader sees half of it. The
 // umask applies unless the mode is exact. Content is never more open than its mode.
 func writeFile(root *os.Root, name string, content []byte, mode fs.FileMode, exact bool) error {
-	draft := filepath.Join(filepath.Dir(name), ".files-"+rand.Text())
-	err := root.WriteFile(draft, content, mode)
-	if err == nil && exact {
-		err = root.Chmod(draft, mode)
+	batch := atomicfile.Batch{Root: root, ExactModes: exact}
+	defer batch.Discard()
+	if err := batch.Add(name, content, mode); err != nil {
+		return err
 	}
-	if err == nil {
-		err = root.Rename(draft, name)
-	}
-	if err != nil {
-		_ = root.Remove(draft) // the first error is the one that matters
-	}
-	return err
+	return batch.Commit()
 }

@@ -3,16 +3,16 @@ package plan
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
 // A saved plan is the line "corbel plan VERSION", the SHA-256 of the rest, and a document in JSON.
@@ -42,32 +42,15 @@ func save(path string, p *Plan) error {
 		return err
 	}
 	sum := sha256.Sum256(body)
-	head := fmt.Appendf(nil, "%s%d\n%s", magic, formatVersion, sum[:])
-	if int64(len(head)+len(body)) > MaxFileSize {
+	content := append(fmt.Appendf(nil, "%s%d\n%s", magic, formatVersion, sum[:]), body...)
+	if int64(len(content)) > MaxFileSize {
 		return errTooLarge
 	}
-	content := io.MultiReader(bytes.NewReader(head), bytes.NewReader(body))
 	// A device or a pipe is written to, and must not be replaced.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(file, content)
-		return cmp.Or(err, file.Close())
+		return os.WriteFile(path, content, 0o600)
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".plan-")
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
+	return atomicfile.Write(path, content, 0o600)
 }
 
 // Load reads a saved plan. The error wraps ErrNotAPlan if the file is something else, such as a state.

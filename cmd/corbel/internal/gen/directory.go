@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
 // directory is the output directory as it was before this run.
@@ -114,33 +115,15 @@ func (d *directory) replace(files []file) (removed int, err error) {
 
 // install writes all files aside before it renames any, so that a full disk leaves the package as it was.
 func (d *directory) install(files []file) error {
-	staging, err := os.MkdirTemp(nearestExisting(d.path), ".corbel-gen-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(staging)
-	for _, f := range files {
-		if err := os.WriteFile(filepath.Join(staging, f.name), f.source, 0o666); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(d.path, 0o777); err != nil {
+	var batch atomicfile.Batch
+	defer batch.Discard()
+	if err := batch.MakeDir(d.path); err != nil {
 		return err
 	}
 	for _, f := range files {
-		if err := os.Rename(filepath.Join(staging, f.name), filepath.Join(d.path, f.name)); err != nil {
+		if err := batch.Add(filepath.Join(d.path, f.name), f.source, 0o666); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func nearestExisting(path string) string {
-	for {
-		parent := filepath.Dir(path)
-		if _, err := os.Stat(path); err == nil || parent == path {
-			return path
-		}
-		path = parent
-	}
+	return batch.Commit()
 }
