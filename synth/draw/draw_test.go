@@ -208,7 +208,7 @@ func TestWrongOptionsWriteNothing(t *testing.T) {
 		`"all" is not a graph type`:        {View: "all"},
 		"the apply view needs a plan":      {View: draw.Apply},
 		"a graph with a cycle has no wave": {View: draw.Waves},
-		"did you mean rec_object.base?":    {Focus: "rec_object.bass"},
+		`Did you mean "rec_object.base"?`:  {Focus: "rec_object.bass"},
 		`there is no "[" to focus on`:      {Focus: "["},
 		"is not an address":                {Changes: []draw.Change{{Address: "?", Action: draw.Create}}},
 		`"make" is not an action`:          {Changes: []draw.Change{{Address: "a_b.c", Action: "make"}}},

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 func everything(*node) bool { return true }
@@ -56,15 +55,14 @@ func (d *diagram) focus(name string) (func(*node) bool, error) {
 }
 
 func (d *diagram) suggest(name string) string {
-	suggestion, best := "", 0.5
+	var names []string
 	for _, n := range d.nodes {
-		for _, candidate := range []string{n.id, string(n.address.Module)} {
-			if score := levenshtein.Similarity(name, candidate, nil); score > best {
-				suggestion, best = ": did you mean "+candidate+"?", score
-			}
-		}
+		names = append(names, n.id, string(n.address.Module))
 	}
-	return suggestion
+	if suggestion := suggest.DidYouMean(name, slices.Values(names)); suggestion != "" {
+		return ". " + suggestion
+	}
+	return ""
 }
 
 // around returns all that the chosen nodes wait for, and all that waits for them. Both include them.

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
+	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 // selectTypes keeps the types that match a pattern, or all of them if there is none.
@@ -59,24 +60,23 @@ func mark(wanted []bool, types []topType, pattern string) error {
 // nearest spells, as patterns, the few types closest to glob. It allows for a
 // name without the provider's prefix, and for a name in Go.
 func nearest(types []topType, glob string) []string {
-	want := strings.ToLower(strings.ReplaceAll(glob, "*", ""))
-	distances := map[string]int{}
+	patterns := map[string][]string{}
 	for _, t := range types {
 		pattern := t.wire
 		if t.kind == dataSource {
 			pattern = "data." + t.wire
 		}
-		distances[pattern] = min(
-			levenshtein.Distance(want, t.wire, nil),
-			levenshtein.Distance(want, strings.ToLower(t.name), nil),
-		)
+		for _, spelling := range []string{t.wire, strings.ToLower(t.name)} {
+			patterns[spelling] = append(patterns[spelling], pattern)
+		}
 	}
 	var names []string
-	for name := range distances {
-		names = append(names, name)
+	for _, spelling := range suggest.Rank(strings.ToLower(strings.ReplaceAll(glob, "*", "")), maps.Keys(patterns)) {
+		for _, pattern := range patterns[spelling] {
+			if len(names) < 3 && !slices.Contains(names, pattern) {
+				names = append(names, pattern)
+			}
+		}
 	}
-	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
-	})
-	return names[:min(len(names), 3)]
+	return names
 }
