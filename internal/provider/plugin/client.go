@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/compat"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
-	"github.com/zclconf/go-cty/cty"
 )
-
-// terraformVersion is what providers are told, since some gate features on it.
-const terraformVersion = "1.13.0"
 
 var abilities = &wire.ClientAbilities{WriteOnly: true}
 
@@ -46,7 +45,7 @@ func (c *client) ValidateDataSource(ctx context.Context, typeName string, config
 
 func (c *client) Configure(ctx context.Context, config cty.Value) diag.List {
 	x := c.aboutItself("applying")
-	call := &wire.ConfigureCall{TerraformVersion: terraformVersion, Config: x.encode(config), Abilities: abilities}
+	call := &wire.ConfigureCall{TerraformVersion: compat.TerraformVersion, Config: x.encode(config), Abilities: abilities}
 	x.send(ctx, configure, call, &wire.DiagnosticsReply{})
 	return x.problems
 }

@@ -71,7 +71,7 @@ func checkConfiguration(t *testing.T, c *client) {
 	assert.ErrorContains(t, c.ValidateProvider(ctx, c.Schema().Provider.Empty()), "region: Missing Configuration")
 	config := cty.ObjectVal(map[string]cty.Value{"region": cty.StringVal("north")})
 	assert.Empty(t, c.ValidateProvider(ctx, config))
-	assert.Equal(t, diag.List{{Severity: diag.Warning, Summary: "configured", Detail: "north for Terraform 1.13.0"}}, c.Configure(ctx, config))
+	assert.Equal(t, diag.List{{Severity: diag.Warning, Summary: "configured", Detail: "north for Terraform 1.11.5"}}, c.Configure(ctx, config))
 
 	assert.Empty(t, c.ValidateResource(ctx, "fake_thing", set(thingNamed("a"), "secret", cty.StringVal("write-only"))))
 	assert.Equal(t, diag.List{{Summary: "Bad name", Detail: "Choose another.", Attribute: `rule[0].tags["a.b"]`}},

@@ -9,12 +9,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/corbel-iac/corbel/internal/compat"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
 )
 
 // placeholder fills a row that was made in order to lock it. Terraform cannot read an empty one.
-const placeholder = `{"version":4,"terraform_version":"1.6.0","serial":0,"lineage":"","outputs":{},"resources":[]}`
+const placeholder = `{"version":4,"terraform_version":"` + compat.TerraformVersion + `","serial":0,"lineage":"","outputs":{},"resources":[]}`
 
 // maxSize keeps a state below the gigabyte that PostgreSQL allows a value.
 const maxSize = 1000 << 20

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/compat"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
@@ -88,7 +89,7 @@ func WritePlan(w io.Writer, p *plan.Plan, prog *program.Config) error {
 		return err
 	}
 	document := planDocument{
-		FormatVersion: "1.2", TerraformVersion: terraformVersion, Timestamp: p.Created.UTC().Format(time.RFC3339),
+		FormatVersion: "1.2", TerraformVersion: compat.TerraformVersion, Timestamp: p.Created.UTC().Format(time.RFC3339),
 		Variables:     make(map[string]variable, len(p.Variables)),
 		ResourceDrift: resourceChanges(p.Drift), ResourceChanges: resourceChanges(p.Changes),
 		DeferredChanges: deferredChanges(p.Deferred, prior), OutputChanges: outputChanges(p.Outputs),

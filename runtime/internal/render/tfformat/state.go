@@ -11,11 +11,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/compat"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
-
-// terraformVersion is the release whose formats these are. Tools gate their features on it.
-const terraformVersion = "1.11.0"
 
 type stateDocument struct {
 	FormatVersion    string  `json:"format_version"`
@@ -88,7 +86,7 @@ func stateOf(s *plan.Snapshot) *stateDocument {
 	if len(s.Objects) == 0 && len(s.Outputs) == 0 {
 		return document
 	}
-	document.TerraformVersion, document.Values = terraformVersion, newValues(s.Outputs)
+	document.TerraformVersion, document.Values = compat.TerraformVersion, newValues(s.Outputs)
 	for _, o := range s.Objects {
 		r := &resource{
 			naming: namingOf(o.Addr.Instance, o.Provider), SchemaVersion: o.SchemaVersion,

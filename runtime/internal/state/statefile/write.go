@@ -6,11 +6,9 @@ import (
 
 	"github.com/go-faster/jx"
 
+	"github.com/corbel-iac/corbel/internal/compat"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
-
-// terraformVersion goes into states that no other tool has written, whose readers require a version.
-const terraformVersion = "1.6.0"
 
 // Corbel's own keys. Other tools ignore them, and drop them when they write.
 const (
@@ -26,7 +24,7 @@ func Write(w io.Writer, s *state.State) error {
 	e.JSON.SetIdent(2)
 	e.JSON.ObjStart()
 	e.Uint("version", version)
-	e.Text("terraform_version", cmp.Or(s.TerraformVersion, terraformVersion))
+	e.Text("terraform_version", cmp.Or(s.TerraformVersion, compat.TerraformVersion))
 	e.Uint("serial", s.Serial)
 	e.Text("lineage", s.Lineage)
 	object(e, "outputs", s.Outputs, e.Output)
