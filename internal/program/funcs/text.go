@@ -1,8 +1,6 @@
 package funcs
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -15,6 +13,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/corbel-iac/corbel/internal/pack"
 )
 
 // textual defines a function from one string to another.
@@ -63,12 +63,7 @@ func base64Decode(text string) (string, error) {
 }
 
 func base64Gzip(text string) (string, error) {
-	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, err := io.WriteString(writer, text)
-	// Terraform's output has the marker that a flush leaves.
-	err = errors.Join(err, writer.Flush(), writer.Close())
-	return base64.StdEncoding.EncodeToString(packed.Bytes()), err
+	return base64.StdEncoding.EncodeToString(pack.Gzip([]byte(text))), nil
 }
 
 // digest is a hash and the way to spell its sum.
