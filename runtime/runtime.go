@@ -32,8 +32,8 @@ type Options struct {
 	PluginDir string
 	// Workspace is empty for the default one, whichever the command line has selected.
 	Workspace string
-	// Vars gives the program's variables their values, as encoding/json would
-	// write them. Neither the environment nor variable files are read.
+	// Vars gives the program's settings their values, and its variables theirs as
+	// encoding/json would write them. Neither the environment nor variable files are read.
 	Vars map[string]any
 	// Parallelism is how many provider calls run at once. It defaults to 10.
 	Parallelism int
@@ -52,16 +52,16 @@ type Stack struct {
 
 // New runs the program once to build its graph. The error lists every mistake, with its file and line.
 func New(declare func(*infra.Scope), options Options) (*Stack, error) {
-	graph, err := synth.Synth(declare)
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := synth.Synth(declare, synth.Dir(dir), synth.Workspace(options.Workspace), synth.Settings(options.Vars))
 	if err != nil {
 		return nil, err
 	}
 	sealed := (*program.Sealed)(graph)
 	vars, err := variables(sealed.Config(), options.Vars)
-	if err != nil {
-		return nil, err
-	}
-	dir, err := filepath.Abs(options.Dir)
 	if err != nil {
 		return nil, err
 	}

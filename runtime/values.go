@@ -47,7 +47,7 @@ func variables(c *program.Config, given map[string]any) (map[string]cty.Value, e
 	values := make(map[string]cty.Value, len(given))
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if !slices.ContainsFunc(c.Variables, func(v *program.Variable) bool { return v.Name == name }) {
-			return nil, fmt.Errorf("the program declares no variable %q", name)
+			continue // It is a setting.
 		}
 		var value ctyjson.SimpleJSONValue
 		encoded, err := json.Marshal(given[name])

@@ -13,8 +13,8 @@ import (
 
 // Synth runs the program. The error lists every mistake, each with its file and
 // line. If the only mistakes are cycles, the graph is returned too, for drawing.
-func Synth(declare func(*infra.Scope)) (*Graph, error) {
-	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) })
+func Synth(declare func(*infra.Scope), options ...Option) (*Graph, error) {
+	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) }, inputsOf(options))
 	c := result.Config
 	problems := slices.Concat(result.Problems, settleKnownConditions(c), link(c, result.Whole))
 	if !result.Whole {

@@ -25,6 +25,7 @@ type Config struct {
 	Moves        []Move
 	Imports      []Import
 	Forgets      []Forget
+	Environment  Environment
 	// Backend is nil for the default local file.
 	Backend Backend
 	// Nodes lists dependencies before their dependents, unless there are Cycles.

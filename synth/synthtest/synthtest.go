@@ -9,6 +9,7 @@ package synthtest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,16 +39,27 @@ type Graph struct {
 }
 
 // Option fits [Synth].
-type Option struct{ variables map[string]any }
+type Option struct {
+	variables map[string]any
+	workspace string
+}
 
-// Vars gives variables the values from which [Value] and instances are worked out,
-// in place of their defaults. Each is read as by [infra.AnyOf].
-func Vars(values map[string]any) Option { return Option{values} }
+// Vars gives settings their values, and variables those from which [Value] and instances
+// are worked out, in place of their defaults. A variable's is read as by [infra.AnyOf].
+func Vars(values map[string]any) Option { return Option{variables: values} }
+
+// Workspace names the workspace that the program sees, in place of "default".
+func Workspace(name string) Option { return Option{workspace: name} }
 
 // Synth runs the program, and ends the test if it has mistakes. To test for a mistake, call [synth.Synth].
 func Synth(t T, declare func(*infra.Scope), options ...Option) *Graph {
 	t.Helper()
-	graph, err := synth.Synth(declare)
+	values, workspace := map[string]any{}, ""
+	for _, option := range options {
+		maps.Copy(values, option.variables)
+		workspace = cmp.Or(option.workspace, workspace)
+	}
+	graph, err := synth.Synth(declare, synth.Workspace(workspace), synth.Settings(values))
 	if err != nil {
 		t.Errorf("the program has mistakes:\n%v", err)
 		t.FailNow()
@@ -56,11 +68,11 @@ func Synth(t T, declare func(*infra.Scope), options ...Option) *Graph {
 	for _, node := range g.config.Nodes {
 		g.nodes[node.ID] = node
 	}
-	for _, option := range options {
-		for name, value := range option.variables {
-			g.variables[name] = golang.Dynamic(value)
-			if _, err := newWritten(g).variable(name); err != nil {
-				g.fail("var.%s: %v", name, err)
+	for _, variable := range g.config.Variables {
+		if value, given := values[variable.Name]; given {
+			g.variables[variable.Name] = golang.Dynamic(value)
+			if _, err := newWritten(g).variable(variable.Name); err != nil {
+				g.fail("var.%s: %v", variable.Name, err)
 				t.FailNow()
 			}
 		}

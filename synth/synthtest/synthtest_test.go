@@ -120,7 +120,7 @@ func TestInstancesAndVariables(t *testing.T) {
 	})
 	assert.Equal(t, map[string]string{`local_file.card["ann"]`: "a@example.com", `local_file.card["bob"]`: "ops"}, contents)
 
-	for want, values := range map[string]map[string]any{"no such variable": {"user": 1}, "map of object required": {"users": 1}} {
+	for want, values := range map[string]map[string]any{`no variable "user"`: {"user": 1}, "map of object required": {"users": 1}} {
 		var r recorder
 		var done sync.WaitGroup
 		done.Go(func() { synthtest.Synth(&r, program, synthtest.Vars(values)) })

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -20,11 +21,15 @@ import (
 type Program struct {
 	config   *program.Config
 	problems diag.List
-	written  map[addrs.Resource]any
-	shapes   map[addrs.Resource]*shape
+	inputs   Inputs
+	// unsettled holds what is wrong with the settings.
+	unsettled diag.List
+	written   map[addrs.Resource]any
+	shapes    map[addrs.Resource]*shape
 
 	modules      map[addrs.Module]*program.Module
 	variables    map[string]*program.Variable
+	inputNames   map[string]diag.Pos
 	outputs      map[string]*program.Output
 	providers    map[providerKey]*program.Provider
 	requirements map[string]*requirement
@@ -64,7 +69,7 @@ type Result struct {
 }
 
 // Run calls a program's function with the root scope.
-func Run(function func(*Scope)) Result {
+func Run(function func(*Scope), inputs Inputs) Result {
 	root := &program.Module{}
 	p := &Program{
 		config:       &program.Config{Modules: []*program.Module{root}, ByAddr: map[addrs.Resource]*program.Resource{}},
@@ -72,17 +77,25 @@ func Run(function func(*Scope)) Result {
 		shapes:       map[addrs.Resource]*shape{},
 		modules:      map[addrs.Module]*program.Module{addrs.Root: root},
 		variables:    map[string]*program.Variable{},
+		inputs:       inputs,
+		inputNames:   map[string]diag.Pos{},
 		outputs:      map[string]*program.Output{},
 		providers:    map[providerKey]*program.Provider{},
 		requirements: map[string]*requirement{},
 		bindings:     map[*shape]*requirement{},
 	}
+	p.config.Environment = program.Environment{Workspace: cmp.Or(inputs.Workspace, program.DefaultWorkspace), Dir: inputs.Dir}
 	whole := p.call(function, &Scope{p, root})
+	if p.unsettled != nil {
+		// The program went on with zero values, so its other mistakes may be none.
+		return Result{Config: p.config, Problems: p.unsettled}
+	}
 	p.checkHandles()
 	if whole {
 		for _, check := range p.later {
 			check()
 		}
+		p.checkGivenNames()
 		p.finishProviders()
 		p.checkRefactoring()
 		p.checkSecrets()

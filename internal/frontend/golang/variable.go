@@ -22,9 +22,7 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	if slices.Contains(reservedNames, v.Name) {
 		p.report(diag.Errorf(v.Pos, "HCL reserves the variable name %q", v.Name).Mend("Choose another, such as app_%s.", v.Name))
 	}
-	if first := p.variables[v.Name]; first != nil {
-		p.duplicate(v.Pos, "the variable "+v.Name, first.Pos)
-	}
+	p.nameInput(&v, "the variable ")
 	v.Type = cty.DynamicPseudoType
 	if written := reflect.ValueOf(fallback); written.IsValid() {
 		v.Type = shapeOf(written.Type()).wireType()
