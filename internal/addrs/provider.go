@@ -54,10 +54,9 @@ func (s Source) Public() bool {
 	return s.Host == "" || s.Host == OpenTofuHost || s.Host == TerraformHost
 }
 
-// Matches reports whether two sources can name the same provider.
+// Matches reports whether two sources name one provider. The public registries serve the same ones.
 func (s Source) Matches(other Source) bool {
-	eitherRegistry := (s.Host == "" || other.Host == "") && s.Public() && other.Public()
-	return s.Namespace == other.Namespace && s.Type == other.Type && (s.Host == other.Host || eitherRegistry)
+	return s.Namespace == other.Namespace && s.Type == other.Type && (s.Host == other.Host || s.Public() && other.Public())
 }
 
 // ProviderConfig addresses one configuration of a provider.

@@ -87,7 +87,7 @@ func (s *Session) decode(ctx context.Context, stored *state.State) (*plan.Snapsh
 	}
 	sources := slices.Collect(maps.Keys(schemas))
 	requirements := slices.DeleteFunc(job.Requirements(s.config, sources), func(r *program.Requirement) bool {
-		return !slices.ContainsFunc(sources, func(source addrs.Source) bool { return pool.Same(source, r.Source) })
+		return !slices.ContainsFunc(sources, func(source addrs.Source) bool { return source.Matches(r.Source) })
 	})
 	providers, err := pool.Open(ctx, requirements, s.poolOptions())
 	if err != nil {

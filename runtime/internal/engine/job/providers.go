@@ -31,7 +31,7 @@ type Provider struct {
 func Requirements(c *program.Config, stored []addrs.Source) []*program.Requirement {
 	requirements := slices.Clone(c.Requirements)
 	for _, source := range stored {
-		if !slices.ContainsFunc(requirements, func(r *program.Requirement) bool { return pool.Same(r.Source, source) }) {
+		if !slices.ContainsFunc(requirements, func(r *program.Requirement) bool { return r.Source.Matches(source) }) {
 			if source.Public() {
 				source.Host = ""
 			}
@@ -69,7 +69,7 @@ func (j *Job) ProviderIn(node *program.Node) *Provider { return j.declared[node.
 // ProviderAt returns the configuration that a stored address names, or nil.
 func (j *Job) ProviderAt(addr addrs.ProviderConfig) *Provider {
 	for _, p := range j.Providers {
-		if p.Addr.Alias == addr.Alias && p.Addr.Module == addr.Module && pool.Same(p.Addr.Source, addr.Source) {
+		if p.Addr.Alias == addr.Alias && p.Addr.Module == addr.Module && p.Addr.Source.Matches(addr.Source) {
 			return p
 		}
 	}

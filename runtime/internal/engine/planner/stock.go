@@ -13,7 +13,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -96,7 +95,7 @@ func (p *planner) takeStock(ctx context.Context) {
 		n := &p.nodes[h.resource.Node.Index]
 		h.provider, n.held = p.ProviderOf(h.resource), append(n.held, h)
 		if from := h.movedFrom.Resource; from != (addrs.Resource{}) && from != h.resource.Addr &&
-			(from.Type != h.resource.Addr.Type || !pool.Same(object.Provider.Source, h.provider.Addr.Source)) {
+			(from.Type != h.resource.Addr.Type || !object.Provider.Source.Matches(h.provider.Addr.Source)) {
 			p.convert(ctx, h)
 		}
 	}

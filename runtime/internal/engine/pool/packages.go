@@ -42,11 +42,6 @@ func (p *Package) executable() plugin.Executable {
 	return plugin.Executable{Source: p.Source, Path: p.path, Hash: p.Hash}
 }
 
-// Same reports whether two sources name one provider. The public registries serve the same ones.
-func Same(a, b addrs.Source) bool {
-	return a.Namespace == b.Namespace && a.Type == b.Type && (a.Host == b.Host || a.Public() && b.Public())
-}
-
 // Install returns a package for each requirement, in their order.
 func Install(ctx context.Context, requirements []*program.Requirement, options Options) ([]*Package, error) {
 	installing := install.Options{
@@ -80,7 +75,7 @@ func compiledIn(source addrs.Source, options Options) *Package {
 		return &Package{Source: source, inProcess: func() provider.Provider { return builtin.Provider{} }}
 	}
 	for known, start := range options.InProcess {
-		if Same(known, source) {
+		if known.Matches(source) {
 			return &Package{Source: known, inProcess: start}
 		}
 	}

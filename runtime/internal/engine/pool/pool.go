@@ -59,7 +59,7 @@ func (p *Pool) Packages() []*Package { return p.packages }
 
 // Package returns nil for a source that was not required.
 func (p *Pool) Package(source addrs.Source) *Package {
-	if i := slices.IndexFunc(p.packages, func(each *Package) bool { return Same(each.Source, source) }); i >= 0 {
+	if i := slices.IndexFunc(p.packages, func(each *Package) bool { return each.Source.Matches(source) }); i >= 0 {
 		return p.packages[i]
 	}
 	return nil

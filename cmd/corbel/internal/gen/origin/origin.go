@@ -74,7 +74,7 @@ func locked(source addrs.Source, dir string) (addrs.Source, string, error) {
 	locks, err := lockfile.Read(filepath.Join(dir, install.LockFileName))
 	for _, host := range []string{source.Host, addrs.OpenTofuHost, addrs.TerraformHost} {
 		candidate := addrs.Source{Host: host, Namespace: source.Namespace, Type: source.Type}
-		if entry, ok := locks[candidate]; ok && source.Matches(candidate) {
+		if entry, ok := locks[candidate]; ok && (source.Host == "" || source == candidate) {
 			return candidate, entry.Version.String(), nil
 		}
 	}
