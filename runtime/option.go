@@ -26,12 +26,6 @@ func newRequest(mode plan.Mode, options []Option) (*request, error) {
 			return nil, err
 		}
 	}
-	switch {
-	case mode != plan.Normal && len(r.Replace) > 0:
-		return nil, errors.New("a destroy or a refresh cannot replace anything; leave out Replace")
-	case mode == plan.RefreshOnly && r.SkipRefresh:
-		return nil, errors.New("a refresh cannot skip refreshing; leave out SkipRefresh")
-	}
 	return r, nil
 }
 

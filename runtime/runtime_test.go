@@ -94,8 +94,8 @@ func TestOptionsThatCannotWorkChangeNothing(t *testing.T) {
 		"would mean everything":    {stack.Destroy, runtime.Target()},
 		"would approve everything": {stack.Apply, runtime.Review(nil)},
 		"not an address":           {stack.Apply, runtime.Target("not an address")},
-		"leave out Replace":        {stack.Destroy, runtime.Replace("terraform_data.a")},
-		"leave out SkipRefresh":    {stack.Refresh, runtime.SkipRefresh()},
+		"or runtime.Replace":       {stack.Destroy, runtime.Replace("terraform_data.a")},
+		"or runtime.SkipRefresh":   {stack.Refresh, runtime.SkipRefresh()},
 	} {
 		result, err := c.run(t.Context(), c.option)
 		assert.ErrorContains(t, err, message)

@@ -3,14 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program/vars"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
@@ -157,10 +154,6 @@ func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyR
 	if err != nil {
 		return err
 	}
-	// What an argument overrode when the plan was made is not a change.
-	maps.DeleteFunc(values, func(name string, value vars.Value) bool {
-		return !value.FromArgument && slices.Contains(p.FromArguments, name)
-	})
 	session, err := c.session(in, values)
 	if err != nil {
 		return err

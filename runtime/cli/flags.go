@@ -79,12 +79,6 @@ func (f *runFlags) request(mode modeFlags) (engine.Request, error) {
 	switch {
 	case mode.Destroy && mode.RefreshOnly:
 		return request, conflict("--destroy", "--refresh-only")
-	case mode.RefreshOnly && !f.Refresh:
-		return request, conflict("--refresh-only", "--refresh=false")
-	case mode.Destroy && len(mode.Replace) > 0:
-		return request, conflict("--destroy", "--replace")
-	case mode.RefreshOnly && len(mode.Replace) > 0:
-		return request, conflict("--refresh-only", "--replace")
 	case mode.Destroy:
 		request.Mode = plan.Destroy
 	case mode.RefreshOnly:
@@ -103,6 +97,11 @@ func (f *runFlags) session(in *invocation, values map[string]vars.Value) (*engin
 	}
 	options := f.options(in)
 	options.Vars, options.Parallelism = vars.Values(values), f.Parallelism
+	for name, value := range values {
+		if !value.FromArgument {
+			options.Ambient = append(options.Ambient, name)
+		}
+	}
 	return in.session(options)
 }
 

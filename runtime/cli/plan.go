@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -59,12 +58,6 @@ func (c *planCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	if c.Out != "" {
-		for name, value := range values {
-			if value.FromArgument {
-				p.FromArguments = append(p.FromArguments, name)
-			}
-		}
-		slices.Sort(p.FromArguments)
 		if err := plan.Save(c.Out, p); err != nil {
 			return err
 		}

@@ -6,12 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export"
-	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/internal/provider/install"
+	"github.com/corbel-iac/corbel/internal/provider/resolve"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 	"github.com/corbel-iac/corbel/synth/draw"
 )
@@ -39,7 +38,7 @@ func (c *synthCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	resolved, own, err := resolveProviders(prog, in.flags.PluginDir)
+	resolved, own, err := resolve.ForExport(prog.Requirements, install.Options{PluginDir: in.flags.PluginDir})
 	if err != nil {
 		return err
 	}
@@ -58,26 +57,6 @@ func (c *synthCommand) Run(in *invocation) error {
 	in.report(nil)
 	c.summarize(in.out, exported, own)
 	return nil
-}
-
-// resolveProviders gives each provider its host, without installing any, and picks out the bundled ones.
-func resolveProviders(prog *program.Config, pluginDir string) (resolved []export.Resolved, own []bundled.Provider, err error) {
-	var others []*program.Requirement
-	for _, requirement := range prog.Requirements {
-		if p, ok := bundled.Lookup(requirement.Source); ok {
-			own, resolved = append(own, p), append(resolved, export.Resolved{Source: p.Source.String(), Version: p.Version})
-		} else if requirement.Source != addrs.BuiltIn {
-			others = append(others, requirement)
-		}
-	}
-	if len(others) == 0 {
-		return resolved, own, nil
-	}
-	sources, err := install.Hosts(others, install.Options{PluginDir: pluginDir})
-	for _, source := range sources {
-		resolved = append(resolved, export.Resolved{Source: source.String()})
-	}
-	return resolved, own, err
 }
 
 func (c *synthCommand) write(exported *export.Result, graph []byte, own []bundled.Provider) error {

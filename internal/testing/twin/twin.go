@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/export"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/internal/provider/install"
+	"github.com/corbel-iac/corbel/internal/provider/resolve"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 	"github.com/corbel-iac/corbel/runtime"
 	"github.com/corbel-iac/corbel/synth"
@@ -103,21 +103,11 @@ func open(t testing.TB, stack Stack) *Twin {
 // install resolves the providers with Corbel, and mirrors the bundled ones for OpenTofu.
 func (tw *Twin) install() []export.Resolved {
 	tw.t.Helper()
-	var resolved []export.Resolved
-	var own []bundled.Provider
-	var published []*program.Requirement
-	for _, requirement := range tw.program.Requirements {
-		if p, ok := bundled.Lookup(requirement.Source); ok {
-			own, resolved = append(own, p), append(resolved, export.Resolved{Source: p.Source.String(), Version: p.Version})
-		} else if requirement.Source != addrs.BuiltIn {
-			published = append(published, requirement)
-		}
-	}
-	installed, err := install.Providers(tw.t.Context(), published, install.Options{Dir: tw.Tofu.Dir, PluginDir: lab.Mirror(tw.t)})
+	options := install.Options{Dir: tw.Tofu.Dir, PluginDir: lab.Mirror(tw.t)}
+	_, err := install.Providers(tw.t.Context(), resolve.Published(tw.program.Requirements), options)
 	require.NoError(tw.t, err, "installing providers")
-	for _, p := range installed {
-		resolved = append(resolved, export.Resolved{Source: p.Source.String(), Version: p.Version})
-	}
+	resolved, own, err := resolve.ForExport(tw.program.Requirements, options)
+	require.NoError(tw.t, err, "resolving providers")
 	if len(own) > 0 {
 		tw.Tofu.Mirrors = []string{tw.t.TempDir()}
 		require.NoError(tw.t, bundled.WriteMirror(tw.Tofu.Mirrors[0], own))

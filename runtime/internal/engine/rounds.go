@@ -25,10 +25,13 @@ func (s *Session) run(ctx context.Context, operation string, work func(*job.Job,
 
 // Plan plans the first round and changes nothing.
 func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
+	if err := checkRequest(r); err != nil {
+		return nil, err
+	}
 	var p *plan.Plan
 	err := s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
 		p, _ = planner.Plan(ctx, j, stored, r, planner.History{})
-		p.Basis = s.basis(j)
+		p.Basis, p.FromArguments = s.basis(j), s.explicitVariables()
 		return verdict(ctx, j)
 	})
 	if err != nil {
@@ -41,6 +44,9 @@ func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 // each round, even an empty one, and stops with the error that review returns. The result is never nil.
 func (s *Session) Apply(ctx context.Context, r Request, review func(*plan.Plan) error) (*plan.Result, error) {
 	result := &plan.Result{}
+	if err := checkRequest(r); err != nil {
+		return result, err
+	}
 	return result, s.run(ctx, "apply", func(j *job.Job, session *store.Session, stored *state.State) error {
 		for history := (planner.History{}); ; stored = session.State() {
 			var p *plan.Plan

@@ -75,11 +75,20 @@ func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, e
 	})
 }
 
+func (s *Session) explicitVariables() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.options.Vars)), func(name string) bool { return slices.Contains(s.options.Ambient, name) })
+}
+
 // restoreVariables takes the plan's values, and refuses others.
 func (s *Session) restoreVariables(j *job.Job, p *plan.Plan) {
 	given := map[string]cty.Value{}
 	maps.Copy(given, p.Variables)
-	maps.Copy(given, s.options.Vars)
+	for name, value := range s.options.Vars {
+		// What an argument overrode when the plan was made is not a change.
+		if !slices.Contains(s.options.Ambient, name) || !slices.Contains(p.FromArguments, name) {
+			given[name] = value
+		}
+	}
 	j.SetVariables(given)
 	for _, variable := range s.config.Variables {
 		now, _ := objchange.Unmark(j.Variables[variable.Name])

@@ -17,7 +17,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -35,6 +34,8 @@ type Options struct {
 	Workspace string
 	// Vars are converted to the declared types, given defaults and validated.
 	Vars map[string]cty.Value
+	// Ambient names those of Vars that nobody asked for: they were found in the environment or in an automatic file.
+	Ambient []string
 	// Parallelism is how many provider calls run at once. Zero means 10.
 	Parallelism int
 	// LockTimeout is how long to wait for a state that is locked.
@@ -49,9 +50,6 @@ type Options struct {
 	// Notice receives lines about installing providers and waiting for a lock.
 	Notice func(line string)
 }
-
-// Request says what to plan.
-type Request = planner.Request
 
 // Session runs commands on one program. Each command takes the state's lock and
 // starts providers as it needs them, and gives both up before it returns.

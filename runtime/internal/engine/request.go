@@ -1,0 +1,21 @@
+package engine
+
+import (
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
+)
+
+// Request says what to plan.
+type Request = planner.Request
+
+// checkRequest refuses choices that exclude each other.
+func checkRequest(r Request) error {
+	switch {
+	case r.Mode != plan.Normal && len(r.Replace) > 0:
+		return diag.List{diag.Errorf(diag.Pos{}, "a destroy or a refresh cannot replace anything").Mend("Leave out --replace, or runtime.Replace in Go.")}
+	case r.Mode == plan.RefreshOnly && r.SkipRefresh:
+		return diag.List{diag.Errorf(diag.Pos{}, "a refresh cannot skip refreshing").Mend("Leave out --refresh=false, or runtime.SkipRefresh in Go.")}
+	}
+	return nil
+}
