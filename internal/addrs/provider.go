@@ -2,6 +2,7 @@ package addrs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -52,6 +53,22 @@ func (s Source) String() string {
 // Public reports whether s belongs to either public registry.
 func (s Source) Public() bool {
 	return s.Host == "" || s.Host == OpenTofuHost || s.Host == TerraformHost
+}
+
+// utilities are the public providers that have no remote side and no credentials.
+var utilities = []string{
+	"corbel-iac/files", "hashicorp/local", "hashicorp/null", "hashicorp/random", "hashicorp/time", "hashicorp/tls",
+}
+
+// Local reports whether s is known to work on this machine alone.
+func (s Source) Local() bool {
+	return s == BuiltIn || s.Public() && slices.Contains(utilities, s.Namespace+"/"+s.Type)
+}
+
+// LocalType is Local for a resource type whose provider is not known.
+func LocalType(name string) bool {
+	prefix, _, _ := strings.Cut(name, "_")
+	return prefix == BuiltIn.Type || slices.ContainsFunc(utilities, func(source string) bool { return strings.HasSuffix(source, "/"+prefix) })
 }
 
 // Matches reports whether two sources name one provider. The public registries serve the same ones.

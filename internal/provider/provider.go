@@ -75,11 +75,15 @@ type PlanRequest struct {
 	Prior    Object
 	Proposed cty.Value
 	Config   cty.Value
+	// MayDefer lets the provider answer that it cannot plan the object yet.
+	MayDefer bool
 }
 
 // PlanResponse is the provider's plan, unchecked.
 type PlanResponse struct {
 	Planned Object
+	// Deferred tells that something which the object needs does not exist yet. The rest then means nothing.
+	Deferred bool
 	// RequiresReplace lists candidates, whether or not they change.
 	RequiresReplace []cty.Path
 	// LegacyTypeSystem asks for tolerance towards plans that break the rules.

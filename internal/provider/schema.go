@@ -19,7 +19,7 @@ type Schema struct {
 }
 
 // Capabilities are the optional calls that a provider answers. Write-only
-// attributes are always allowed, and deferred responses never.
+// attributes are always allowed, and only a plan may be deferred.
 type Capabilities struct {
 	// PlanDestroy asks for a Plan before each delete.
 	PlanDestroy bool

@@ -48,7 +48,8 @@ var (
 type operation struct {
 	doing, subject string
 	// ifLost tells the user what to do if the reply never comes.
-	ifLost string
+	ifLost   string
+	mayDefer bool
 }
 
 func (o operation) String() string { return o.doing + " " + o.subject }
@@ -83,7 +84,7 @@ func (c *connection) call(ctx context.Context, op operation, m method, request p
 		return diag.List{c.explain(ctx, op, err)}, false
 	}
 	problems = decodeDiagnostics(response.GetDiagnostics())
-	if r, ok := response.(interface{ GetDeferred() *wire.Empty }); ok && r.GetDeferred() != nil {
+	if r, ok := response.(interface{ GetDeferred() *wire.Empty }); ok && r.GetDeferred() != nil && !op.mayDefer {
 		problems = append(problems, c.bug(op, "it deferred the work, which it was not allowed to do"))
 	}
 	return problems, true

@@ -89,12 +89,16 @@ func (c *client) Read(ctx context.Context, typeName string, current provider.Obj
 
 func (c *client) Plan(ctx context.Context, request provider.PlanRequest) (provider.PlanResponse, diag.List) {
 	x := c.about(c.schema.Resources, "planning", request.TypeName)
+	x.op.mayDefer = request.MayDefer
 	var reply wire.PlanReply
 	x.send(ctx, planChange, &wire.PlanCall{
 		TypeName: request.TypeName, Prior: x.encode(request.Prior.State), Proposed: x.encode(request.Proposed),
 		Config: x.encode(request.Config), Identity: x.encodeIdentity(request.Prior.Identity),
-		Private: request.Prior.Private, Meta: c.meta, Abilities: abilities,
+		Private: request.Prior.Private, Meta: c.meta, Abilities: &wire.ClientAbilities{WriteOnly: true, Deferral: request.MayDefer},
 	}, &reply)
+	if request.MayDefer && reply.Deferred != nil {
+		return provider.PlanResponse{Deferred: true}, x.problems
+	}
 	response := provider.PlanResponse{Planned: x.decodeObject(&reply), LegacyTypeSystem: reply.Legacy}
 	for _, path := range reply.RequiresReplace {
 		response.RequiresReplace = append(response.RequiresReplace, decodePath(path))

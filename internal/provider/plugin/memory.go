@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,19 +16,14 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// utilities are the providers whose memory Corbel manages. They have small heaps, their calls
-// are quick enough to come by the thousand, and they are known to carry on after Stop.
-// Any other provider may take Stop for the end of the run.
-var utilities = []string{
-	"corbel-iac/files", "hashicorp/local", "hashicorp/null", "hashicorp/random", "hashicorp/time", "hashicorp/tls",
-}
-
 // lazyCollector spares a provider with a heap of a few megabytes a quarter of its work.
 const lazyCollector = "GOGC=400"
 
-// managesMemory leaves every provider alone if the user has set GOGC.
+// managesMemory holds for the local providers, unless the user has set GOGC. They have small heaps, their
+// calls are quick enough to come by the thousand, and they are known to carry on after Stop.
+// Any other provider may take Stop for the end of the run.
 func managesMemory(source addrs.Source, env []string) bool {
-	return source.Public() && slices.Contains(utilities, source.Namespace+"/"+source.Type) && lookupEnv(env, "GOGC") == ""
+	return source.Local() && lookupEnv(env, "GOGC") == ""
 }
 
 const (

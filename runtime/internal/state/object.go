@@ -38,9 +38,25 @@ type Object struct {
 	SkipDestroy bool
 	// PreventDestroy remembers the option after its declaration is gone. Other tools drop it.
 	PreventDestroy bool
+	// Settings are those of the provider configuration that last found or wrote the object.
+	Settings Settings
+	// Owed is a replacement that an earlier round or run called for, and did not make.
+	Owed Replacement
 
 	Extra Extra
 }
+
+// Settings is a compact JSON object that the engine's package settings reads. It is empty when they are not known.
+type Settings string
+
+// Replacement is why an object has to be replaced. Files spell it this way.
+type Replacement string
+
+// The reasons. The zero value is none.
+const (
+	Requested Replacement = "requested"
+	Triggered Replacement = "triggered"
+)
 
 // Equal reports whether both objects would be stored alike. Either may be nil.
 func (o *Object) Equal(other *Object) bool {
@@ -51,6 +67,7 @@ func (o *Object) Equal(other *Object) bool {
 		o.SchemaVersion == other.SchemaVersion && o.IdentitySchemaVersion == other.IdentitySchemaVersion &&
 		o.Tainted == other.Tainted && o.CreateBeforeDestroy == other.CreateBeforeDestroy &&
 		o.SkipDestroy == other.SkipDestroy && o.PreventDestroy == other.PreventDestroy &&
+		o.Settings == other.Settings && o.Owed == other.Owed &&
 		bytes.Equal(o.Attributes, other.Attributes) && maps.Equal(o.FlatAttributes, other.FlatAttributes) &&
 		bytes.Equal(o.Private, other.Private) && bytes.Equal(o.Identity, other.Identity) &&
 		samePaths(o.SensitivePaths, other.SensitivePaths) &&

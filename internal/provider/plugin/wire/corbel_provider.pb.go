@@ -432,6 +432,7 @@ func (x *Diagnostic) GetPath() *Path {
 
 type ClientAbilities struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Deferral      bool                   `protobuf:"varint,1,opt,name=deferral,proto3" json:"deferral,omitempty"`
 	WriteOnly     bool                   `protobuf:"varint,2,opt,name=write_only,json=writeOnly,proto3" json:"write_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -465,6 +466,13 @@ func (x *ClientAbilities) ProtoReflect() protoreflect.Message {
 // Deprecated: Use ClientAbilities.ProtoReflect.Descriptor instead.
 func (*ClientAbilities) Descriptor() ([]byte, []int) {
 	return file_corbel_provider_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ClientAbilities) GetDeferral() bool {
+	if x != nil {
+		return x.Deferral
+	}
+	return false
 }
 
 func (x *ClientAbilities) GetWriteOnly() bool {
@@ -2770,8 +2778,9 @@ const file_corbel_provider_proto_rawDesc = "" +
 	"\bSeverity\x12\t\n" +
 	"\x05UNSET\x10\x00\x12\t\n" +
 	"\x05ERROR\x10\x01\x12\v\n" +
-	"\aWARNING\x10\x02\"0\n" +
-	"\x0fClientAbilities\x12\x1d\n" +
+	"\aWARNING\x10\x02\"L\n" +
+	"\x0fClientAbilities\x12\x1a\n" +
+	"\bdeferral\x18\x01 \x01(\bR\bdeferral\x12\x1d\n" +
 	"\n" +
 	"write_only\x18\x02 \x01(\bR\twriteOnly\"\x85\x01\n" +
 	"\x0fServerAbilities\x12!\n" +
@@ -2971,7 +2980,7 @@ const file_corbel_provider_proto_rawDesc = "" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\x122\n" +
 	"\bdeferred\x18\x03 \x01(\v2\x16.corbel.provider.EmptyR\bdeferred\"!\n" +
 	"\tStopReply\x12\x14\n" +
-	"\x05error\x18\x01 \x01(\tR\x05errorB3Z1github.com/corbel-iac/corbel/internal/plugin/wireb\x06proto3"
+	"\x05error\x18\x01 \x01(\tR\x05errorB<Z:github.com/corbel-iac/corbel/internal/provider/plugin/wireb\x06proto3"
 
 var (
 	file_corbel_provider_proto_rawDescOnce sync.Once

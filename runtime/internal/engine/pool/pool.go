@@ -26,7 +26,9 @@ type Pool struct {
 
 	mu        sync.Mutex
 	processes map[addrs.ProviderConfig]*process
-	closing   sync.WaitGroup
+	// spares have started for the next use of a configuration.
+	spares  map[addrs.ProviderConfig]*process
+	closing sync.WaitGroup
 }
 
 type process struct {
@@ -46,7 +48,10 @@ func Open(ctx context.Context, requirements []*program.Requirement, options Opti
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{packages: packages, options: plugin.Options{Dir: options.Dir}, processes: map[addrs.ProviderConfig]*process{}}
+	p := &Pool{
+		packages: packages, options: plugin.Options{Dir: options.Dir},
+		processes: map[addrs.ProviderConfig]*process{}, spares: map[addrs.ProviderConfig]*process{},
+	}
 	if dir, err := install.CacheDir(install.Options{}); err == nil {
 		p.options.CacheDir = filepath.Join(dir, "schemas")
 	}
@@ -71,16 +76,31 @@ func (p *Pool) Warm(addr addrs.ProviderConfig) { p.process(addr) }
 func (p *Pool) process(addr addrs.ProviderConfig) *process {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	running := p.processes[addr]
-	if running == nil {
-		running = &process{started: make(chan struct{})}
-		p.processes[addr] = running
-		go func() {
-			defer close(running.started)
-			running.client, running.err = p.start(addr)
-		}()
+	if p.processes[addr] == nil {
+		p.reserve(addr)
+		p.processes[addr] = p.spares[addr]
+		delete(p.spares, addr)
 	}
-	return running
+	return p.processes[addr]
+}
+
+// Reserve starts the process that will follow the present one of a configuration, without waiting for it.
+func (p *Pool) Reserve(addr addrs.ProviderConfig) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reserve(addr)
+}
+
+func (p *Pool) reserve(addr addrs.ProviderConfig) {
+	if p.spares[addr] != nil {
+		return
+	}
+	spare := &process{started: make(chan struct{})}
+	p.spares[addr] = spare
+	go func() {
+		defer close(spare.started)
+		spare.client, spare.err = p.start(addr)
+	}()
 }
 
 func (p *Pool) start(addr addrs.ProviderConfig) (provider.Provider, error) {
@@ -138,13 +158,12 @@ func (p *Pool) Retire(addr addrs.ProviderConfig) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if running := p.processes[addr]; running != nil && running.configured() {
-		p.end(addr)
+		delete(p.processes, addr)
+		p.end(running)
 	}
 }
 
-func (p *Pool) end(addr addrs.ProviderConfig) {
-	running := p.processes[addr]
-	delete(p.processes, addr)
+func (p *Pool) end(running *process) {
 	p.closing.Go(func() {
 		if <-running.started; running.err == nil {
 			_ = running.client.Close() // Its work is saved, however it ends.
@@ -169,8 +188,11 @@ func (p *Pool) Stop() {
 func (p *Pool) Close() {
 	p.cancel()
 	p.mu.Lock()
-	for addr := range p.processes {
-		p.end(addr)
+	for _, group := range []map[addrs.ProviderConfig]*process{p.processes, p.spares} {
+		for _, running := range group {
+			p.end(running)
+		}
+		clear(group)
 	}
 	p.mu.Unlock()
 	p.closing.Wait()

@@ -25,6 +25,7 @@ type Decoder struct {
 	providers    map[string]provider
 	dependencies map[string]state.Dependency
 
+	namedSettings   map[state.Settings]state.Settings
 	dependencyCount int
 	dependencyList  []state.Dependency
 	buffer          bytes.Buffer
@@ -38,6 +39,8 @@ func NewDecoder() *Decoder {
 		modules:      map[string]addrs.Module{},
 		providers:    map[string]provider{},
 		dependencies: map[string]state.Dependency{},
+
+		namedSettings: map[state.Settings]state.Settings{},
 	}
 }
 

@@ -21,6 +21,8 @@ type Encoder struct {
 
 	indented bool
 	buffer   bytes.Buffer
+	// settingsNames is nil in a journal.
+	settingsNames map[state.Settings]string
 }
 
 // How deep each kind of member lies in a state file.
