@@ -10,12 +10,16 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"time"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -48,15 +52,31 @@ type Options struct {
 type Stack struct {
 	program *program.Config
 	session *engine.Session
+	declare func(*infra.Scope)
+	options Options
 }
 
 // New runs the program once to build its graph. The error lists every mistake, with its file and line.
-func New(declare func(*infra.Scope), options Options) (*Stack, error) {
-	dir, err := filepath.Abs(options.Dir)
-	if err != nil {
+func New(declare func(*infra.Scope), options Options) (_ *Stack, err error) {
+	if options.Dir, err = filepath.Abs(options.Dir); err != nil {
 		return nil, err
 	}
-	graph, err := synth.Synth(declare, synth.Dir(dir), synth.Workspace(options.Workspace), synth.Settings(options.Vars))
+	options.Vars = maps.Clone(options.Vars)
+	return open(declare, options)
+}
+
+// asPlanned runs the program again if a plan was made with other settings, where Options.Vars leaves them open.
+func (s *Stack) asPlanned(p *plan.Plan) (*Stack, error) {
+	if s.session.OtherSetting(p) == "" {
+		return s, nil
+	}
+	return open(s.declare, s.options, synth.Option(golang.Set(func(in *golang.Inputs) {
+		in.Lookup = func(setting *program.Variable) (cty.Value, diag.List) { return p.Variables[setting.Name], nil }
+	})))
+}
+
+func open(declare func(*infra.Scope), options Options, more ...synth.Option) (*Stack, error) {
+	graph, err := synth.Synth(declare, append(more, synth.Dir(options.Dir), synth.Workspace(options.Workspace), synth.Settings(options.Vars))...)
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +94,9 @@ func New(declare func(*infra.Scope), options Options) (*Stack, error) {
 		warn(warning)
 	}
 	return &Stack{sealed.Config(), engine.New(sealed.Config(), engine.Options{
-		Dir: dir, PluginDir: options.PluginDir, Workspace: options.Workspace, Vars: vars,
+		Dir: options.Dir, PluginDir: options.PluginDir, Workspace: options.Workspace, Vars: vars,
 		Parallelism: options.Parallelism, LockTimeout: options.LockTimeout, Warn: warn,
-	})}, nil
+	}), declare, options}, nil
 }
 
 // Validate has the providers check the program. It reads no state and configures no provider.
@@ -137,7 +157,11 @@ func (s *Stack) ApplyPlan(ctx context.Context, p *Plan) (*Result, error) {
 	if err := p.standsAlone(); err != nil {
 		return &Result{}, err
 	}
-	result, err := s.session.ApplySaved(ctx, p.plan)
+	planned, err := s.asPlanned(p.plan)
+	if err != nil {
+		return &Result{}, err
+	}
+	result, err := planned.session.ApplySaved(ctx, p.plan)
 	return newResult(result), err
 }
 
@@ -147,10 +171,11 @@ func (s *Stack) LoadPlan(path string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.session.Made(loaded) {
-		return &Plan{plan: loaded}, nil
+	p := &Plan{plan: loaded}
+	if planned, err := s.asPlanned(loaded); err == nil && planned.session.Made(loaded) {
+		p.program = planned.program
 	}
-	return &Plan{loaded, s.program}, nil
+	return p, nil
 }
 
 // Import adopts an existing object at an address that the program declares. It changes only the state.

@@ -11,15 +11,26 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/corbel-iac/corbel/internal/release"
 )
 
 type commands struct {
 	New newCommand `cmd:"" help:"Make a module with a program and a test that run at once."`
 	Gen genCommand `cmd:"" help:"Generate typed Go bindings from a provider's schema."`
+
+	Version versionCommand `cmd:"" help:"Print the version of this tool."`
 }
 
 // console is where a command prints.
 type console struct{ out, progress io.Writer }
+
+type versionCommand struct{}
+
+func (versionCommand) Run(term console) error {
+	_, err := fmt.Fprintln(term.out, release.Describe())
+	return err
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -108,7 +108,7 @@ func (f *applyFlags) planAndApply(ctx context.Context, in *invocation, mode mode
 	if _, err := in.checkedConfig(); err != nil {
 		return err
 	}
-	values, err := f.Variables.load(in)
+	values, err := in.values()
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,8 @@ func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyR
 	if err != nil {
 		return err
 	}
-	values, err := c.Variables.load(in)
+	in.runsIn, in.saved = p.Basis.Workspace, p
+	values, err := in.values()
 	if err != nil {
 		return err
 	}

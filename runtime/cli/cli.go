@@ -34,7 +34,7 @@ func Main(program func(*infra.Scope)) {
 func run(program func(*infra.Scope), args []string) int {
 	survivePipes()
 	var line commandLine
-	parsed, err := parse(&line, args)
+	parsed, err := parse(&line, args, helpFor(program, &line))
 	console := newConsole(line.displayFlags)
 	if err == nil {
 		ctx, settle := watchSignals(console)
@@ -52,13 +52,20 @@ func run(program func(*infra.Scope), args []string) int {
 }
 
 func execute(ctx context.Context, in *invocation) error {
-	if dir := in.flags.Chdir; dir != "" {
-		if err := os.Chdir(dir); err != nil {
-			return fileProblem("cannot work in", dir, err).Mend("Give --chdir a directory that exists.")
-		}
+	if err := in.flags.changeDir(); err != nil {
+		return err
 	}
 	in.parsed.BindTo(ctx, (*context.Context)(nil))
 	return in.parsed.Run(in)
+}
+
+func (f placeFlags) changeDir() error {
+	if f.Chdir != "" {
+		if err := os.Chdir(f.Chdir); err != nil {
+			return fileProblem("cannot work in", f.Chdir, err).Mend("Give --chdir a directory that exists.")
+		}
+	}
+	return nil
 }
 
 // exitStatus is the error of a command that has said all there is to say.

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"os"
 	"time"
-
-	"github.com/alecthomas/kong"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -27,43 +24,11 @@ func (f lockFlags) options(in *invocation) engine.Options {
 	return engine.Options{LockTimeout: f.LockTimeout}
 }
 
-type variableFlags struct {
-	Var     []string `sep:"none" placeholder:"NAME=VALUE" help:"Set a variable. Repeatable."`
-	VarFile []string `sep:"none" placeholder:"FILE" help:"Set variables from a .tfvars or JSON file. Repeatable. terraform.tfvars, *.auto.tfvars and TF_VAR_NAME are read without it."`
-}
-
-// arguments lists both flags in the order given, since the last one wins.
-func (f *variableFlags) arguments(parsed *kong.Context) []vars.Argument {
-	var arguments []vars.Argument
-	assignments, files := f.Var, f.VarFile
-	for _, step := range parsed.Path {
-		switch {
-		case step.Flag == nil:
-		case step.Flag.Name == "var":
-			arguments, assignments = append(arguments, vars.Argument{Assignment: assignments[0]}), assignments[1:]
-		case step.Flag.Name == "var-file":
-			arguments, files = append(arguments, vars.Argument{File: files[0]}), files[1:]
-		}
-	}
-	return arguments
-}
-
-func (f *variableFlags) load(in *invocation) (map[string]vars.Value, error) {
-	program, err := in.config()
-	if err != nil {
-		return nil, err
-	}
-	values, problems := vars.Load(program.Variables, vars.Sources{Environ: os.Environ(), Arguments: f.arguments(in.parsed)})
-	in.warn(problems.Only(diag.Warning)...)
-	return values, problems.Only(diag.Error).Err()
-}
-
 // runFlags are those of plan, apply and destroy.
 type runFlags struct {
-	Variables   variableFlags `embed:""`
-	Target      []string      `sep:"none" placeholder:"ADDRESS" help:"Limit the run to this module, resource or instance and what it needs. Repeatable."`
-	Refresh     bool          `default:"true" help:"Read each object first, to find what changed outside. --refresh=false trusts the state."`
-	Parallelism int           `default:"10" placeholder:"N" help:"Run at most N provider calls at once. Default: 10."`
+	Target      []string `sep:"none" placeholder:"ADDRESS" help:"Limit the run to this module, resource or instance and what it needs. Repeatable."`
+	Refresh     bool     `default:"true" help:"Read each object first, to find what changed outside. --refresh=false trusts the state."`
+	Parallelism int      `default:"10" placeholder:"N" help:"Run at most N provider calls at once. Default: 10."`
 	lockFlags
 }
 

@@ -25,15 +25,6 @@ Examples:
 }
 
 func (c *graphCommand) Run(in *invocation) error {
-	if _, err := in.config(); err != nil {
-		if in.graph == nil || !c.DrawCycles {
-			return err
-		}
-		for _, problem := range diag.FromError(err) {
-			problem.Severity = diag.Warning
-			in.warn(problem)
-		}
-	}
 	options := draw.Options{Format: draw.Format(c.Format), Focus: c.Focus, Cycles: c.DrawCycles}
 	if c.Type != nil {
 		options.View = draw.View(*c.Type)
@@ -43,7 +34,17 @@ func (c *graphCommand) Run(in *invocation) error {
 		if err != nil {
 			return err
 		}
+		in.runAsPlanned(p)
 		options.Changes = changesOf(p)
+	}
+	if _, err := in.config(); err != nil {
+		if in.graph == nil || !c.DrawCycles {
+			return err
+		}
+		for _, problem := range diag.FromError(err) {
+			problem.Severity = diag.Warning
+			in.warn(problem)
+		}
 	}
 	return draw.Write(in.out, in.graph, options)
 }

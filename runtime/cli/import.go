@@ -10,9 +10,8 @@ import (
 )
 
 type importCommand struct {
-	Address   string        `arg:"" help:"An instance that the program declares and the state does not have yet."`
-	ID        string        `arg:"" help:"The object's ID, in the form that the provider's documentation gives. Put -- before the address if the ID starts with a dash."`
-	Variables variableFlags `embed:""`
+	Address string `arg:"" help:"An instance that the program declares and the state does not have yet."`
+	ID      string `arg:"" help:"The object's ID, in the form that the provider's documentation gives. Put -- before the address if the ID starts with a dash."`
 	lockFlags
 }
 
@@ -29,7 +28,7 @@ func (c *importCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	values, err := c.Variables.load(in)
+	values, err := in.values()
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,11 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/vars"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -19,6 +22,12 @@ type invocation struct {
 	program func(*infra.Scope)
 	parsed  *kong.Context
 	flags   placeFlags
+	// runsIn is the workspace that the program is run for, if that is not the current one.
+	runsIn string
+	// saved, if not nil, is a plan whose settings the program is run with.
+	saved *plan.Plan
+	// given is nil until a value is needed.
+	given *vars.Given
 	// graph is nil until the program has run.
 	graph *synth.Graph
 }
@@ -26,8 +35,15 @@ type invocation struct {
 // config runs the program, unless that has succeeded already. After a cycle, in.graph is set along with the error.
 func (in *invocation) config() (*program.Config, error) {
 	if in.graph == nil {
-		var err error
-		if in.graph, err = synth.Synth(in.program); err != nil {
+		inputs, err := in.inputs()
+		if err != nil {
+			return nil, err
+		}
+		if in.graph, err = synth.Synth(in.program, synth.Option(golang.Set(func(into *golang.Inputs) { *into = inputs }))); err != nil {
+			return nil, err
+		}
+		if err := in.checkArguments(); err != nil {
+			in.graph = nil
 			return nil, err
 		}
 	}

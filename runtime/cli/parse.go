@@ -31,6 +31,7 @@ type commandLine struct {
 	Synth    synthCommand    `cmd:"" group:"The program:" help:"Export the program as HCL that OpenTofu and Terraform can run."`
 	Graph    graphCommand    `cmd:"" group:"The program:" help:"Draw what depends on what."`
 	Init     initCommand     `cmd:"" group:"The program:" help:"Install the providers and write the lock file."`
+	Version  versionCommand  `cmd:"" group:"The program:" help:"Print the versions of Corbel, Go and the providers' bindings."`
 
 	State       stateCommand       `cmd:"" group:"The state:" help:"List, show, move, remove, pull and push what the state tracks."`
 	Import      importCommand      `cmd:"" group:"The state:" help:"Adopt an object that already exists."`
@@ -43,6 +44,7 @@ type placeFlags struct {
 	Chdir     string `group:"For every command:" placeholder:"DIR" help:"Work in DIR. Other relative paths start there."`
 	PluginDir string `group:"For every command:" placeholder:"DIR" help:"Take providers only from this filesystem mirror. Default: CORBEL_PLUGIN_DIR."`
 	Workspace string `group:"For every command:" placeholder:"NAME" help:"Use this workspace. Default: TF_WORKSPACE, or the selected one."`
+	variableFlags
 }
 
 // displayFlags say how a command talks to its user.
@@ -59,7 +61,6 @@ var elsewhere = map[string]string{
 	"fmt":              "The program is Go: run gofmt.",
 	"test":             `The program is Go: run "go test", with the package synthtest.`,
 	"get":              `Modules are Go packages: run "go get".`,
-	"version":          `Corbel is a module of the program: run "go list -m github.com/corbel-iac/corbel".`,
 	"providers":        `Run "init", which lists the providers and locks their versions.`,
 	"--backend-config": "The program names its backend, with infra.StoreState.",
 	"--state":          "The program names its backend, with infra.StoreState.",
@@ -67,10 +68,10 @@ var elsewhere = map[string]string{
 }
 
 // parse fills in line. After printing help, it ends the process.
-func parse(line *commandLine, args []string) (*kong.Context, error) {
+func parse(line *commandLine, args []string, help kong.HelpPrinter) (*kong.Context, error) {
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	options := []kong.Option{
-		kong.Name(name), kong.Description(description),
+		kong.Name(name), kong.Description(description), kong.Help(help),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 	}
 	switch args = withTwoDashes(args); {

@@ -43,7 +43,7 @@ func (c *planCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	values, err := c.Variables.load(in)
+	values, err := in.values()
 	if err != nil {
 		return err
 	}

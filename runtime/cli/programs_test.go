@@ -11,7 +11,7 @@ import (
 
 var programs = map[string]func(*infra.Scope){
 	"site": site, "chain": chain, "rounds": rounds, "secrets": secrets, "broken": broken, "cycle": cycle, "formats": formats,
-	"stored": stored,
+	"stored": stored, "environments": environments,
 }
 
 func site(s *infra.Scope) {

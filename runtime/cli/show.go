@@ -61,6 +61,7 @@ func (c *showCommand) showPlan(in *invocation, p *plan.Plan) error {
 		human.Plan(in.out, p)
 		return nil
 	}
+	in.runAsPlanned(p)
 	program, err := in.config()
 	if err != nil || !engine.New(program, engine.Options{}).Made(p) {
 		program = nil

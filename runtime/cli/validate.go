@@ -13,7 +13,7 @@ type validateCommand struct {
 }
 
 func (*validateCommand) Help() string {
-	return "It reads no state and configures no provider, so it needs neither credentials nor values for variables."
+	return "It reads no state and configures no provider, so it needs neither credentials nor values for variables. It does need those of settings."
 }
 
 func (c *validateCommand) Run(ctx context.Context, in *invocation) error {

@@ -72,8 +72,9 @@ func (in *invocation) selectWorkspace(name string) error {
 }
 
 // workspaceSession works even if the selection is not a valid name, which select is there to mend.
-func (in *invocation) workspaceSession(options engine.Options) (*engine.Session, error) {
-	options.Workspace = store.DefaultWorkspace
+// The program runs for the workspace concerned, since that may choose the backend.
+func (in *invocation) workspaceSession(name string, options engine.Options) (*engine.Session, error) {
+	in.runsIn, options.Workspace = name, store.DefaultWorkspace
 	return in.session(options)
 }
 
@@ -92,7 +93,7 @@ func (*workspaceListCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	session, err := in.workspaceSession(engine.Options{})
+	session, err := in.workspaceSession(current, engine.Options{})
 	if err != nil {
 		return err
 	}
@@ -126,7 +127,7 @@ func (c *workspaceNewCommand) Run(ctx context.Context, in *invocation) error {
 	if err := in.checkSelectable(c.Name); err != nil {
 		return err
 	}
-	session, err := in.workspaceSession(c.options(in))
+	session, err := in.workspaceSession(c.Name, c.options(in))
 	if err != nil {
 		return err
 	}
@@ -147,7 +148,7 @@ func (c *workspaceSelectCommand) Run(ctx context.Context, in *invocation) error 
 	if err := in.checkSelectable(c.Name); err != nil {
 		return err
 	}
-	session, err := in.workspaceSession(engine.Options{})
+	session, err := in.workspaceSession(c.Name, engine.Options{})
 	if err != nil {
 		return err
 	}
@@ -178,7 +179,7 @@ func (c *workspaceDeleteCommand) Run(ctx context.Context, in *invocation) error 
 	if c.Name == current && current != store.DefaultWorkspace {
 		return diag.Errorf(diag.Pos{}, "%q is the current workspace", c.Name).Mend(`Run "workspace select default" first.`)
 	}
-	session, err := in.workspaceSession(c.options(in))
+	session, err := in.workspaceSession(c.Name, c.options(in))
 	if err != nil {
 		return err
 	}

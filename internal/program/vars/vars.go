@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -45,13 +46,18 @@ type Value struct {
 	FromArgument bool
 }
 
-// Load returns the strongest value given for each declared variable. A variable
-// that was given none is left out: defaults, conversion and validation are the evaluator's.
-func Load(declared []*program.Variable, sources Sources) (map[string]Value, diag.List) {
-	l := loader{declared: make(map[string]*program.Variable, len(declared)), given: map[string]given{}}
-	for _, variable := range declared {
-		l.declared[variable.Name] = variable
-	}
+// Given is what the sources hold, before it is known what the program declares. Each source is read once.
+type Given struct {
+	given map[string]given
+	// unchecked holds the names that must turn out to be declared.
+	unchecked   []assignment
+	problems    diag.List
+	inArguments bool
+}
+
+// Read reads the sources. Their problems come with each value that is asked for.
+func Read(sources Sources) *Given {
+	l := &Given{given: map[string]given{}}
 	l.environment(sources.Environ)
 	l.automaticFiles(sources.Dir)
 	l.inArguments = true
@@ -65,7 +71,7 @@ func Load(declared []*program.Variable, sources Sources) (map[string]Value, diag
 			l.file(filepath.Join(sources.Dir, argument.File))
 		}
 	}
-	return l.resolve(declared), l.problems
+	return l
 }
 
 // given is a value from a file, or else text that is parsed only if nothing overrides it.
@@ -77,14 +83,7 @@ type given struct {
 	fromArgument bool
 }
 
-type loader struct {
-	declared    map[string]*program.Variable
-	given       map[string]given
-	problems    diag.List
-	inArguments bool
-}
-
-func (l *loader) environment(environ []string) {
+func (l *Given) environment(environ []string) {
 	for _, entry := range environ {
 		key, text, _ := strings.Cut(entry, "=")
 		if name, ok := strings.CutPrefix(key, environmentPrefix); ok {
@@ -93,7 +92,7 @@ func (l *loader) environment(environ []string) {
 	}
 }
 
-func (l *loader) automaticFiles(dir string) {
+func (l *Given) automaticFiles(dir string) {
 	entries, err := os.ReadDir(filepath.Clean(dir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.problems = append(l.problems, diag.Errorf(diag.Pos{}, "cannot look for variable files: %v", err))
@@ -112,21 +111,19 @@ func (l *loader) automaticFiles(dir string) {
 	}
 }
 
-func (l *loader) assignment(assignment string) {
-	name, text, found := strings.Cut(assignment, "=")
+func (l *Given) assignment(argument string) {
+	name, text, found := strings.Cut(argument, "=")
 	switch {
 	case !found || !hclsyntax.ValidIdentifier(name):
 		l.problems = append(l.problems, diag.Errorf(diag.Pos{}, "a --var is not of the form NAME=VALUE").
 			Mend("Write it without spaces around the equals sign, as in --var region=eu-central-1."))
-	case l.declared[name] == nil:
-		l.problems = append(l.problems, diag.Errorf(diag.Pos{}, "--var sets %q, which the program does not declare", name).
-			Mend("%s", l.suggestion(name)))
 	default:
 		l.given[name] = given{text: &text, origin: "--var", fromArgument: true}
+		l.unchecked = append(l.unchecked, assignment{name: name})
 	}
 }
 
-func (l *loader) file(path string) {
+func (l *Given) file(path string) {
 	text, err := readText(path)
 	if err != nil {
 		l.problems = append(l.problems, diag.FromError(err)...)
@@ -135,33 +132,41 @@ func (l *loader) file(path string) {
 	assignments, problems := parseFile(path, text)
 	l.problems = append(l.problems, problems...)
 	for _, a := range assignments {
-		switch {
-		case l.declared[a.name] != nil:
-			l.given[a.name] = given{value: a.value, fromArgument: l.inArguments}
-		case !hasSecretsNotice(text):
-			l.problems = append(l.problems, diag.Warnf(a.pos, "the program declares no variable %q, so this value is not used", a.name).
-				Mend("%s", l.suggestion(a.name)))
-		}
+		l.given[a.name] = given{value: a.value, fromArgument: l.inArguments}
+	}
+	if !hasSecretsNotice(text) {
+		l.unchecked = append(l.unchecked, assignments...)
 	}
 }
 
-func (l *loader) resolve(declared []*program.Variable) map[string]Value {
-	values := make(map[string]Value, len(declared))
-	for _, variable := range declared {
-		g, ok := l.given[variable.Name]
-		if !ok {
-			continue
-		}
-		if g.text != nil {
-			var problems diag.List
-			if g.value, problems = parseText(variable, *g.text, g.origin); problems != nil {
-				l.problems = append(l.problems, problems...)
-				continue
-			}
-		}
-		values[variable.Name] = Value{g.value, g.fromArgument}
+// Value returns the strongest value given for one input, which is cty.NilVal if there is none.
+func (l *Given) Value(input *program.Variable) (Value, diag.List) {
+	if l.problems.HasErrors() {
+		return Value{}, l.problems.Only(diag.Error)
 	}
-	return values
+	return l.parsed(input)
+}
+
+func (l *Given) parsed(input *program.Variable) (_ Value, problems diag.List) {
+	g := l.given[input.Name]
+	if g.text != nil {
+		g.value, problems = parseText(input, *g.text, g.origin)
+	}
+	return Value{g.value, g.fromArgument}, problems
+}
+
+// Resolve returns the strongest value given for each declared input, and reports the other names. An input
+// that was given none is left out: defaults, conversion and validation are the evaluator's.
+func (l *Given) Resolve(declared []*program.Variable) (map[string]Value, diag.List) {
+	values := make(map[string]Value, len(declared))
+	problems := slices.Concat(l.problems, undeclared(l.unchecked, declared))
+	for _, input := range declared {
+		value, more := l.parsed(input)
+		if problems = append(problems, more...); value.Value.Type() != cty.NilType {
+			values[input.Name] = value
+		}
+	}
+	return values, problems
 }
 
 // Values keeps only the values.

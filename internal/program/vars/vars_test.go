@@ -35,7 +35,7 @@ func directory(t *testing.T, files map[string]string) string {
 func loadFile(t *testing.T, name, content string) (map[string]cty.Value, diag.List) {
 	t.Helper()
 	dir := directory(t, map[string]string{name: content})
-	values, problems := vars.Load(declared, vars.Sources{Dir: dir, Arguments: []vars.Argument{{File: name}}})
+	values, problems := load(declared, vars.Sources{Dir: dir, Arguments: []vars.Argument{{File: name}}})
 	return vars.Values(values), problems
 }
 
@@ -43,7 +43,7 @@ func TestEachSourceOverridesThoseBefore(t *testing.T) {
 	sources := vars.Sources{Dir: directory(t, map[string]string{"given file.tfvars": `name = "file"`})}
 	expect := func(want string, fromArgument bool) {
 		t.Helper()
-		values, problems := vars.Load(declared, sources)
+		values, problems := load(declared, sources)
 		require.Empty(t, problems)
 		assert.Equal(t, map[string]vars.Value{"name": {cty.StringVal(want), fromArgument}}, values)
 	}
@@ -132,7 +132,7 @@ func TestBadFilesNameTheCauseAndNoValue(t *testing.T) {
 }
 
 func TestArgumentsAndEnvironmentMustBeUTF8(t *testing.T) {
-	values, problems := vars.Load(declared, vars.Sources{
+	values, problems := load(declared, vars.Sources{
 		Dir: t.TempDir(), Environ: []string{"TF_VAR_name=caf\xe9"}, Arguments: []vars.Argument{{Assignment: "zones=[\"\xe9\"]"}},
 	})
 	assert.Empty(t, values)
@@ -146,7 +146,7 @@ func TestUndeclaredNames(t *testing.T) {
 	assert.Equal(t, diag.Warning, problems[0].Severity)
 	assert.Equal(t, `Did you mean "zones"?`, problems[0].Detail)
 
-	_, problems = vars.Load(declared, vars.Sources{Dir: t.TempDir(), Arguments: []vars.Argument{{Assignment: "colour=red"}, {Assignment: "hunter2"}}})
+	_, problems = load(declared, vars.Sources{Dir: t.TempDir(), Arguments: []vars.Argument{{Assignment: "colour=red"}, {Assignment: "hunter2"}}})
 	require.Len(t, problems.Only(diag.Error), 2)
 	assert.Contains(t, problems.Error(), `"colour", which the program does not declare`)
 	assert.NotContains(t, problems.Error(), "hunter2")
@@ -154,13 +154,17 @@ func TestUndeclaredNames(t *testing.T) {
 
 func TestArgumentsOfCollectionTypesAreHCL(t *testing.T) {
 	sources := vars.Sources{Dir: t.TempDir(), Environ: []string{"TF_VAR_zones=[broken"}}
-	_, problems := vars.Load(declared, sources)
+	_, problems := load(declared, sources)
 	assert.ErrorContains(t, problems.Err(), "the value from TF_VAR_zones cannot be read")
 
 	sources.Arguments = []vars.Argument{{Assignment: `zones=["a,b"]`}, {Assignment: `name=["a"]`}}
-	values, problems := vars.Load(declared, sources)
+	values, problems := load(declared, sources)
 	assert.Empty(t, problems)
 	assert.Equal(t, map[string]cty.Value{
 		"zones": cty.TupleVal([]cty.Value{cty.StringVal("a,b")}), "name": cty.StringVal(`["a"]`),
 	}, vars.Values(values))
+}
+
+func load(declared []*program.Variable, sources vars.Sources) (map[string]vars.Value, diag.List) {
+	return vars.Read(sources).Resolve(declared)
 }

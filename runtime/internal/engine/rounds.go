@@ -31,7 +31,7 @@ func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 	var p *plan.Plan
 	err := s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
 		p, _ = planner.Plan(ctx, j, stored, r, planner.History{})
-		p.Basis, p.FromArguments = s.basis(j), s.explicitVariables()
+		p.Basis, p.Variables, p.FromArguments = s.basis(j), s.withSettings(p.Variables), s.explicitVariables()
 		return verdict(ctx, j)
 	})
 	if err != nil {

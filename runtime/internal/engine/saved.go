@@ -38,6 +38,25 @@ func packages(j *job.Job) map[string]string {
 // Made reports whether a plan was made from this session's program.
 func (s *Session) Made(p *plan.Plan) bool { return p.Basis.Program == digest.Of(s.config) }
 
+// withSettings adds the settings to the variables, as a saved plan holds them.
+func (s *Session) withSettings(variables map[string]cty.Value) map[string]cty.Value {
+	inputs := maps.Clone(variables)
+	for _, setting := range s.config.Environment.Settings {
+		inputs[setting.Name] = setting.Value
+	}
+	return inputs
+}
+
+// OtherSetting names a setting of which a plan holds another value than the program was run with, or is empty.
+func (s *Session) OtherSetting(p *plan.Plan) string {
+	for _, setting := range s.config.Environment.Settings {
+		if then, planned := p.Variables[setting.Name]; planned && !then.RawEquals(setting.Value) {
+			return setting.Name
+		}
+	}
+	return ""
+}
+
 func stale(format string, args ...any) diag.Diagnostic {
 	return diag.Errorf(diag.Pos{}, "the saved plan is stale: "+format, args...).Mend("Nothing was changed. Make a new plan.")
 }
@@ -46,11 +65,13 @@ func stale(format string, args ...any) diag.Diagnostic {
 // have changed since, or Options.Vars gives a variable another value. The result is never nil.
 func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, error) {
 	result, j := &plan.Result{}, s.newJob()
-	switch {
-	case !s.Made(p):
-		return result, diag.List{stale("the program has changed since it was made")}
+	switch setting := s.OtherSetting(p); {
 	case p.Basis.Workspace != s.workspace():
 		return result, diag.List{stale("it was made for the workspace %q", p.Basis.Workspace)}
+	case setting != "":
+		return result, diag.List{stale("it was made with another value of the setting %q", setting)}
+	case !s.Made(p):
+		return result, diag.List{stale("the program has changed since it was made")}
 	}
 	s.restoreVariables(j, p)
 	if err := verdict(ctx, j); err != nil {
