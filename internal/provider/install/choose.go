@@ -35,16 +35,19 @@ func (in *installer) choose(ctx context.Context, j *job) error {
 		}
 	}
 	if in.settings.Missing != "" {
-		in.warnMissing.Do(func() {
-			reporter{in, j}.say(Warning, "using the default sources, because the CLI configuration file "+in.settings.Missing+" does not exist")
-		})
+		return diag.Errorf(diag.Pos{}, "the CLI configuration file %s does not exist, so it is not known where providers come from", in.settings.Missing).
+			Mend("Correct TF_CLI_CONFIG_FILE, or unset it to use the default sources.")
 	}
 	chosen, err := bestOffer(ctx, j, in.routes(j), pinned)
 	if err != nil {
 		return err
 	}
-	if !pinned {
+	if !pinned || chosen.fromRegistry {
 		j.source, j.version = chosen.source, chosen.version
+	}
+	if j.isLocked() && j.source != j.lockedAs && chosen.fromRegistry {
+		reporter{in, j}.say(Warning, fmt.Sprintf("%s names %s, but version %s is taken from %s, and the entry moves there. "+
+			"To keep that registry, spell out its host in the provider's source", LockFileName, j.lockedAs.Host, j.version, j.source.Host))
 	}
 	j.origin, err = chosen.locate(ctx)
 	return err

@@ -19,17 +19,16 @@ const parallelism = 8
 type installer struct {
 	options Options
 	// pluginDir is the only source, unless it is empty.
-	pluginDir   string
-	settings    *cliconfig.Config
-	cache       *cache
-	web         *web
-	reporting   sync.Mutex
-	warnMissing sync.Once
+	pluginDir string
+	settings  *cliconfig.Config
+	cache     *cache
+	web       *web
+	reporting sync.Mutex
 }
 
 func newInstaller(options Options) (*installer, error) {
 	env := options.environment()
-	in := &installer{options: options, cache: newCache(CacheDir(options)), web: newWeb(options.Transport)}
+	in := &installer{options: options, cache: newCache(CacheDir(options)), web: newWeb(options.Transport, env)}
 	if dir := cmp.Or(options.PluginDir, env["CORBEL_PLUGIN_DIR"]); dir != "" {
 		in.pluginDir = options.path(dir)
 		in.settings = &cliconfig.Config{Explicit: true, Methods: []cliconfig.Method{{Kind: cliconfig.FilesystemMirror, Path: dir}}}

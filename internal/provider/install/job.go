@@ -80,7 +80,9 @@ func (j *job) isLocked() bool { return j.lock.Version != nil }
 
 // lockedHashes are those that the selected package must match one of, if there are any.
 func (j *job) lockedHashes() []string {
-	if j.isLocked() && j.source == j.lockedAs && j.version.Equal(j.lock.Version) {
+	// Each public registry has builds of its own of HashiCorp's providers. Of all others they serve the same archives.
+	sameBuild := j.source == j.lockedAs || j.source.Namespace != "hashicorp"
+	if j.isLocked() && sameBuild && j.version.Equal(j.lock.Version) {
 		return j.lock.Hashes
 	}
 	return nil

@@ -47,12 +47,11 @@ func TestOnlyUpgradeMovesAVersion(t *testing.T) {
 func TestALockFileFromAnotherPlatformGainsOurHash(t *testing.T) {
 	s, p := setup(t)
 	ours := zipHash(s.files[s.publish("box", "1.0.0").archive])
-	write(t, p.lockPath(), `provider "`+addrs.TerraformHost+`/acme/box" {
+	write(t, p.lockPath(), `provider "`+addrs.OpenTofuHost+`/acme/box" {
   version = "1.0.0"
   hashes  = ["h1:another+platform=", "h9:future", "`+ours+`"]
 }`)
 	box := p.install("acme/box")
-	assert.Equal(t, addrs.TerraformHost, box.Source.Host)
 	assert.Subset(t, p.locks()[box.Source].Hashes, []string{"h1:another+platform=", "h9:future", ours, box.Hash})
 
 	before := read(t, p.lockPath())
@@ -125,4 +124,42 @@ func TestALinkedLockFileStaysLinked(t *testing.T) {
 	require.NoError(t, os.Symlink(shared, p.lockPath()))
 	p.install("acme/box")
 	assert.Contains(t, read(t, shared), "acme/box")
+}
+
+func TestALockOnTerraformsRegistryIsMetByOpenTofus(t *testing.T) {
+	s := newServer(t)
+	box := s.publish("box", "1.0.0")
+	s.publish("box", "2.0.0")
+	for _, path := range []string{"/v1/acme/box/versions", box.release} {
+		s.set(strings.Replace(path, "acme", "hashicorp", 1), s.files[path])
+	}
+	locked := func(name, hash string) *project {
+		p := newProject(t, s)
+		write(t, p.lockPath(), "provider \""+addrs.TerraformHost+"/"+name+"\" {\n  version = \"1.0.0\"\n  hashes = [\""+hash+"\"]\n}\n")
+		return p
+	}
+	genuine, other := zipHash(s.files[box.archive]), zipHash([]byte("another build"))
+
+	for name, hash := range map[string]string{"acme/box": genuine, "hashicorp/box": other} {
+		p := locked(name, hash)
+		installed := p.install(name)
+		assert.Equal(t, addrs.OpenTofuHost+"/"+name+" 1.0.0", installed.Source.String()+" "+installed.Version)
+		assert.Contains(t, p.said(Warning), "version 1.0.0 is taken from "+addrs.OpenTofuHost)
+		assert.Len(t, p.locks(), 1)
+		assert.Contains(t, p.locks()[installed.Source].Hashes, genuine)
+		assert.NotContains(t, p.locks()[installed.Source].Hashes, other)
+		p.install(name)
+		assert.Empty(t, p.events)
+	}
+	assert.Contains(t, locked("acme/box", other).fail("acme/box"), "matches none of the hashes")
+	upgrading := locked("acme/box", genuine)
+	upgrading.Upgrade = true
+	upgrading.configure("provider_installation {\n  direct {}\n}")
+	assert.Equal(t, "2.0.0", upgrading.install("acme/box").Version)
+	assert.NotContains(t, s.takeRequests(), "/terraform/acme/box/versions")
+
+	spelt := locked("acme/box", genuine)
+	assert.Equal(t, addrs.TerraformHost, spelt.install(addrs.TerraformHost+"/acme/box").Source.Host)
+	assert.Contains(t, s.takeRequests(), "/terraform/acme/box/versions")
+	assert.Empty(t, spelt.said(Warning))
 }

@@ -128,15 +128,14 @@ func TestAnImpliedMirrorKeepsItsProvidersOffTheNetwork(t *testing.T) {
 	assert.Equal(t, "2.0.0", p.install("acme/crate").Version)
 }
 
-func TestAMissingConfigurationFileWarnsOnceWhenItMatters(t *testing.T) {
+func TestAMissingConfigurationFileStopsOnlyALookUp(t *testing.T) {
 	s, p := setup(t)
 	s.publish("box", "1.0.0")
 	s.publish("crate", "1.0.0")
+	p.install("acme/box")
 	p.setenv("TF_CLI_CONFIG_FILE", filepath.Join(p.home, "missing.tfrc"))
-	p.install("acme/box", "acme/crate")
-	assert.Regexp(t, `^Warning: .*missing.tfrc does not exist$`, p.said(Warning))
-	p.install("acme/box", "acme/crate")
-	assert.Empty(t, p.events)
+	p.install("acme/box")
+	assert.Contains(t, p.fail("acme/box", "acme/crate"), "missing.tfrc does not exist")
 }
 
 func TestDevOverridesWarnAndStayOutOfTheLockFile(t *testing.T) {

@@ -37,6 +37,9 @@ func newProject(t *testing.T, s *server) *project {
 		Dir: t.TempDir(), Transport: s.transport(), Progress: func(e Event) { p.events = append(p.events, e) },
 		Environ: []string{"HOME=" + p.home, "APPDATA=" + p.home, "CORBEL_CACHE_DIR=" + p.cache},
 	}
+	for _, dir := range []string{".terraform.d", "terraform.d"} {
+		write(t, filepath.Join(p.home, dir, "loopback.tfrc"), s.standIns())
+	}
 	return p
 }
 
@@ -49,7 +52,7 @@ func setup(t *testing.T) (*server, *project) {
 func (p *project) setenv(name, value string) { p.Environ = append(p.Environ, name+"="+value) }
 
 func (p *project) configure(text string) {
-	p.setenv("TF_CLI_CONFIG_FILE", write(p.t, filepath.Join(p.home, "settings.tfrc"), text))
+	p.setenv("TF_CLI_CONFIG_FILE", write(p.t, filepath.Join(p.home, "settings.tfrc"), p.server.standIns()+text))
 }
 
 // need reads "SOURCE" or "SOURCE CONSTRAINT".

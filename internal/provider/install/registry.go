@@ -72,9 +72,10 @@ func (r registry) offers(ctx context.Context, source addrs.Source) ([]offer, err
 	var offers []offer
 	for _, listed := range listing.Versions {
 		if v, err := constraint.ParseVersion(listed.Version); err == nil {
-			offers = append(offers, offer{source, v, checkProtocols(v, listed.Protocols), func(ctx context.Context) (origin, error) {
-				return r.locate(ctx, base, v, listed)
-			}})
+			offers = append(offers, offer{
+				source: source, version: v, unusable: checkProtocols(v, listed.Protocols), fromRegistry: true,
+				locate: func(ctx context.Context) (origin, error) { return r.locate(ctx, base, v, listed) },
+			})
 		}
 	}
 	return offers, err
@@ -167,6 +168,6 @@ func (r registry) read(ctx context.Context, base *url.URL, reference string) ([]
 	if err != nil {
 		return nil, err
 	}
-	content, _, err := r.client.anonymous().read(ctx, address)
+	content, _, err := r.client.forDownloads().read(ctx, address)
 	return content, err
 }

@@ -158,7 +158,7 @@ func TestADownloadIsTriedAgain(t *testing.T) {
 func TestAStalledDownloadEnds(t *testing.T) {
 	s, p := setup(t)
 	s.publish("box", "1.0.0")
-	s.handle("/.well-known/terraform.json", func(w http.ResponseWriter, r *http.Request) {
+	s.handle("/v1/acme/box/versions", func(w http.ResponseWriter, r *http.Request) {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})

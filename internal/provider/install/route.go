@@ -32,6 +32,8 @@ type offer struct {
 	// unusable says why the version cannot run here, if that is already known.
 	unusable error
 	locate   func(context.Context) (origin, error)
+	// fromRegistry tells a registry's own build from a mirror's copy, which may be filed under either host.
+	fromRegistry bool
 }
 
 // origin is where a package is: exactly one of dir, archive and url is set.
@@ -72,7 +74,7 @@ func (in *installer) routes(j *job) []route {
 		case cliconfig.Direct:
 			// Whoever bars one public registry does not want the other one asked instead.
 			if !slices.ContainsFunc(j.candidates(), m.Excludes) {
-				routes = append(routes, in.directRoute(j, sources[0]))
+				routes = append(routes, in.directRoute(j, sources))
 			}
 		}
 	}
@@ -88,12 +90,15 @@ func (in *installer) impliedRoutes(j *job) []route {
 		}
 	}
 	if routes == nil {
-		return []route{in.directRoute(j, j.candidates()[0])}
+		return []route{in.directRoute(j, j.candidates())}
 	}
 	return routes
 }
 
-func (in *installer) directRoute(j *job, source addrs.Source) route {
+// directRoute asks Terraform's registry only if nothing else is allowed, whatever the lock file names.
+// Its terms limit it to use with Terraform, so the user has to spell it out.
+func (in *installer) directRoute(j *job, allowed []addrs.Source) route {
+	source := allowed[max(0, slices.IndexFunc(allowed, func(s addrs.Source) bool { return s.Host == addrs.OpenTofuHost }))]
 	return route{registry{in.client(j, source.Host), in.settings.Registry(source.Host)}, []addrs.Source{source}}
 }
 

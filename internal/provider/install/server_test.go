@@ -24,6 +24,8 @@ import (
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
 )
 
 const otherPlatform = "plan9_mips"
@@ -66,7 +68,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path, authorization := r.URL.Path, r.Header.Get("Authorization")
 	s.mu.Lock()
 	s.requests[path] = append(s.requests[path], authorization)
-	content, found := s.files[path]
+	content, found := s.files[strings.Replace(path, "/terraform/", "/v1/", 1)]
 	handler, token := s.handlers[path], s.token
 	s.mu.Unlock()
 	isFile := strings.HasPrefix(path, "/files/")
@@ -85,11 +87,20 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// standIns are settings that put this server in the place of both public registries. Terraform's is under a path of its own.
+func (s *server) standIns() string {
+	const block = "host %q {\n  services = { \"providers.v1\" = \"%s/%s/\" }\n}\n"
+	return fmt.Sprintf(block, addrs.OpenTofuHost, s.URL, "v1") + fmt.Sprintf(block, addrs.TerraformHost, s.URL, "terraform")
+}
+
 // transport connects to this server whatever host is asked for, so no test can reach another.
 func (s *server) transport() *http.Transport {
 	transport := s.Client().Transport.(*http.Transport).Clone()
 	transport.TLSClientConfig.ServerName = "example.com"
-	transport.DialContext = func(ctx context.Context, network, _ string) (net.Conn, error) {
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if host, _, _ := net.SplitHostPort(address); host == addrs.OpenTofuHost || host == addrs.TerraformHost {
+			s.t.Errorf("a request was addressed to %s", host)
+		}
 		return (&net.Dialer{}).DialContext(ctx, network, s.Listener.Addr().String())
 	}
 	return transport

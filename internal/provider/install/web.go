@@ -38,18 +38,26 @@ var (
 )
 
 // web holds the connections of one call.
-type web struct{ http *http.Client }
+type web struct {
+	api, downloads *http.Client
+	logins         logins
+}
 
-func newWeb(transport http.RoundTripper) *web {
+func newWeb(transport http.RoundTripper, env map[string]string) *web {
 	if transport == nil {
 		pooled := cleanhttp.DefaultPooledTransport()
 		pooled.ResponseHeaderTimeout = stallTimeout
 		transport = pooled
 	}
-	return &web{&http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+	logins := newLogins(transport, env)
+	return &web{
+		api:       &http.Client{Transport: transport, CheckRedirect: checkRedirect},
+		downloads: &http.Client{Transport: logins, CheckRedirect: checkRedirect},
+		logins:    logins,
+	}
 }
 
-func (w *web) close() { w.http.CloseIdleConnections() }
+func (w *web) close() { w.api.CloseIdleConnections() }
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	first := earlier[0].URL
@@ -69,11 +77,12 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 type client struct {
 	web *web
 	reporter
+	// host is empty for downloads.
 	host, token string
 }
 
-// anonymous is for archives, checksums and signatures, which often live on other servers.
-func (c client) anonymous() client { return client{web: c.web, reporter: c.reporter} }
+// forDownloads is for archives, checksums and signatures. They often live on other servers, so they get no token.
+func (c client) forDownloads() client { return client{web: c.web, reporter: c.reporter} }
 
 // json returns the URL after redirects, to which those in the document are relative.
 func (c client) json(ctx context.Context, address *url.URL, into any) (*url.URL, error) {
@@ -136,8 +145,12 @@ func (c client) get(ctx context.Context, address *url.URL, limit int64, consume 
 
 func (c client) retrying() *retryablehttp.Client {
 	var cause error
+	connections := c.web.api
+	if c.host == "" {
+		connections = c.web.downloads
+	}
 	return &retryablehttp.Client{
-		HTTPClient: c.web.http, RetryMax: retries, RetryWaitMin: firstRetryWait, RetryWaitMax: 8 * firstRetryWait,
+		HTTPClient: connections, RetryMax: retries, RetryWaitMin: firstRetryWait, RetryWaitMax: 8 * firstRetryWait,
 		Backoff: func(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
 			c.say(Retrying, cause.Error())
 			return min(retryablehttp.DefaultBackoff(shortest, longest, attempt, response), stallTimeout)
@@ -185,11 +198,13 @@ func (c client) explain(address *url.URL, response *http.Response, err error) er
 		return failure
 	case err != nil || response.StatusCode >= http.StatusInternalServerError:
 		return problem.Mend("Check the network and any proxy, then try again. To work offline, name a filesystem mirror with --plugin-dir.")
-	case c.host != "" && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden):
+	case response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden:
+		return failure
+	case c.host == "":
+		return problem.Mend("%s", c.web.logins.advice(response.Request.URL.Host))
+	default:
 		return problem.Mend("Put a valid token in TF_TOKEN_%s, or in a credentials block of your CLI configuration file.",
 			strings.NewReplacer("-", "__", ".", "_").Replace(c.host))
-	default:
-		return failure
 	}
 }
 

@@ -41,7 +41,7 @@ func Published(ctx context.Context, argument string, options install.Options) (g
 	bindings := gen.Bindings{Source: source}
 	switch _, inexact := constraint.ParseVersion(strings.TrimPrefix(wanted, "v")); {
 	case !versioned:
-		source, wanted, err = locked(source, options.Dir)
+		wanted, err = lockedVersion(source, options.Dir)
 	case wanted == "latest":
 		wanted = ""
 	case wanted == "":
@@ -69,16 +69,16 @@ func Published(ctx context.Context, argument string, options install.Options) (g
 	return bindings, err
 }
 
-// locked returns the source and version in dir's lock file, or else source and no version.
-func locked(source addrs.Source, dir string) (addrs.Source, string, error) {
+// lockedVersion returns the version in dir's lock file, or else none.
+func lockedVersion(source addrs.Source, dir string) (string, error) {
 	locks, err := lockfile.Read(filepath.Join(dir, install.LockFileName))
 	for _, host := range []string{source.Host, addrs.OpenTofuHost, addrs.TerraformHost} {
 		candidate := addrs.Source{Host: host, Namespace: source.Namespace, Type: source.Type}
 		if entry, ok := locks[candidate]; ok && (source.Host == "" || source == candidate) {
-			return candidate, entry.Version.String(), nil
+			return entry.Version.String(), nil
 		}
 	}
-	return source, "", err
+	return "", err
 }
 
 // neutralEnviron holds only what a process needs to start. Some providers call a required
