@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ type placeFlags struct {
 // displayFlags say how a command talks to its user.
 type displayFlags struct {
 	NoColor         bool `group:"For every command:" help:"Print no colours. NO_COLOR does the same."`
-	Input           bool `hidden:"" default:"true"`
+	Input           bool `hidden:"" default:"${input}"`
 	CompactWarnings bool `hidden:""`
 }
 
@@ -71,7 +72,7 @@ var elsewhere = map[string]string{
 func parse(line *commandLine, args []string, help kong.HelpPrinter) (*kong.Context, error) {
 	name := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	options := []kong.Option{
-		kong.Name(name), kong.Description(description), kong.Help(help),
+		kong.Name(name), kong.Description(description), kong.Vars{"input": inputDefault()}, kong.Help(help),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, NoExpandSubcommands: true, WrapUpperBound: 100}),
 	}
 	switch args = withTwoDashes(args); {
@@ -81,14 +82,23 @@ func parse(line *commandLine, args []string, help kong.HelpPrinter) (*kong.Conte
 	case args[0] == "help":
 		args = append(args[1:], "--help")
 	}
-	parsed, err := kong.Must(line, options...).Parse(args)
+	parser := kong.Must(line, options...)
+	args, variables, err := withEnvironmentArguments(parser, args)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(args)
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok {
-		return nil, usageProblem(failure)
+		problem := usageProblem(failure)
+		if len(variables) > 0 {
+			problem.Detail += "\nSome of the arguments come from " + strings.Join(variables, " and ") + "."
+		}
+		return nil, problem
 	}
 	if err != nil {
 		return nil, err
 	}
-	return parsed, checkNotEmpty(parsed)
+	return parsed, cmp.Or(checkNotEmpty(parsed), checkEnvironment())
 }
 
 // checkNotEmpty keeps an unset shell variable from turning a flag into its default, such as another workspace.
@@ -106,7 +116,7 @@ func checkNotEmpty(parsed *kong.Context) error {
 	return nil
 }
 
-func usageProblem(failure *kong.ParseError) error {
+func usageProblem(failure *kong.ParseError) diag.Diagnostic {
 	problem := diag.Errorf(diag.Pos{}, "%v", failure)
 	command := failure.Context.Selected()
 	word, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(problem.Summary, "unexpected argument "), "unknown flag "), ",")
