@@ -84,6 +84,15 @@ func TestCommandsSayWhatTheyDid(t *testing.T) {
 	assert.Contains(t, out, "0 data sources of terraform.io/builtin/terraform.\nRemoved 1 file of an earlier run.\n")
 }
 
+func TestNewBesideAStackPointsToAdoption(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("terraform.tfstate", []byte("{}"), 0o600))
+	out, err := corbel(t, "new", ".")
+	require.NoError(t, err)
+	assert.Contains(t, out, "terraform.tfstate shows that a stack lives here")
+	assert.NotContains(t, out, "apply")
+}
+
 func TestMisuseSaysWhatToDo(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for want, args := range map[string][]string{

@@ -38,9 +38,26 @@ func (c newCommand) Run(ctx context.Context, term console) error {
 	if filepath.Clean(c.Dir) != "." {
 		enter = "  cd " + shellWord(c.Dir) + "\n"
 	}
-	_, err = fmt.Fprintf(term.out, "Made module %s, which uses %s. Next:\n\n%s  go test\n  go run . apply\n", module, uses, enter)
+	next := "Next:\n\n" + enter + "  go test\n  go run . apply\n"
+	if module.Stack != "" {
+		next = fmt.Sprintf(adoption, module.Stack, enter)
+	}
+	_, err = fmt.Fprintf(term.out, "Made module %s, which uses %s. %s", module.Path, uses, next)
 	return err
 }
+
+const adoption = `It has no program yet.
+
+%s shows that a stack lives here, and a program destroys the objects that it does not declare.
+To adopt the stack:
+
+%s  tofu state pull > before.tfstate
+  go tool corbel gen SOURCE --out gen/NAME   # for each provider
+  (declare the same resources in main.go, and pass the program to cli.Main)
+  go run . plan                              # until it destroys nothing
+
+The steps are in Corbel's docs/terraform.md. To start a new stack, choose another directory.
+`
 
 func (c newCommand) library(ctx context.Context) (scaffold.Corbel, error) {
 	if c.Checkout != "" {

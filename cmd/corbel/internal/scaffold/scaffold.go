@@ -6,7 +6,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,31 +38,40 @@ type file struct {
 	content []byte
 }
 
-// Write makes dir a module that uses corbel, and returns the module's path, which
-// defaults to one made of dir's name. It replaces no file, and on failure leaves none behind.
-func Write(dir, modulePath string, corbel Corbel) (string, error) {
-	modulePath, err := choosePath(dir, modulePath)
-	if err != nil {
-		return "", err
+// Module is what Write made.
+type Module struct {
+	Path string
+	// Stack names a file of an existing stack. The module then has no program, since any
+	// that does not declare that stack's objects would destroy them.
+	Stack string
+}
+
+// Write makes dir a module that uses corbel. Its path defaults to one made of dir's name.
+// It replaces no file, and on failure leaves none behind.
+func Write(dir, modulePath string, corbel Corbel) (made Module, err error) {
+	if made.Path, err = choosePath(dir, modulePath); err != nil {
+		return made, err
 	}
-	files, err := corbel.moduleFiles(modulePath)
-	if err != nil {
-		return "", err
+	if made.Stack, err = survey(dir); err != nil {
+		return made, err
 	}
-	for _, name := range []string{"main.go", "main_test.go"} {
-		content, err := starter.ReadFile("starter/" + name)
-		if err != nil {
-			return "", err
+	files, err := corbel.moduleFiles(made.Path)
+	if err != nil {
+		return made, err
+	}
+	if made.Stack == "" {
+		for _, name := range []string{"main.go", "main_test.go"} {
+			content, err := starter.ReadFile("starter/" + name)
+			if err != nil {
+				return made, err
+			}
+			files = append(files, file{name, content})
 		}
-		files = append(files, file{name, content})
-	}
-	if err := checkVacant(dir); err != nil {
-		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
+		return made, err
 	}
-	return modulePath, writeAll(dir, files)
+	return made, writeAll(dir, files)
 }
 
 var unfitForPath = regexp.MustCompile(`[^a-z0-9]+`)
@@ -85,21 +93,6 @@ func choosePath(dir, asked string) (string, error) {
 		path = "example.com/stack"
 	}
 	return path, err
-}
-
-// checkVacant accepts a directory with other files, such as a new repository's, but none with Go in it.
-func checkVacant(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s cannot hold a module: %w", dir, err)
-	}
-	for _, entry := range entries {
-		// Some file systems ignore case.
-		if name := strings.ToLower(entry.Name()); name == "go.mod" || name == "go.sum" || strings.HasSuffix(name, ".go") {
-			return fmt.Errorf("%s already holds %s: choose a directory without Go code", dir, entry.Name())
-		}
-	}
-	return nil
 }
 
 func writeAll(dir string, files []file) error {

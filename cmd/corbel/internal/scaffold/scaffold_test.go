@@ -76,10 +76,10 @@ func TestModulePath(t *testing.T) {
 	for name, want := range map[string]string{
 		"shop": "shop", "My Shop!": "my-shop", "time": "time", "v1": "stack", "店": "stack", "nul.d": "nul-d",
 	} {
-		path, err := Write(filepath.Join(t.TempDir(), "deep", name), "", corbel)
+		made, err := Write(filepath.Join(t.TempDir(), "deep", name), "", corbel)
 		require.NoError(t, err)
-		assert.Equal(t, "example.com/"+want, path)
-		assert.NoError(t, module.CheckPath(path))
+		assert.Equal(t, "example.com/"+want, made.Path)
+		assert.NoError(t, module.CheckPath(made.Path))
 	}
 	for _, bad := range []string{"my shop", "/shop", corbelModule} {
 		dir := filepath.Join(t.TempDir(), "shop")
@@ -106,6 +106,24 @@ func TestExistingFilesAreKept(t *testing.T) {
 	_, err := Write(dir, "", corbel)
 	require.NoError(t, err)
 	assert.Equal(t, "*.log\n"+gitignore, read(t, dir, ".gitignore"))
+}
+
+func TestNoProgramIsWrittenBesideAStack(t *testing.T) {
+	corbel := Corbel{Dir: library(t)}
+	for name, isStack := range map[string]bool{
+		"main.tf": true, "MAIN.TF": true, "cdk.tf.json": true, "main.tofu": true, "terraform.tfstate": true, "prod.tfstate.backup": true,
+		"terraform.tfstate.d": true, ".terraform": true, "terragrunt.hcl": true, "README.md": false, "font.ttf": false, ".terraform.lock.hcl": false,
+	} {
+		dir := t.TempDir()
+		put(t, dir, name, "precious")
+		made, err := Write(dir, "", corbel)
+		require.NoError(t, err)
+		assert.FileExists(t, filepath.Join(dir, "go.mod"))
+		programs, err := filepath.Glob(filepath.Join(dir, "*.go"))
+		require.NoError(t, err)
+		assert.Equal(t, isStack, len(programs) == 0, name)
+		assert.Equal(t, isStack, made.Stack == name, name)
+	}
 }
 
 func TestFailureLeavesNoFiles(t *testing.T) {
