@@ -2,7 +2,6 @@ package synth
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 // settleKnownConditions decides and drops the conditions that refer to nothing, which
@@ -70,5 +70,5 @@ func isOpen(e expr.Expr) bool {
 
 func readsMachine(e expr.Expr) bool {
 	call, ok := e.(*expr.Call)
-	return ok && (strings.HasPrefix(call.Name, "file") || call.Name == "pathexpand")
+	return ok && funcs.Named(call.Name).ReadsMachine
 }

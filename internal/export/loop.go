@@ -8,6 +8,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 // reservedNames mean something at the start of an expression.
@@ -133,10 +134,9 @@ func resultName(call *expr.Call) string {
 		return "n"
 	case "split":
 		return "part"
-	case "tolist", "toset", "tomap", "values", "sort", "reverse", "distinct", "compact", "concat", "slice", "merge":
-		if len(call.Args) > 0 {
-			return elementName(call.Args[0])
-		}
+	}
+	if funcs.Named(call.Name).KeepsElements && len(call.Args) > 0 {
+		return elementName(call.Args[0])
 	}
 	return "item"
 }

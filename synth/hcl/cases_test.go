@@ -94,7 +94,7 @@ func evaluate(t *testing.T, body *hclsyntax.Body, variables map[string]cty.Value
 	t.Helper()
 	members, blocks := map[string]cty.Value{}, map[string][]cty.Value{}
 	for name, attribute := range body.Attributes {
-		value, problems := attribute.Expr.Value(&hclv2.EvalContext{Variables: variables, Functions: funcs.Table("")})
+		value, problems := attribute.Expr.Value(&hclv2.EvalContext{Variables: variables, Functions: funcs.Run{}.Context().Functions})
 		require.Empty(t, problems)
 		members[name] = value
 	}

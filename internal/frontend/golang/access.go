@@ -9,6 +9,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 // These constructors look into literals at once, so that the HCL shows the part and not the whole.
@@ -94,14 +95,13 @@ func mayBeSet(e expr.Expr) bool {
 	case *expr.Conditional:
 		return mayBeSet(e.Then) || mayBeSet(e.Else)
 	case *expr.Call:
-		switch e.Name {
-		case "one":
-			each, ok := e.Args[0].(*expr.Splat)
-			return !ok || each.Traits.Set
-		case "sensitive", "nonsensitive", "try", "coalesce":
+		switch f := funcs.Named(e.Name); {
+		case f.Result == funcs.AnArgument:
 			return slices.ContainsFunc(e.Args, mayBeSet)
-		case "toset", "setunion", "setintersection", "setsubtract", "fileset", "lookup", "element":
-			return true
+		case f.Result == funcs.MayBeSet:
+			// The bindings tell about the attribute of an optional block.
+			each, ok := e.Args[0].(*expr.Splat)
+			return !ok || e.Name != "one" || each.Traits.Set
 		}
 	}
 	return false
@@ -117,7 +117,7 @@ func holdsNoSets(e expr.Expr) bool {
 	case *expr.Symbol:
 		return holdsNoSets(e.Of)
 	case *expr.Call:
-		return e.Name == "jsondecode" || e.Name == "yamldecode"
+		return funcs.Named(e.Name).Result == funcs.Document
 	default:
 		_, variable := e.(*expr.Var)
 		return variable

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 // part picks a part of a value, and all that is in it. Its steps are attribute
@@ -136,29 +137,22 @@ func influenceOnLoop(e *expr.For, child int, p part) (part, influence) {
 }
 
 func influenceOnCall(name string, arg int, p part) (part, influence) {
-	rekeyed := p
-	if !p.isOutline() {
-		rekeyed = p.ofElement().within(anyElement)
-	}
-	switch name {
-	case "nonsensitive":
+	switch funcs.Named(name).Flow(arg) {
+	case funcs.Reveals:
 		return nil, none
-	case "length", "keys":
+	case funcs.Outlines:
 		return justOutline, steers
-	case "concat", "merge", "flatten", "reverse", "tolist", "tomap", "coalesce", "coalescelist", "try", "sensitive":
-		return p, supplies
-	case "values":
-		return rekeyed, supplies
-	case "one", "element", "lookup":
-		return [...]part{p.within(anyElement), nil, p}[arg], [...]influence{supplies, steers, supplies}[arg]
-	case "slice":
-		return [...]part{p, nil, nil}[arg], [...]influence{supplies, steers, steers}[arg]
-	case "zipmap":
-		return [...]part{nil, rekeyed}[arg], [...]influence{steers, supplies}[arg]
-	case "file", "filebase64":
+	case funcs.Steers:
 		return nil, steers
-	case "substr":
-		return nil, [...]influence{supplies, steers, steers}[arg]
+	case funcs.Passes:
+		return p, supplies
+	case funcs.Picks:
+		return p.within(anyElement), supplies
+	case funcs.Rekeys:
+		if p.isOutline() {
+			return p, supplies
+		}
+		return p.ofElement().within(anyElement), supplies
 	default:
 		return nil, supplies
 	}

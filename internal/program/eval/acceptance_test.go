@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/assert"
@@ -20,6 +22,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
 
@@ -40,15 +43,23 @@ func awkwardForms(node hclsyntax.Node) []string {
 	}
 }
 
+// departures are the calls that OpenTofu 1.11 gets wrong: it plans an empty list for a search
+// set with an unknown element, and fails on a template's values that are sensitive as a whole.
+var departures = regexp.MustCompile(`^matchkeys\(\[[^]]*\], \[[^]]*\], (tolist\(concat|\[).*local\.unknown|^templatestring\(".*", sensitive\((tomap\()?\{`)
+
 func TestAcceptanceOpenTofuEvaluatesAlike(t *testing.T) {
 	tofu := lab.Tofu{Dir: t.TempDir()}
 	require.NoError(t, os.CopyFS(tofu.Dir, os.DirFS("testdata")))
+	// Both work in one directory, since abspath names it.
+	usual := evaluator
+	evaluator = New(tofu.Dir).Planning(time.Now())
+	t.Cleanup(func() { evaluator = usual })
 	var texts, probes, valid []string
 	doomed := map[string]bool{}
 	for _, s := range samples(t) {
 		for _, text := range append(variants(t, s.text, awkwardForms), s.text) {
 			// The directory that an empty path names holds OpenTofu's own files.
-			if !strings.Contains(text, `fileset("",`) {
+			if !strings.Contains(text, `fileset("",`) && !departures.MatchString(text) {
 				texts, doomed[text] = append(texts, text), s.want == "error"
 			}
 		}
@@ -82,6 +93,21 @@ func TestAcceptanceOpenTofuEvaluatesAlike(t *testing.T) {
 		}
 	}
 	t.Logf("compared %d expressions, of which %d have a value", len(texts), len(valid))
+}
+
+func TestAcceptanceEveryFunctionOfOpenTofuIsThere(t *testing.T) {
+	var listed struct {
+		Signatures map[string]json.RawMessage `json:"function_signatures"`
+	}
+	require.NoError(t, json.Unmarshal([]byte(lab.Tofu{Dir: t.TempDir()}.Run(t, "metadata", "functions", "-json")), &listed))
+	require.NotEmpty(t, listed.Signatures)
+	for name := range listed.Signatures {
+		_, found := funcs.Lookup(name)
+		assert.True(t, found || strings.HasSuffix(name, "ephemeralasnull"), name)
+	}
+	for name := range funcs.Names() {
+		assert.Contains(t, listed.Signatures, name)
+	}
 }
 
 // knowsAsMuch reports whether ours is theirs, or a value that an unknown of theirs may become.

@@ -10,6 +10,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // MaxInstances is the most instances that one ForEach or Count may make.
@@ -41,9 +42,22 @@ func (s Scope) Expand(r *program.Resource) (instances []Instance, known bool, pr
 	if problems == nil {
 		var err error
 		instances, known, err = expand(value)
+		if err == nil && !known && s.dependsOnChance(over, expand) {
+			err = diag.Diagnostic{
+				Summary: "the instances depend on timestamp, uuid or bcrypt, which have no result until the plan is applied",
+				Detail:  "Use plantimestamp, or a resource of the time or the random provider.",
+			}
+		}
 		problems = diag.FromError(err)
 	}
 	return instances, known, about(attribute, problems).At(r.Pos, r.Addr.String())
+}
+
+// dependsOnChance tells that only impure functions keep the keys unknown, so that no later round would know them.
+func (s Scope) dependsOnChance(over expr.Expr, expand func(cty.Value) ([]Instance, bool, error)) bool {
+	value, _ := s.evaluator.Applying().Scope(s.values).Value(over)
+	_, known, _ := expand(value)
+	return known
 }
 
 func expandForEach(v cty.Value) ([]Instance, bool, error) {

@@ -87,7 +87,7 @@ func TestExpressions(t *testing.T) {
 
 func TestEveryFunctionAndOperatorHasASample(t *testing.T) {
 	all := fmt.Sprint(samples(t))
-	for name := range funcs.Table("") {
+	for name := range funcs.Names() {
 		assert.Regexp(t, `\b`+name+`\(`, all)
 	}
 	for _, operator := range slices.Collect(maps.Keys(binaryOperators)) {
@@ -133,4 +133,9 @@ func TestUnknownsPromiseNothingFalse(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestWhereOpenTofuIsWrong(t *testing.T) {
+	assert.False(t, valueOf(t, `matchkeys(["a"], ["x"], [local.unknown])`).IsKnown())
+	assert.Equal(t, valueOf(t, `sensitive("1!")`), valueOf(t, `templatestring("$${a}!", sensitive({a = 1}))`))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 var (
@@ -30,6 +31,8 @@ type operation struct {
 	frame *frame
 	// seen holds the operands' values, to tell whether a failure could quote a secret.
 	seen []cty.Value
+	// refusals holds the failures of operands that try and can must pass on.
+	refusals hcl.Diagnostics
 }
 
 // operand is a child of an operation. The embedded node only makes it an HCL expression.
@@ -39,6 +42,8 @@ type operand struct {
 	expr      expr.Expr
 	// loop is set on the operands that a For evaluates for each element.
 	loop *expr.Loop
+	// adjust, unless nil, has the last word on a value that was worked out without failure.
+	adjust func(cty.Value) (cty.Value, hcl.Diagnostics)
 }
 
 func (o *operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -49,6 +54,12 @@ func (o *operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	}
 	value, failures := op.ev.value(o.expr, f)
 	op.seen = append(op.seen, value)
+	if slices.ContainsFunc(failures, isRefusal) {
+		op.refusals = failures
+	}
+	if o.adjust != nil && len(failures) == 0 {
+		return o.adjust(value)
+	}
 	return value, failures
 }
 
@@ -61,33 +72,57 @@ func (op *operation) looped(e expr.Expr, loop *expr.Loop) hclsyntax.Expression {
 	return &operand{operation: op, expr: e, loop: loop}
 }
 
-func (op *operation) operands(list []expr.Expr) []hclsyntax.Expression {
+// parts are the operands of a template, which stop it before it grows past the limit.
+func (op *operation) parts(list []expr.Expr) []hclsyntax.Expression {
+	size := 0
+	measure := func(part cty.Value) (cty.Value, hcl.Diagnostics) {
+		if bare, _ := part.Unmark(); bare.Type() == cty.String && bare.IsKnown() && !bare.IsNull() {
+			size += len(bare.AsString())
+		}
+		if err := funcs.CheckText(size); err != nil {
+			return cty.UnknownVal(cty.String), refuse(err)
+		}
+		return part, nil
+	}
 	operands := make([]hclsyntax.Expression, len(list))
 	for i, e := range list {
-		operands[i] = op.operand(e)
+		operands[i] = &operand{operation: op, expr: e, adjust: measure}
 	}
 	return operands
 }
 
 func (op *operation) run(e expr.Expr) (cty.Value, hcl.Diagnostics) {
-	node, pos := op.lower(e)
-	value, failures := node.Value(op.ev.evaluator.functions)
-	if len(failures) == 0 {
-		return value, nil
-	}
-	function := ""
+	var (
+		value    cty.Value
+		failures hcl.Diagnostics
+		pos      diag.Pos
+		function string
+	)
 	if call, ok := e.(*expr.Call); ok {
-		function = call.Name
+		pos, function = call.Pos, call.Name
+		value, failures = op.call(call)
+	} else {
+		var node hclsyntax.Expression
+		node, pos = op.lower(e)
+		value, failures = node.Value(nothing)
+	}
+	if len(failures) == 0 {
+		err := funcs.CheckNumber(value)
+		if err == nil {
+			return value, nil
+		}
+		value, failures = cty.UnknownVal(cty.Number), refuse(err)
 	}
 	return value, adopt(failures, pos, function, op.frame.hidden() || slices.ContainsFunc(op.seen, cty.Value.ContainsMarked))
 }
 
+// nothing is the context of the operations that call no function.
+var nothing = &hcl.EvalContext{}
+
 func (op *operation) lower(e expr.Expr) (hclsyntax.Expression, diag.Pos) {
 	switch e := e.(type) {
-	case *expr.Call:
-		return &hclsyntax.FunctionCallExpr{Name: e.Name, Args: op.operands(e.Args), ExpandFinal: e.Spread}, e.Pos
 	case *expr.Template:
-		return &hclsyntax.TemplateExpr{Parts: op.operands(e.Parts)}, e.Pos
+		return &hclsyntax.TemplateExpr{Parts: op.parts(e.Parts)}, e.Pos
 	case *expr.Conditional:
 		return &hclsyntax.ConditionalExpr{Condition: op.operand(e.If), TrueResult: op.operand(e.Then), FalseResult: op.operand(e.Else)}, e.Pos
 	case *expr.Binary:

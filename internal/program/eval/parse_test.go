@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -133,7 +134,7 @@ func spelling(operators map[string]*hclsyntax.Operation, operation *hclsyntax.Op
 	panic("no such operator")
 }
 
-var evaluator = New("testdata")
+var evaluator = New("testdata").Planning(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC))
 
 // valueOf evaluates HCL in which every reference is unknown.
 func valueOf(t testing.TB, text string) cty.Value {

@@ -7,8 +7,8 @@ package eval
 
 import (
 	"sync"
+	"time"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -42,12 +42,28 @@ func (Unknowns) Variable(string) cty.Value { return cty.DynamicVal }
 
 // Evaluator holds what a whole run shares. It is safe for concurrent use.
 type Evaluator struct {
-	functions *hcl.EvalContext
+	run funcs.Run
 }
 
 // New returns an evaluator whose file functions resolve relative paths against dir.
-func New(dir string) *Evaluator {
-	return &Evaluator{&hcl.EvalContext{Functions: funcs.Table(dir)}}
+// Impure functions and plantimestamp are unknown to it.
+func New(dir string) *Evaluator { return &Evaluator{funcs.Run{Dir: dir}} }
+
+// Planning returns the evaluator for a round of planning, in which impure functions are unknown.
+// The time of a command's first round stays that of plantimestamp.
+func (e *Evaluator) Planning(created time.Time) *Evaluator {
+	next := *e
+	if next.run.Applying = false; next.run.Planned.IsZero() {
+		next.run.Planned = created
+	}
+	return &next
+}
+
+// Applying returns the evaluator in which impure functions have results.
+func (e *Evaluator) Applying() *Evaluator {
+	next := *e
+	next.run.Applying = true
+	return &next
 }
 
 // Scope is a place to evaluate in. It is safe for concurrent use.

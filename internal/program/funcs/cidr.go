@@ -73,6 +73,26 @@ var cidrSubnet = plain(cty.String, func(args []cty.Value) (cty.Value, error) {
 	return cty.StringVal(subnet.String()), err
 }, prefixParameter, numberParameter("newbits"), numberParameter("netnum"))
 
+var cidrContains = plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
+	outer, err := parseNetwork(args[0].AsString())
+	if err != nil {
+		return cty.NilVal, function.NewArgError(0, err)
+	}
+	first := net.ParseIP(unpadded(args[1].AsString()))
+	last := first
+	if first == nil {
+		inner, err := parseNetwork(args[1].AsString())
+		if err != nil {
+			return cty.NilVal, function.NewArgErrorf(1, "%q is neither an address nor a prefix", args[1].AsString())
+		}
+		first, last = cidr.AddressRange(inner)
+	}
+	if (first.To4() == nil) != (outer.IP.To4() == nil) {
+		return cty.NilVal, errors.New("one is IPv4, and the other IPv6")
+	}
+	return cty.BoolVal(outer.Contains(first) && outer.Contains(last)), nil
+}, stringParameters("containing_prefix", "contained_ip_or_prefix")...)
+
 var cidrSubnets = function.New(&function.Spec{
 	Params:       []function.Parameter{prefixParameter},
 	VarParam:     new(numberParameter("newbits")),

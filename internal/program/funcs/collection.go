@@ -117,54 +117,6 @@ var one = function.New(&function.Spec{
 
 var errNotOne = function.NewArgErrorf(0, "a list or a set of at most one element is required")
 
-// lookup differs from the one in cty in that the default may be null or left out.
-var lookup = function.New(&function.Spec{
-	Params:   []function.Parameter{anything("map"), {Name: "key", Type: cty.String, AllowMarked: true, AllowUnknown: true}},
-	VarParam: new(anything("default")),
-	Type:     function.StaticReturnType(cty.DynamicPseudoType),
-	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-		members, marks := args[0].Unmark()
-		key, keyMarks := args[1].Unmark()
-		found, err := lookUp(members, key, args[2:])
-		if err != nil {
-			return cty.NilVal, err
-		}
-		return found.WithMarks(marks, keyMarks), nil
-	},
-})
-
-func lookUp(members, key cty.Value, defaults []cty.Value) (cty.Value, error) {
-	t, result := members.Type(), cty.DynamicPseudoType
-	if len(defaults) > 1 {
-		return cty.NilVal, errors.New("there can be only one default")
-	}
-	if members.IsNull() || !t.IsMapType() && !t.IsObjectType() && t != cty.DynamicPseudoType {
-		return cty.NilVal, function.NewArgErrorf(0, "a map is required")
-	}
-	if t.IsMapType() {
-		result = t.ElementType()
-	}
-	var fallback cty.Value
-	if len(defaults) == 1 {
-		var err error
-		if fallback, err = convert.Convert(defaults[0], result); err != nil {
-			return cty.NilVal, function.NewArgErrorf(2, "the default must have the type of the map's elements")
-		}
-	}
-	switch {
-	case !key.IsKnown() || !members.IsKnown() && !t.IsObjectType():
-		return cty.UnknownVal(result), nil
-	case t.IsObjectType() && t.HasAttribute(key.AsString()):
-		return members.GetAttr(key.AsString()), nil
-	case t.IsMapType() && members.HasIndex(key).True():
-		return members.Index(key), nil
-	case len(defaults) == 1:
-		return fallback, nil
-	default:
-		return cty.NilVal, function.NewArgErrorf(1, "the map has no key %q", key.AsString())
-	}
-}
-
 var listsByKey = cty.Map(cty.List(cty.String))
 
 var transpose = plain(listsByKey, func(args []cty.Value) (cty.Value, error) {
@@ -192,3 +144,16 @@ var transpose = plain(listsByKey, func(args []cty.Value) (cty.Value, error) {
 	}
 	return cty.MapVal(lists), nil
 }, function.Parameter{Name: "values", Type: listsByKey})
+
+var setProduct = guarded(stdlib.SetProductFunc, func(args []cty.Value) error {
+	size := 1
+	for _, arg := range args {
+		if sequence(arg.Type()) {
+			size = min(size*arg.LengthInt(), maxProduct+1)
+		}
+	}
+	if size > maxProduct {
+		return refuse("Combine fewer or shorter lists.", "the product would have more than %d elements", maxProduct)
+	}
+	return nil
+})

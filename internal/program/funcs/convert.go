@@ -1,6 +1,8 @@
 package funcs
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -8,28 +10,11 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// anything is a parameter that takes every value as it is.
-func anything(name string) function.Parameter {
-	return function.Parameter{
-		Name: name, Type: cty.DynamicPseudoType,
-		AllowNull: true, AllowUnknown: true, AllowMarked: true, AllowDynamicType: true,
-	}
-}
-
-// unary defines a function of any value whose result type follows from the result.
-func unary(compute func(cty.Value) (cty.Value, error)) function.Function {
-	return function.New(&function.Spec{
-		Params: []function.Parameter{anything("value")},
-		Type:   function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return compute(args[0]) },
-	})
-}
-
 // conversion keeps marks where they are, unlike the one in cty, so that a map
 // with a sensitive element can still give instance keys.
 func conversion(t cty.Type) function.Function {
 	return unary(func(v cty.Value) (cty.Value, error) {
-		converted, err := convert.Convert(v, t)
+		converted, err := convert.Convert(Gather(v, t), t)
 		if err != nil {
 			return cty.NilVal, function.NewArgErrorf(0, "cannot convert this %s to %s", v.Type().FriendlyName(), t.FriendlyNameForConstraint())
 		}
@@ -43,3 +28,32 @@ var nonsensitive = unary(func(v cty.Value) (cty.Value, error) {
 	bare, _ := v.Unmark()
 	return bare, nil
 })
+
+// isSensitive waits for an unknown value, which may turn out to be a secret.
+var isSensitive = plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
+	if !args[0].IsKnown() {
+		return cty.UnknownVal(cty.Bool), nil
+	}
+	return cty.BoolVal(args[0].HasMark(expr.Sensitive)), nil
+}, anything("value"))
+
+// Gather prepares v for conversion to t, and does not change the outcome. It makes a list or a map of
+// a tuple or an object whose elements have one type, since cty compares each one's type with each other's.
+func Gather(v cty.Value, t cty.Type) cty.Value {
+	const worthwhile = 16
+	bare, marks := v.Unmark()
+	listed := bare.Type().IsTupleType() && (t.IsListType() || t.IsSetType())
+	keyed := bare.Type().IsObjectType() && t.IsMapType()
+	if !listed && !keyed || !bare.IsKnown() || bare.IsNull() || bare.LengthInt() < worthwhile {
+		return v
+	}
+	elements := bare.AsValueSlice()
+	common := elements[0].Type()
+	if common.HasDynamicTypes() || slices.ContainsFunc(elements, func(e cty.Value) bool { return !e.Type().Equals(common) }) {
+		return v
+	}
+	if keyed {
+		return cty.MapVal(bare.AsValueMap()).WithMarks(marks)
+	}
+	return cty.ListVal(elements).WithMarks(marks)
+}

@@ -13,10 +13,26 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 )
 
 // directory is where relative paths start.
 type directory string
+
+// onFiles defines a function that depends on the directory of the run.
+func onFiles(result cty.Type, compute func(directory, []cty.Value) (cty.Value, error), parameters ...string) Function {
+	return Function{ReadsMachine: true, bind: func(r Run) function.Function {
+		return plain(result, func(args []cty.Value) (cty.Value, error) { return compute(directory(r.Dir), args) }, stringParameters(parameters...)...)
+	}}
+}
+
+// onPath is onFiles from a path to a string.
+func onPath(compute func(directory, string) (string, error)) Function {
+	return onFiles(cty.String, func(d directory, args []cty.Value) (cty.Value, error) {
+		result, err := compute(d, args[0].AsString())
+		return cty.StringVal(result), err
+	}, "path")
+}
 
 func expandHome(path string) (string, error) {
 	rest, ok := strings.CutPrefix(path, "~")
@@ -36,6 +52,14 @@ func (d directory) resolve(path string) (string, error) {
 		return filepath.Clean(path), err
 	}
 	return filepath.Join(string(d), path), err
+}
+
+func (d directory) absolute(path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(string(d), path)
+	}
+	path, err := filepath.Abs(path)
+	return filepath.ToSlash(path), err
 }
 
 func (d directory) read(path string, consume func(io.Reader) (string, error)) (string, error) {

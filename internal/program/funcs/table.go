@@ -1,4 +1,3 @@
-// Package funcs defines the Terraform functions that programs can call.
 package funcs
 
 import (
@@ -13,159 +12,148 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty-funcs/collection"
+	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/uuid"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// Table returns every function by its Terraform name. Those that read files resolve relative paths against dir.
-func Table(dir string) map[string]function.Function {
-	files, toBase64 := directory(dir), base64.StdEncoding.EncodeToString
-	return map[string]function.Function{
-		"abs":      stdlib.AbsoluteFunc,
-		"ceil":     stdlib.CeilFunc,
-		"floor":    stdlib.FloorFunc,
-		"log":      stdlib.LogFunc,
-		"max":      stdlib.MaxFunc,
-		"min":      stdlib.MinFunc,
-		"parseint": stdlib.ParseIntFunc,
-		"pow":      stdlib.PowFunc,
-		"signum":   stdlib.SignumFunc,
-		"sum":      sum,
+// table is filled by init, since the template functions refer back to it.
+var table map[string]Function
 
-		"chomp":       stdlib.ChompFunc,
-		"endswith":    predicate("suffix", strings.HasSuffix),
-		"format":      stdlib.FormatFunc,
-		"formatlist":  stdlib.FormatListFunc,
-		"indent":      stdlib.IndentFunc,
-		"join":        stdlib.JoinFunc,
-		"lower":       stdlib.LowerFunc,
-		"regex":       stdlib.RegexFunc,
-		"regexall":    stdlib.RegexAllFunc,
-		"replace":     replace,
-		"split":       stdlib.SplitFunc,
-		"startswith":  startsWith,
-		"strcontains": predicate("substr", strings.Contains),
-		"strrev":      stdlib.ReverseFunc,
-		"substr":      stdlib.SubstrFunc,
-		"title":       stdlib.TitleFunc,
-		"trim":        stdlib.TrimFunc,
-		"trimprefix":  stdlib.TrimPrefixFunc,
-		"trimspace":   stdlib.TrimSpaceFunc,
-		"trimsuffix":  stdlib.TrimSuffixFunc,
-		"upper":       stdlib.UpperFunc,
-		"urlencode":   mapping("str", url.QueryEscape),
+func init() {
+	toBase64, passes := base64.StdEncoding.EncodeToString, []Flow{Passes}
+	picks := []Flow{Picks, Steers, Passes}
+	table = map[string]Function{
+		"abs":      {fixed: stdlib.AbsoluteFunc},
+		"ceil":     {fixed: stdlib.CeilFunc},
+		"floor":    {fixed: stdlib.FloorFunc},
+		"log":      {fixed: stdlib.LogFunc},
+		"max":      {fixed: stdlib.MaxFunc},
+		"min":      {fixed: stdlib.MinFunc},
+		"parseint": {fixed: guarded(stdlib.ParseIntFunc, checkDigits)},
+		"pow":      {fixed: stdlib.PowFunc},
+		"signum":   {fixed: stdlib.SignumFunc},
+		"sum":      {fixed: sum},
 
-		"alltrue":         quantifier(false),
-		"anytrue":         quantifier(true),
-		"chunklist":       stdlib.ChunklistFunc,
-		"coalesce":        neverNull(collection.CoalesceFunc),
-		"coalescelist":    stdlib.CoalesceListFunc,
-		"compact":         stdlib.CompactFunc,
-		"concat":          stdlib.ConcatFunc,
-		"contains":        contains,
-		"distinct":        stdlib.DistinctFunc,
-		"element":         stdlib.ElementFunc,
-		"flatten":         stdlib.FlattenFunc,
-		"index":           index,
-		"keys":            stdlib.KeysFunc,
-		"length":          length,
-		"lookup":          lookup,
-		"merge":           stdlib.MergeFunc,
-		"one":             one,
-		"range":           stdlib.RangeFunc,
-		"reverse":         stdlib.ReverseListFunc,
-		"setintersection": stdlib.SetIntersectionFunc,
-		"setproduct":      stdlib.SetProductFunc,
-		"setsubtract":     stdlib.SetSubtractFunc,
-		"setunion":        stdlib.SetUnionFunc,
-		"slice":           stdlib.SliceFunc,
-		"sort":            stdlib.SortFunc,
-		"transpose":       transpose,
-		"values":          stdlib.ValuesFunc,
-		"zipmap":          stdlib.ZipmapFunc,
+		"chomp":          {fixed: stdlib.ChompFunc},
+		"endswith":       {fixed: predicate("suffix", strings.HasSuffix)},
+		"format":         {fixed: guarded(stdlib.FormatFunc, func(args []cty.Value) error { return checkWidths(args[:1]) })},
+		"formatlist":     {fixed: guarded(stdlib.FormatListFunc, checkWidths)},
+		"indent":         {fixed: indent},
+		"join":           {fixed: join},
+		"lower":          {fixed: stdlib.LowerFunc},
+		"regex":          {fixed: stdlib.RegexFunc},
+		"regexall":       {fixed: stdlib.RegexAllFunc},
+		"replace":        {fixed: replace},
+		"split":          {fixed: stdlib.SplitFunc},
+		"startswith":     {fixed: startsWith},
+		"strcontains":    {fixed: predicate("substr", strings.Contains)},
+		"strrev":         {fixed: stdlib.ReverseFunc},
+		"substr":         {fixed: stdlib.SubstrFunc, flows: []Flow{Mixes, Steers}},
+		"templatestring": {bind: templateString},
+		"title":          {fixed: stdlib.TitleFunc},
+		"trim":           {fixed: stdlib.TrimFunc},
+		"trimprefix":     {fixed: stdlib.TrimPrefixFunc},
+		"trimspace":      {fixed: stdlib.TrimSpaceFunc},
+		"trimsuffix":     {fixed: stdlib.TrimSuffixFunc},
+		"upper":          {fixed: stdlib.UpperFunc},
 
-		"can":          tryfunc.CanFunc,
-		"nonsensitive": nonsensitive,
-		"sensitive":    sensitive,
-		"tobool":       conversion(cty.Bool),
-		"tolist":       conversion(cty.List(cty.DynamicPseudoType)),
-		"tomap":        conversion(cty.Map(cty.DynamicPseudoType)),
-		"tonumber":     conversion(cty.Number),
-		"toset":        conversion(cty.Set(cty.DynamicPseudoType)),
-		"tostring":     conversion(cty.String),
-		"try":          tryfunc.TryFunc,
+		"alltrue":         {fixed: quantifier(false)},
+		"anytrue":         {fixed: quantifier(true)},
+		"chunklist":       {fixed: stdlib.ChunklistFunc},
+		"coalesce":        {fixed: neverNull(collection.CoalesceFunc), flows: passes, Result: AnArgument},
+		"coalescelist":    {fixed: stdlib.CoalesceListFunc, flows: passes},
+		"compact":         {fixed: stdlib.CompactFunc, KeepsElements: true},
+		"concat":          {fixed: stdlib.ConcatFunc, flows: passes, KeepsElements: true},
+		"contains":        {fixed: contains},
+		"distinct":        {fixed: distinct, KeepsElements: true},
+		"element":         {fixed: stdlib.ElementFunc, flows: picks, Result: MayBeSet, Shortcut: elementShortcut},
+		"flatten":         {fixed: stdlib.FlattenFunc, flows: passes},
+		"index":           {fixed: index},
+		"keys":            {fixed: stdlib.KeysFunc, flows: []Flow{Outlines}},
+		"length":          {fixed: length, flows: []Flow{Outlines}},
+		"lookup":          {fixed: lookup, flows: picks, Result: MayBeSet, Shortcut: lookupShortcut},
+		"matchkeys":       {fixed: matchKeys, KeepsElements: true},
+		"merge":           {fixed: stdlib.MergeFunc, flows: passes, KeepsElements: true},
+		"one":             {fixed: one, flows: picks, Result: MayBeSet},
+		"range":           {fixed: stdlib.RangeFunc},
+		"reverse":         {fixed: stdlib.ReverseListFunc, flows: passes, KeepsElements: true},
+		"setintersection": {fixed: stdlib.SetIntersectionFunc, Result: MayBeSet},
+		"setproduct":      {fixed: setProduct, Result: MayBeSet},
+		"setsubtract":     {fixed: stdlib.SetSubtractFunc, Result: MayBeSet},
+		"setunion":        {fixed: stdlib.SetUnionFunc, Result: MayBeSet},
+		"slice":           {fixed: stdlib.SliceFunc, flows: []Flow{Passes, Steers}, KeepsElements: true},
+		"sort":            {fixed: stdlib.SortFunc, KeepsElements: true},
+		"transpose":       {fixed: transpose},
+		"values":          {fixed: stdlib.ValuesFunc, flows: []Flow{Rekeys}, KeepsElements: true},
+		"zipmap":          {fixed: stdlib.ZipmapFunc, flows: []Flow{Steers, Rekeys}},
 
-		"base64decode": textual(base64Decode, "str"),
-		"base64encode": mapping("str", func(text string) string { return toBase64([]byte(text)) }),
-		"base64gzip":   textual(base64Gzip, "str"),
-		"csvdecode":    stdlib.CSVDecodeFunc,
-		"jsondecode":   stdlib.JSONDecodeFunc,
-		"jsonencode":   stdlib.JSONEncodeFunc,
-		"yamldecode":   yaml.YAMLDecodeFunc,
-		"yamlencode":   yaml.YAMLEncodeFunc,
+		"can":          {fixed: tryfunc.CanFunc},
+		"issensitive":  {fixed: isSensitive, flows: []Flow{Reveals}},
+		"nonsensitive": {fixed: nonsensitive, flows: []Flow{Reveals}, Result: AnArgument},
+		"sensitive":    {fixed: sensitive, flows: passes, Result: AnArgument},
+		"tobool":       {fixed: conversion(cty.Bool)},
+		"tolist":       {fixed: conversion(cty.List(cty.DynamicPseudoType)), flows: passes, KeepsElements: true},
+		"tomap":        {fixed: conversion(cty.Map(cty.DynamicPseudoType)), flows: passes, KeepsElements: true},
+		"tonumber":     {fixed: guarded(conversion(cty.Number), checkDigits)},
+		"toset":        {fixed: conversion(cty.Set(cty.DynamicPseudoType)), Result: MayBeSet, KeepsElements: true},
+		"tostring":     {fixed: conversion(cty.String)},
+		"try":          {fixed: tryfunc.TryFunc, flows: passes, Result: AnArgument},
 
-		"base64sha256": digest{sha256.New, toBase64}.ofText(),
-		"base64sha512": digest{sha512.New, toBase64}.ofText(),
-		"md5":          digest{md5.New, hex.EncodeToString}.ofText(),
-		"sha1":         digest{sha1.New, hex.EncodeToString}.ofText(),
-		"sha256":       digest{sha256.New, hex.EncodeToString}.ofText(),
-		"sha512":       digest{sha512.New, hex.EncodeToString}.ofText(),
-		"uuidv5":       neverNull(uuid.V5Func),
+		"base64decode":     {fixed: textual(base64Decode, "str")},
+		"base64encode":     {fixed: mapping("str", func(text string) string { return toBase64([]byte(text)) })},
+		"base64gunzip":     {fixed: textual(base64Gunzip, "str")},
+		"base64gzip":       {fixed: textual(base64Gzip, "str")},
+		"csvdecode":        {fixed: stdlib.CSVDecodeFunc, Vet: vetCSV},
+		"jsondecode":       {fixed: decoder(stdlib.JSONDecodeFunc, measureJSON), Result: Document, Vet: vetByteOrderMark},
+		"jsonencode":       {fixed: stdlib.JSONEncodeFunc},
+		"textdecodebase64": {fixed: textDecodeBase64},
+		"textencodebase64": {fixed: textEncodeBase64},
+		"urldecode":        {fixed: textual(urlDecode, "str")},
+		"urlencode":        {fixed: mapping("str", url.QueryEscape)},
+		"yamldecode":       {fixed: decoder(yaml.YAMLDecodeFunc, measureYAML), Result: Document},
+		"yamlencode":       {fixed: yaml.YAMLEncodeFunc},
 
-		"cidrhost":    cidrHost,
-		"cidrnetmask": textual(cidrNetmask, "prefix"),
-		"cidrsubnet":  cidrSubnet,
-		"cidrsubnets": cidrSubnets,
+		"base64sha256": {fixed: digest{sha256.New, toBase64}.ofText()},
+		"base64sha512": {fixed: digest{sha512.New, toBase64}.ofText()},
+		"bcrypt":       {fixed: neverNull(crypto.BcryptFunc), Impure: true},
+		"md5":          {fixed: digest{md5.New, hex.EncodeToString}.ofText()},
+		"rsadecrypt":   {fixed: rsaDecrypt},
+		"sha1":         {fixed: digest{sha1.New, hex.EncodeToString}.ofText()},
+		"sha256":       {fixed: digest{sha256.New, hex.EncodeToString}.ofText()},
+		"sha512":       {fixed: digest{sha512.New, hex.EncodeToString}.ofText()},
+		"uuid":         {fixed: neverNull(uuid.V4Func), Impure: true},
+		"uuidv5":       {fixed: neverNull(uuid.V5Func)},
 
-		"basename":         mapping("path", filepath.Base),
-		"dirname":          mapping("path", filepath.Dir),
-		"file":             textual(files.text, "path"),
-		"filebase64":       textual(files.base64, "path"),
-		"filebase64sha256": digest{sha256.New, toBase64}.ofFile(files),
-		"fileexists":       plain(cty.Bool, files.exists, stringParameters("path")...),
-		"filemd5":          digest{md5.New, hex.EncodeToString}.ofFile(files),
-		"fileset":          plain(cty.Set(cty.String), files.matching, stringParameters("path", "pattern")...),
-		"filesha1":         digest{sha1.New, hex.EncodeToString}.ofFile(files),
-		"filesha256":       digest{sha256.New, hex.EncodeToString}.ofFile(files),
-		"pathexpand":       textual(expandHome, "path"),
+		"cidrcontains": {fixed: cidrContains},
+		"cidrhost":     {fixed: cidrHost},
+		"cidrnetmask":  {fixed: textual(cidrNetmask, "prefix")},
+		"cidrsubnet":   {fixed: cidrSubnet},
+		"cidrsubnets":  {fixed: cidrSubnets},
 
-		"formatdate": stdlib.FormatDateFunc,
-		"timeadd":    stdlib.TimeAddFunc,
-		"timecmp":    timeCompare,
+		"abspath":          onPath(directory.absolute),
+		"basename":         {fixed: mapping("path", filepath.Base)},
+		"dirname":          {fixed: mapping("path", filepath.Dir)},
+		"file":             onPath(directory.text).with(Steers),
+		"filebase64":       onPath(directory.base64).with(Steers),
+		"filebase64sha256": digest{sha256.New, toBase64}.ofFile(),
+		"filebase64sha512": digest{sha512.New, toBase64}.ofFile(),
+		"fileexists":       onFiles(cty.Bool, directory.exists, "path"),
+		"filemd5":          digest{md5.New, hex.EncodeToString}.ofFile(),
+		"fileset":          onFiles(cty.Set(cty.String), directory.matching, "path", "pattern").giving(MayBeSet),
+		"filesha1":         digest{sha1.New, hex.EncodeToString}.ofFile(),
+		"filesha256":       digest{sha256.New, hex.EncodeToString}.ofFile(),
+		"filesha512":       digest{sha512.New, hex.EncodeToString}.ofFile(),
+		"pathexpand":       {fixed: textual(expandHome, "path"), ReadsMachine: true},
+		"templatefile":     {bind: templateFile, flows: []Flow{Steers, Mixes}, ReadsMachine: true},
+
+		"formatdate":    {fixed: stdlib.FormatDateFunc},
+		"plantimestamp": {bind: planTimestamp},
+		"timeadd":       {fixed: stdlib.TimeAddFunc},
+		"timecmp":       {fixed: timeCompare},
+		"timestamp":     {fixed: timestamp, Impure: true},
 	}
-}
-
-// plain defines a function that sees only known arguments without marks, and never returns null.
-func plain(result cty.Type, compute func([]cty.Value) (cty.Value, error), parameters ...function.Parameter) function.Function {
-	return function.New(&function.Spec{
-		Params:       parameters,
-		Type:         function.StaticReturnType(result),
-		RefineResult: notNull,
-		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return compute(args) },
-	})
-}
-
-// neverNull adds to f that even an unknown result is not null, so that a test for null can be planned.
-func neverNull(f function.Function) function.Function {
-	return function.New(&function.Spec{
-		Params:       f.Params(),
-		VarParam:     f.VarParam(),
-		Type:         f.ReturnTypeForValues,
-		RefineResult: notNull,
-		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return f.Call(args) },
-	})
-}
-
-func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
-
-func stringParameters(names ...string) []function.Parameter {
-	parameters := make([]function.Parameter, len(names))
-	for i, name := range names {
-		parameters[i] = function.Parameter{Name: name, Type: cty.String}
-	}
-	return parameters
 }

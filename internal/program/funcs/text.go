@@ -1,34 +1,14 @@
 package funcs
 
 import (
-	"encoding/base64"
-	"errors"
-	"fmt"
-	"hash"
-	"io"
+	"regexp"
+	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
-
-	"github.com/corbel-iac/corbel/internal/pack"
 )
-
-// textual defines a function from one string to another.
-func textual(compute func(string) (string, error), parameter string) function.Function {
-	return plain(cty.String, func(args []cty.Value) (cty.Value, error) {
-		result, err := compute(args[0].AsString())
-		return cty.StringVal(result), err
-	}, stringParameters(parameter)...)
-}
-
-// mapping is textual for what cannot fail.
-func mapping(parameter string, compute func(string) string) function.Function {
-	return textual(func(text string) (string, error) { return compute(text), nil }, parameter)
-}
 
 func predicate(parameter string, test func(text, part string) bool) function.Function {
 	return plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
@@ -45,54 +25,70 @@ var startsWith = plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
 	return cty.BoolVal(holds), nil
 }, function.Parameter{Name: "str", Type: cty.String, AllowUnknown: true}, function.Parameter{Name: "prefix", Type: cty.String})
 
-// replace reads a search string between slashes as a regular expression.
-var replace = plain(cty.String, func(args []cty.Value) (cty.Value, error) {
-	if search := args[1].AsString(); len(search) > 1 && strings.HasPrefix(search, "/") && strings.HasSuffix(search, "/") {
-		return stdlib.RegexReplace(args[0], cty.StringVal(search[1:len(search)-1]), args[2])
+// Pattern returns what stands between the slashes of a search string, which replace takes for a regular expression.
+func Pattern(search string) (pattern string, ok bool) {
+	if len(search) > 1 && strings.HasPrefix(search, "/") && strings.HasSuffix(search, "/") {
+		return search[1 : len(search)-1], true
 	}
-	return stdlib.Replace(args[0], args[1], args[2])
+	return "", false
+}
+
+var replace = plain(cty.String, func(args []cty.Value) (cty.Value, error) {
+	text, search, replacement := args[0].AsString(), args[1].AsString(), args[2].AsString()
+	pattern, ok := Pattern(search)
+	if !ok {
+		if err := checkGrowth(len(text), strings.Count(text, search), len(replacement)-len(search)); err != nil {
+			return cty.NilVal, err
+		}
+		return cty.StringVal(strings.ReplaceAll(text, search, replacement)), nil
+	}
+	matcher, err := regexp.Compile(pattern)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	// Each $ may repeat the match.
+	size, repeats := len(text), strings.Count(replacement, "$")
+	if (len(text)+1)*(len(replacement)+1) > MaxText {
+		matcher.ReplaceAllStringFunc(text, func(match string) string {
+			size += len(replacement) + (repeats-1)*len(match)
+			return ""
+		})
+	}
+	if err := checkGrowth(len(text), 1, size-len(text)); err != nil {
+		return cty.NilVal, err
+	}
+	return cty.StringVal(matcher.ReplaceAllString(text, replacement)), nil
 }, stringParameters("str", "substr", "replace")...)
 
-// base64Decode is not taken from go-cty-funcs, whose version logs what it decoded.
-func base64Decode(text string) (string, error) {
-	decoded, err := base64.StdEncoding.DecodeString(text)
-	if err == nil && !utf8.Valid(decoded) {
-		err = errors.New("the decoded bytes are not UTF-8 text")
+var indent = guarded(stdlib.IndentFunc, func(args []cty.Value) error {
+	spaces, _ := args[0].AsBigFloat().Int64()
+	text := args[1].AsString()
+	return checkGrowth(len(text), max(1, strings.Count(text, "\n")), int(min(spaces, MaxText+1)))
+})
+
+var join = guarded(stdlib.JoinFunc, func(args []cty.Value) error {
+	elements := 0
+	for _, list := range args[1:] {
+		elements += list.LengthInt()
 	}
-	return string(decoded), err
-}
+	return checkGrowth(0, elements-1, len(args[0].AsString()))
+})
 
-func base64Gzip(text string) (string, error) {
-	return base64.StdEncoding.EncodeToString(pack.Gzip([]byte(text))), nil
-}
+var verbWithWidth = regexp.MustCompile(`%(?:%|[-+# 0]*(\d*)(?:\.(\d*))?)`)
 
-// digest is a hash and the way to spell its sum.
-type digest struct {
-	hash  func() hash.Hash
-	spell func([]byte) string
-}
-
-func (d digest) of(content io.Reader) (string, error) {
-	state := d.hash()
-	_, err := io.Copy(state, content)
-	return d.spell(state.Sum(nil)), err
-}
-
-func (d digest) ofText() function.Function {
-	return textual(func(text string) (string, error) { return d.of(strings.NewReader(text)) }, "str")
-}
-
-func (d digest) ofFile(files directory) function.Function {
-	return textual(func(path string) (string, error) { return files.read(path, d.of) }, "path")
-}
-
-var timeCompare = plain(cty.Number, func(args []cty.Value) (cty.Value, error) {
-	var times [2]time.Time
-	for i, arg := range args {
-		var err error
-		if times[i], err = time.Parse(time.RFC3339, arg.AsString()); err != nil {
-			return cty.NilVal, function.NewArgError(i, fmt.Errorf("not an RFC 3339 timestamp: %w", err))
+// checkWidths bounds the padding that the verbs of format and formatlist ask for.
+func checkWidths(args []cty.Value) error {
+	padding, results := 0, 1
+	for _, verb := range verbWithWidth.FindAllStringSubmatch(args[0].AsString(), -1) {
+		for _, digits := range verb[1:] {
+			width, _ := strconv.Atoi(digits) // Too many digits give the greatest int.
+			padding += min(width, MaxText+1)
 		}
 	}
-	return cty.NumberIntVal(int64(times[0].Compare(times[1]))), nil
-}, stringParameters("timestamp_a", "timestamp_b")...)
+	for _, arg := range args[1:] {
+		if sequence(arg.Type()) {
+			results = max(results, arg.LengthInt())
+		}
+	}
+	return checkGrowth(0, results, padding)
+}

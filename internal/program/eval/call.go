@@ -1,0 +1,56 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
+)
+
+func (op *operation) call(e *expr.Call) (cty.Value, hcl.Diagnostics) {
+	run := op.ev.evaluator.run
+	// An impure result counts as the instance's own, which keeps all that holds it out of the cache.
+	run.OnImpure = func() { op.ev.outermost = 0 }
+	context := run.Context(e.Name)
+	node := &hclsyntax.FunctionCallExpr{Name: e.Name, Args: op.arguments(e), ExpandFinal: e.Spread}
+	if shortcut := funcs.Named(e.Name).Shortcut; shortcut != nil && !e.Spread {
+		args, failures := settle(node.Args)
+		if len(failures) > 0 {
+			return cty.DynamicVal, failures
+		}
+		if value, ok := shortcut(args); ok {
+			return value, nil
+		}
+	}
+	value, failures := node.Value(context)
+	if op.refusals != nil {
+		return cty.DynamicVal, op.refusals
+	}
+	return value, failures
+}
+
+// arguments are the operands of a call, made ready for conversion to its parameters' types.
+func (op *operation) arguments(e *expr.Call) []hclsyntax.Expression {
+	f := funcs.Named(e.Name)
+	operands := make([]hclsyntax.Expression, len(e.Args))
+	for i, arg := range e.Args {
+		argument := &operand{operation: op, expr: arg}
+		if t := f.Takes(i); t.IsCollectionType() {
+			argument.adjust = func(v cty.Value) (cty.Value, hcl.Diagnostics) { return funcs.Gather(v, t), nil }
+		}
+		operands[i] = argument
+	}
+	return operands
+}
+
+// settle evaluates operands, and puts their values in their places.
+func settle(operands []hclsyntax.Expression) (values []cty.Value, failures hcl.Diagnostics) {
+	values = make([]cty.Value, len(operands))
+	for i, operand := range operands {
+		value, more := operand.Value(nothing)
+		values[i], operands[i], failures = value, &hclsyntax.LiteralValueExpr{Val: value}, append(failures, more...)
+	}
+	return values, failures
+}
