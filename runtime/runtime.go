@@ -43,6 +43,11 @@ type Options struct {
 	Parallelism int
 	// LockTimeout is how long to wait for a state that is locked. Zero fails at once.
 	LockTimeout time.Duration
+	// Backend, unless it is nil, keeps the state in place of the one that the program names.
+	Backend infra.Backend
+	// AllowRealState lets a test use a state that may be in real use. Without it, go test
+	// refuses a program's backend that lies outside Dir, and a Dir that is the package's own.
+	AllowRealState bool
 	// Warn receives each warning, such as one about an operation that a crash cut short. It may be nil.
 	Warn func(message string)
 }
@@ -96,6 +101,7 @@ func open(declare func(*infra.Scope), options Options, more ...synth.Option) (*S
 	return &Stack{sealed.Config(), engine.New(sealed.Config(), engine.Options{
 		Dir: options.Dir, PluginDir: options.PluginDir, Workspace: options.Workspace, Vars: vars,
 		Parallelism: options.Parallelism, LockTimeout: options.LockTimeout, Warn: warn,
+		Backend: options.Backend, CheckStore: options.checkStore,
 	}), declare, options}, nil
 }
 

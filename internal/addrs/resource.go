@@ -35,21 +35,20 @@ func (m Module) Contains(other Module) bool {
 	return ok && (m == Root || rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
-// Mode tells managed resources from data sources.
+// Mode tells managed resources from data sources and ephemeral resources.
 type Mode uint8
 
 // The modes.
 const (
 	Managed Mode = iota
 	Data
+	// Ephemeral resources are never stored, but a state may list them as dependencies.
+	Ephemeral
 )
 
 // String spells the mode as state and plan files do.
 func (m Mode) String() string {
-	if m == Data {
-		return "data"
-	}
-	return "managed"
+	return [...]string{Managed: "managed", Data: "data", Ephemeral: "ephemeral"}[m]
 }
 
 // Resource addresses a declaration, with all of its instances.
@@ -62,8 +61,8 @@ type Resource struct {
 
 // Local is the address as seen from inside its own module.
 func (r Resource) Local() string {
-	if r.Mode == Data {
-		return "data." + r.Type + "." + r.Name
+	if r.Mode != Managed {
+		return r.Mode.String() + "." + r.Type + "." + r.Name
 	}
 	return r.Type + "." + r.Name
 }

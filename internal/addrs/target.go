@@ -97,6 +97,8 @@ func targetOf(traversal hcl.Traversal) (Target, bool) {
 	}
 	if rest[0] == (segment{name: "data"}) {
 		r.Mode, rest = Data, rest[1:]
+	} else if rest[0] == (segment{name: "ephemeral"}) && len(rest) == 3 {
+		r.Mode, rest = Ephemeral, rest[1:]
 	}
 	if len(rest) != 2 || rest[0].key != NoKey {
 		return Target{}, false

@@ -10,18 +10,33 @@ import (
 )
 
 type initCommand struct {
-	Upgrade bool `help:"Move to the newest versions that the constraints allow. Without it, locked versions stay."`
-	// Scripts pass these to keep init off the backend, which it never touches.
-	Backend     bool `hidden:""`
-	Reconfigure bool `hidden:""`
+	Upgrade      bool `help:"Move to the newest versions that the constraints allow. Without it, locked versions stay."`
+	MigrateState bool `help:"Copy every workspace's state from the backend that this directory last used."`
+	Reconfigure  bool `help:"Take this workspace's state as the program's backend has it, even if it is empty, and forget the last backend."`
+	lockFlags
+	// ForceCopy is Terraform's way to migrate without a question, and here there is none.
+	ForceCopy bool `hidden:""`
+	// Scripts pass this to keep init from changing the backend, which it does only when asked.
+	Backend bool `hidden:""`
 }
 
 func (*initCommand) Help() string {
-	return "Other commands install what is missing by themselves, so this is needed only to upgrade, or to download ahead of time."
+	return "Other commands install what is missing by themselves, so this is needed only to upgrade, to download ahead of time, or after a change of backend."
 }
 
 func (c *initCommand) Run(ctx context.Context, in *invocation) error {
-	session, err := in.session(engine.Options{})
+	migrate := c.MigrateState || c.ForceCopy
+	if migrate && c.Reconfigure {
+		return conflict("--migrate-state", "--reconfigure")
+	}
+	session, err := in.session(c.options(in))
+	switch {
+	case err != nil:
+	case migrate:
+		err = session.MigrateState(ctx)
+	case c.Reconfigure:
+		err = session.Reconfigure(ctx)
+	}
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (in *invocation) session(options engine.Options) (*engine.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.PluginDir = in.flags.PluginDir
+	options.PluginDir, options.DataDir = in.flags.PluginDir, dataDir()
 	options.Event, options.Notice = in.event, in.notice
 	options.Warn = func(warning diag.Diagnostic) { in.warn(warning) }
 	return engine.New(prog, options), nil

@@ -170,7 +170,7 @@ type statePushCommand struct {
 }
 
 func (*statePushCommand) Help() string {
-	return `To move to another backend, run "state pull > moving.tfstate", change the backend in the program, and run "state push moving.tfstate".`
+	return `The state that it replaces is kept as a backup of its own. To move to another backend, change the program and run "init --migrate-state".`
 }
 
 func (c *statePushCommand) Run(ctx context.Context, in *invocation) error {

@@ -16,10 +16,10 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
+func dataDir() string { return cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform") }
+
 // selectionFile is Terraform's, so that both tools work in the same workspace.
-func selectionFile() string {
-	return filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "environment")
-}
+func selectionFile() string { return filepath.Join(dataDir(), "environment") }
 
 // workspaceOverride is the workspace that counts whichever is selected, or empty.
 func (in *invocation) workspaceOverride() string {

@@ -90,7 +90,7 @@ func open(t testing.TB, stack Stack) *Twin {
 	require.NoError(t, os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"))
 	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
 
-	corbel, err := runtime.New(stack.Program, runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars})
+	corbel, err := runtime.New(stack.Program, runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars, AllowRealState: true})
 	require.NoError(t, err)
 	return &Twin{
 		Tofu:    lab.Tofu{Dir: stack.Dir, Env: stack.Env},

@@ -21,6 +21,7 @@ import (
 
 func TestAcceptancePostgres(t *testing.T) {
 	server := lab.StartPostgres(t)
+	t.Setenv("PGPASSWORD", lab.Secret) // A directory remembers a backend without its password.
 	t.Run("contract", func(t *testing.T) {
 		statetest.Contract(t, func(t *testing.T) statetest.Subject { return newFixture(t, server).subject() })
 	})
@@ -59,8 +60,9 @@ func (f fixture) subject() statetest.Subject {
 	return statetest.Subject{
 		Backend: New(Config(f.database)), Dir: f.TempDir(),
 		Overwrite: func(content []byte) { f.exec("UPDATE "+f.tables().states+" SET data = $1", string(content)) },
-		Backup: func() (content []byte) {
-			require.NoError(f, f.admin.QueryRow(f.Context(), "SELECT data FROM "+f.tables().backup).Scan(&content))
+		Remove:    func() { f.exec("DELETE FROM " + f.tables().states) },
+		Backup: func(tag string) (content []byte) {
+			require.NoError(f, f.admin.QueryRow(f.Context(), "SELECT data FROM "+f.tables().backup+" WHERE split_part(name, '/', 2) = $1", tag).Scan(&content))
 			return content
 		},
 	}

@@ -41,7 +41,7 @@ func (d database) Lock(ctx context.Context, place backend.Place, info backend.Lo
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{reader: reader{conn: conn, tables: d.tables(), name: place.Workspace}}
+	w := &writer{reader: reader{conn: conn, tables: d.tables(), name: place.Workspace}, database: d}
 	if err := d.acquire(ctx, w); err != nil {
 		return nil, errors.Join(err, disconnect(conn))
 	}

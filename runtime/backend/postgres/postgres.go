@@ -44,7 +44,13 @@ const (
 
 type database Config
 
-var _ backend.Backend = database{}
+func init() { backend.Register[database]() }
+
+// Stored spells out what comes from the environment, which may have changed by the time it is read.
+func (d database) Stored() backend.Stored {
+	public, _ := withoutPassword(d.connString())
+	return backend.Store("postgres", database{public, d.schema(), d.table()})
+}
 
 func (d database) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments

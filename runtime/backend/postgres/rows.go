@@ -52,13 +52,12 @@ func (r *reader) ReadState(ctx context.Context) ([]byte, error) {
 	if err != nil || string(data) == placeholder {
 		return nil, unlessAbsent(err)
 	}
-	if len(data) > 0 {
-		return data, nil
-	}
-	if err := r.conn.QueryRow(ctx, "SELECT FROM "+r.backup+" WHERE name = $1", r.name).Scan(); err != nil {
-		return nil, unlessAbsent(err)
-	}
-	return nil, backend.ErrEmptied
+	return data, nil
+}
+
+func (r *reader) HasBackup(ctx context.Context) (bool, error) {
+	err := r.conn.QueryRow(ctx, "SELECT FROM "+r.backup+" WHERE name = $1", r.name).Scan()
+	return err == nil, unlessAbsent(err)
 }
 
 func (r *reader) ReadJournal(ctx context.Context) ([]byte, error) {
@@ -81,8 +80,9 @@ func (r *reader) Close() error { return disconnect(r.conn) }
 // writer writes through the connection that holds the lock and never opens another, so it cannot outlast the lock.
 type writer struct {
 	reader
-	id      int64
-	records int64
+	database database
+	id       int64
+	records  int64
 }
 
 func (w *writer) exec(ctx context.Context, statement string, arguments ...any) error {
@@ -102,6 +102,18 @@ func (w *writer) Append(ctx context.Context, record []byte) error {
 	return w.exec(ctx, "INSERT INTO "+w.journal+" (name, position, record) VALUES ($1, $2, $3)", w.name, w.records, record)
 }
 
+// Backup puts a slash before the tag, which no workspace has in its name.
+func (w *writer) Backup(ctx context.Context, tag string) (string, error) {
+	name := strings.TrimSuffix(w.name+"/"+tag, "/")
+	done, err := w.conn.Exec(ctx, "INSERT INTO "+w.backup+" (name, data) SELECT $3, data FROM "+w.states+
+		" WHERE id = $1 AND xmin::text = $2 AND data NOT IN ('', $4) ON CONFLICT (name) DO UPDATE SET data = excluded.data",
+		w.id, w.version, name, placeholder)
+	if done.RowsAffected() == 0 {
+		return "", w.explain(err)
+	}
+	return w.database.Locate(backend.Place{Workspace: name}).Backup, nil
+}
+
 func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) error {
 	var content strings.Builder
 	if err := write(&content); err != nil {
@@ -110,14 +122,8 @@ func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) er
 	if content.Len() > maxSize {
 		return fmt.Errorf("the state is larger than the postgres backend's limit of %d MiB; split the stack", maxSize>>20)
 	}
-	err := w.conn.QueryRow(ctx, `
-		WITH kept AS (
-			INSERT INTO `+w.backup+` (name, data)
-			SELECT name, data FROM `+w.states+` WHERE id = $1 AND xmin::text = $2 AND data NOT IN ('', $4)
-			ON CONFLICT (name) DO UPDATE SET data = excluded.data
-		)
-		UPDATE `+w.states+` SET data = $3 WHERE id = $1 AND xmin::text = $2 RETURNING xmin::text`,
-		w.id, w.version, content.String(), placeholder).Scan(&w.version)
+	err := w.conn.QueryRow(ctx, "UPDATE "+w.states+" SET data = $3 WHERE id = $1 AND xmin::text = $2 RETURNING xmin::text",
+		w.id, w.version, content.String()).Scan(&w.version)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return backend.ErrChanged
 	}
@@ -130,7 +136,7 @@ func (w *writer) RemoveJournal(ctx context.Context) error {
 
 // Delete leaves a placeholder, which Close then removes.
 func (w *writer) Delete(ctx context.Context) error {
-	return w.exec(ctx, "WITH dropped AS (DELETE FROM "+w.backup+" WHERE name = $1) UPDATE "+w.states+
+	return w.exec(ctx, "WITH dropped AS (DELETE FROM "+w.backup+" WHERE split_part(name, '/', 1) = $1) UPDATE "+w.states+
 		" SET data = $2 WHERE name = $1", w.name, placeholder)
 }
 

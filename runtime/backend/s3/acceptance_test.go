@@ -80,8 +80,9 @@ func (f fixture) subject() statetest.Subject {
 	return statetest.Subject{
 		Backend: New(f.Config), Dir: f.TempDir(),
 		Overwrite: func(content []byte) { require.NoError(f, f.client.put(f.Context(), key, content)) },
-		Backup: func() []byte {
-			found, err := f.client.get(f.Context(), key+".backup", statefile.MaxSize, statefile.ErrTooLarge)
+		Remove:    func() { require.NoError(f, f.client.delete(f.Context(), key)) },
+		Backup: func(tag string) []byte {
+			found, err := f.client.get(f.Context(), backend.BackupName(key, tag), statefile.MaxSize, statefile.ErrTooLarge)
 			require.NoError(f, err)
 			return found.data
 		},
@@ -240,7 +241,7 @@ func everyObjectIsEncrypted(f fixture) {
 	require.NoError(f, f.begin("b").Close())
 	session := f.begin("c")
 	keys := f.keys("")
-	assert.Len(f, keys, 5, "state, backup, lock and two records")
+	assert.Len(f, keys, 6, "state, backup, lock and three records")
 	for _, key := range keys {
 		head, err := f.client.api.HeadObject(f.Context(), &awss3.HeadObjectInput{Bucket: &f.Bucket, Key: &key})
 		require.NoError(f, err)

@@ -58,14 +58,12 @@ func (r *reader) ReadState(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	r.etag, r.empty = found.etag, len(found.data) == 0
-	if r.etag == "" || !r.empty {
-		return found.data, nil
-	}
+	return found.data, nil
+}
+
+func (r *reader) HasBackup(ctx context.Context) (bool, error) {
 	backups, err := r.client.list(ctx, r.backup())
-	if len(backups) > 0 && *backups[0].Key == r.backup() {
-		return nil, backend.ErrEmptied
-	}
-	return nil, err
+	return len(backups) > 0 && *backups[0].Key == r.backup(), err
 }
 
 // ReadJournal joins the segments. The records' checksums tell if one is missing.

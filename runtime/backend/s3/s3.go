@@ -51,7 +51,9 @@ func New(c Config) infra.Backend { return bucket(c) }
 
 type bucket Config
 
-var _ backend.Backend = bucket{}
+func init() { backend.Register[bucket]() }
+
+func (b bucket) Stored() backend.Stored { return backend.Store("s3", b) }
 
 func (b bucket) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments

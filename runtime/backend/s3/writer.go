@@ -60,6 +60,18 @@ func (w *writer) Append(ctx context.Context, record []byte) error {
 	return err
 }
 
+func (w *writer) Backup(ctx context.Context, tag string) (string, error) {
+	if err := w.lease.renew(ctx); err != nil || w.empty {
+		return "", err
+	}
+	key := backend.BackupName(w.state(), tag)
+	err := w.client.copy(ctx, w.state(), w.etag, key)
+	if errors.Is(err, errConflict) {
+		err = backend.ErrChanged
+	}
+	return "s3://" + *w.client.bucket + "/" + key, err
+}
+
 // WriteState replaces only the state that was read, so even a holder that stalls past its lease overwrites nobody's work.
 func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) error {
 	var content bytes.Buffer
@@ -67,9 +79,6 @@ func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) er
 		return err
 	}
 	err := w.lease.renew(ctx)
-	if err == nil && !w.empty {
-		err = w.client.copy(ctx, w.state(), w.etag, w.backup())
-	}
 	var etag string
 	if err == nil {
 		etag, err = w.client.swap(ctx, w.state(), w.etag, content.Bytes())
@@ -125,7 +134,17 @@ func (w *writer) Delete(ctx context.Context) error {
 	if err := w.lease.renew(ctx); err != nil {
 		return err
 	}
-	return w.client.deleteAll(ctx, []types.ObjectIdentifier{{Key: new(w.backup())}, {Key: new(w.state())}})
+	listed, err := w.client.list(ctx, w.state()+".")
+	if err != nil {
+		return err
+	}
+	var doomed []types.ObjectIdentifier
+	for _, o := range listed {
+		if backend.IsBackup(w.state(), *o.Key) {
+			doomed = append(doomed, types.ObjectIdentifier{Key: o.Key})
+		}
+	}
+	return w.client.deleteAll(ctx, append(doomed, types.ObjectIdentifier{Key: new(w.state())}))
 }
 
 func (w *writer) Close() error { return w.lease.release() }

@@ -2,14 +2,29 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
+func (s *Session) openStore(workspace string) (*store.Store, error) {
+	configured := s.options.Backend
+	if configured == nil {
+		configured = s.config.Backend
+	}
+	place, err := store.Open(configured, store.Options{
+		Dir: s.options.Dir, Workspace: workspace, DataDir: cmp.Or(s.options.DataDir, ".terraform"), Notice: s.options.Notice,
+	})
+	if err == nil && s.options.CheckStore != nil {
+		err = s.options.CheckStore(place)
+	}
+	return place, err
+}
+
 // withStore runs work on a workspace of the program's backend.
 func (s *Session) withStore(workspace string, work func(*store.Store) error) error {
-	place, err := store.Open(s.config.Backend, store.Options{Dir: s.options.Dir, Workspace: workspace})
+	place, err := s.openStore(workspace)
 	if err != nil {
 		return err
 	}
@@ -28,6 +43,16 @@ func (s *Session) Push(ctx context.Context, content []byte, force bool) error {
 	return s.withStore(s.options.Workspace, func(place *store.Store) error {
 		return place.Push(ctx, bytes.NewReader(content), force, s.lockRequest("state push"))
 	})
+}
+
+// MigrateState copies every workspace from the backend that the directory last used.
+func (s *Session) MigrateState(ctx context.Context) error {
+	return s.withStore(s.options.Workspace, func(place *store.Store) error { return place.Migrate(ctx, s.lockRequest("init")) })
+}
+
+// Reconfigure makes the directory take the workspace's state as it finds it, whatever it used before.
+func (s *Session) Reconfigure(ctx context.Context) error {
+	return s.withStore(s.options.Workspace, func(place *store.Store) error { return place.Reconfigure(ctx) })
 }
 
 // ForceUnlock removes the lock that has this ID.

@@ -46,7 +46,7 @@ func (s *Session) Move(ctx context.Context, from, to addrs.Target, dryRun bool) 
 		if moved, err = movesOf(program.Move{From: from, To: to}, stored); err != nil || dryRun {
 			return err
 		}
-		return session.Record(moves.Changes(stored, moved)...)
+		return session.Edit(moves.Changes(stored, moved)...)
 	})
 	return moved, err
 }
@@ -89,7 +89,7 @@ func (s *Session) Remove(ctx context.Context, targets []addrs.Target, dryRun boo
 		for i, addr := range objects {
 			changes[i] = state.Remove(addr)
 		}
-		return session.Record(changes...)
+		return session.Edit(changes...)
 	})
 	return removed, err
 }

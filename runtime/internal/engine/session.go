@@ -40,6 +40,12 @@ type Options struct {
 	Parallelism int
 	// LockTimeout is how long to wait for a state that is locked.
 	LockTimeout time.Duration
+	// DataDir starts in Dir, and remembers the backend. Empty is .terraform.
+	DataDir string
+	// Backend, unless it is nil, takes the place of the program's.
+	Backend program.Backend
+	// CheckStore, unless it is nil, may refuse a state before it is touched.
+	CheckStore func(*store.Store) error
 	// InProcess makes providers that run in this process, for tests and benchmarks. The sources have hosts.
 	InProcess map[addrs.Source]func() provider.Provider
 
@@ -47,7 +53,7 @@ type Options struct {
 	Event func(plan.Event)
 	// Warn receives each warning once, those about a recovered crash among them.
 	Warn func(diag.Diagnostic)
-	// Notice receives lines about installing providers and waiting for a lock.
+	// Notice receives lines about installing providers, waiting for a lock, and copies of the state.
 	Notice func(line string)
 }
 
@@ -90,10 +96,6 @@ func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.
 	return work()
 }
 
-func (s *Session) openStore() (*store.Store, error) {
-	return store.Open(s.config.Backend, store.Options{Dir: s.options.Dir, Workspace: s.options.Workspace})
-}
-
 func (s *Session) lockRequest(operation string) store.LockRequest {
 	return store.LockRequest{Operation: operation, Timeout: s.options.LockTimeout, Waiting: func(holder store.LockInfo) {
 		if s.options.Notice != nil {
@@ -104,7 +106,7 @@ func (s *Session) lockRequest(operation string) store.LockRequest {
 
 // withLock runs work on the locked state, and saves what it recorded however it ends.
 func (s *Session) withLock(ctx context.Context, operation string, work func(*store.Session, *state.State) error) (err error) {
-	place, err := s.openStore()
+	place, err := s.openStore(s.options.Workspace)
 	if err != nil {
 		return err
 	}
@@ -120,7 +122,7 @@ func (s *Session) withLock(ctx context.Context, operation string, work func(*sto
 
 // read returns the state without locking it.
 func (s *Session) read(ctx context.Context) (*state.State, error) {
-	place, err := s.openStore()
+	place, err := s.openStore(s.options.Workspace)
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type State struct {
 	Interrupted []Operation
 	// MayBeRunning tells that a journal was read without the lock, so its run may not have ended. It is not stored.
 	MayBeRunning bool
+	// Guarded tells that the file has the entry which stops other tools while a journal is pending.
+	Guarded bool
 	// Journal is the ID of the last journal folded in, so that one which outlives a crash is not replayed.
 	Journal string
 

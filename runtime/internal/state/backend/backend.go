@@ -6,6 +6,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp"
+	"strings"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -27,6 +30,8 @@ type Backend interface {
 	program.Backend
 	// Check finds mistakes in the settings, without touching the backend.
 	Check() error
+	// Stored describes the backend for a working directory to remember, without credentials.
+	Stored() Stored
 	// Locate names a workspace's parts.
 	Locate(place Place) Location
 	// Workspaces lists those that exist, in any order, with or without the default one.
@@ -47,6 +52,8 @@ type Location struct{ State, Backup, Journal string }
 type Reader interface {
 	ReadState(ctx context.Context) ([]byte, error)
 	ReadJournal(ctx context.Context) ([]byte, error)
+	// HasBackup reports whether the usual backup exists.
+	HasBackup(ctx context.Context) (bool, error)
 	Close() error
 }
 
@@ -57,10 +64,13 @@ type Writer interface {
 	Reader
 	// Append adds to the journal that this Writer started, or starts one. There must be no other.
 	Append(ctx context.Context, record []byte) error
-	// WriteState replaces the state atomically, and keeps the one before as the backup.
+	// Backup copies the stored state and names the copy, unless the state is empty. With
+	// no tag the copy replaces the usual backup, and with one it is a backup of its own.
+	Backup(ctx context.Context, tag string) (name string, err error)
+	// WriteState replaces the state atomically.
 	WriteState(ctx context.Context, write func(io.Writer) error) error
 	RemoveJournal(ctx context.Context) error
-	// Delete removes the workspace, which has no journal, and its backup.
+	// Delete removes the workspace, which has no journal, and its backups.
 	Delete(ctx context.Context) error
 }
 
@@ -73,9 +83,24 @@ var (
 // ErrMoved tells a Reader without the lock that a holder got in its way, so that it reads again.
 var ErrMoved = errors.New("another run changed the state while it was being read")
 
-// ErrEmptied means that a state has lost all of its content.
-var ErrEmptied = errors.New("the state is truncated: it is empty, although it has a backup\n" +
-	"Nothing was changed. Put the backup in its place, or delete the empty state to start afresh")
+// BackupName names the backup of a file or an object.
+func BackupName(state, tag string) string {
+	if tag == "" {
+		return state + ".backup"
+	}
+	return state + "." + tag + ".backup"
+}
+
+// IsBackup reports whether name is a backup of the state. Tags are times, so another state's backup does not pass.
+func IsBackup(state, name string) bool {
+	suffix, ok := strings.CutPrefix(name, state)
+	return ok && backupSuffix.MatchString(suffix)
+}
+
+// NewTag returns the tag of a backup that is made now.
+func NewTag() string { return time.Now().UTC().Format("20060102T150405.000000Z") }
+
+var backupSuffix = regexp.MustCompile(`^(\.\d{8}T\d{6}\.\d{6}Z)?\.backup$`)
 
 // ReadAll reads r, which has about size bytes, unless size is over limit: then it returns tooLarge.
 func ReadAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {

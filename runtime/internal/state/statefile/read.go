@@ -68,6 +68,7 @@ func Decode(data []byte) (*state.State, error) {
 	if !utf8.Valid(data) {
 		return nil, errors.New("the state is not UTF-8; an editor may have saved it in another encoding")
 	}
+	liftGuard(s)
 	return s, nil
 }
 

@@ -127,3 +127,11 @@ func FuzzDecode(f *testing.F) {
 		require.Equal(t, string(saved), string(statetest.Encode(t, again)))
 	})
 }
+
+func TestDependenciesOnEphemeralResourcesAreKept(t *testing.T) {
+	file := []byte(`{"version": 4, "terraform_version": "1.11.5", "serial": 1, "lineage": "l", "outputs": {}, "resources": [{
+		"mode": "managed", "type": "terraform_data", "name": "a", "provider": "provider[\"terraform.io/builtin/terraform\"]",
+		"instances": [{"schema_version": 0, "attributes": {}, "sensitive_attributes": [],
+			"dependencies": ["ephemeral.plain", "ephemeral.random_password.p", "module.m.ephemeral.random_password.p"]}]}]}`)
+	assert.Equal(t, meaning(t, file), meaning(t, statetest.Encode(t, decode(t, file))))
+}

@@ -20,6 +20,7 @@ const (
 
 // Write encodes a state as it goes. The same state always gives the same bytes.
 func Write(w io.Writer, s *state.State) error {
+	s = withGuard(s)
 	e := &Encoder{JSON: jx.NewStreamingEncoder(w, 256<<10), indented: true}
 	e.JSON.SetIdent(2)
 	e.JSON.ObjStart()

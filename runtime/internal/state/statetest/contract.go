@@ -30,6 +30,10 @@ func Contract(t *testing.T, fresh func(*testing.T) Subject) {
 		"a damaged journal is refused":      damagedJournalIsRefused,
 		"a replaced state is refused":       replacedStateIsRefused,
 		"a bad state is refused":            badStateIsRefused,
+		"a missing state is refused":        missingStateIsRefused,
+		"a lost journal is refused":         lostJournalIsRefused,
+		"each edit leaves a backup":         eachEditLeavesABackup,
+		"a state moves in and out":          stateMovesInAndOut,
 	} {
 		t.Run(name, func(t *testing.T) { part(newBench(t, fresh(t))) })
 	}
@@ -56,7 +60,7 @@ func runLeavesStateAndBackup(b bench) {
 	second, log := b.stored()
 	current := b.read()
 	assert.Nil(b, log)
-	assert.Equal(b, string(first), string(b.Backup()))
+	assert.Equal(b, string(first), string(b.Backup("")))
 	assert.Equal(b, []string{"a", "b", "c"}, Names(current))
 	assert.Equal(b, lineage, current.Lineage)
 	assert.EqualValues(b, 2, current.Serial)

@@ -18,6 +18,7 @@ import (
 
 // theirs holds OpenTofu in the middle of an apply for as long as the file "hold" exists.
 const theirs = `
+output "port" { value = 7 }
 resource "terraform_data" "ours" {}
 resource "terraform_data" "theirs" {
   provisioner "local-exec" { command = "touch started; while test -e hold; do sleep 0.05; done" }
@@ -41,6 +42,7 @@ func WithOpenTofu(t *testing.T, subject Subject, env ...string) {
 	corbelExcludesOpenTofu(b, tofu)
 	openTofuExcludesCorbel(b, tofu)
 	waitingOpenTofuLosesNothing(b, tofu)
+	crashStopsOpenTofu(b, tofu)
 
 	assert.Contains(t, tofu.Run(t, "workspace", "list"), "  from-corbel\n")
 	tofu.Run(t, "workspace", "new", "from-tofu")
@@ -97,6 +99,21 @@ func waitingOpenTofuLosesNothing(b bench, tofu lab.Tofu) {
 		want = append(want, "theirs")
 	}
 	assert.Equal(b, want, Names(b.read()))
+}
+
+// crashStopsOpenTofu checks that OpenTofu does not build on a state whose journal it cannot read.
+func crashStopsOpenTofu(b bench, tofu lab.Tofu) {
+	tofu.Run(b, "plan", "-out=earlier.tfplan")
+	b.crash("done", "unfinished")
+	assert.Contains(b, tofu.Try(b, "apply", "earlier.tfplan").Stderr, "Saved plan is stale")
+	for _, command := range [][]string{{"apply"}, {"destroy"}, {"apply", "-target=terraform_data.theirs"}, {"apply", "-refresh-only"}} {
+		refused := tofu.Try(b, append(command, "-auto-approve")...)
+		assert.Contains(b, refused.Stderr, "run_plan_with_corbel_to_recover_its_results", command)
+		assert.NotZero(b, refused.Code, command)
+	}
+	assert.Equal(b, "7\n", tofu.Run(b, "output", "port"))
+	b.apply()
+	assert.Contains(b, tofu.Run(b, "plan"), "terraform_data.done will be destroyed")
 }
 
 func background(b bench, tofu lab.Tofu, args ...string) <-chan lab.Result {

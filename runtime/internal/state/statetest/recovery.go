@@ -10,6 +10,7 @@ import (
 
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 func crashIsRecovered(b bench) {
@@ -79,7 +80,7 @@ func tornRecordIsDropped(b bench) {
 func damagedJournalIsRefused(b bench) {
 	b.apply("a")
 	b.crashAltering(`"put"`, func(record []byte) []byte { return bytes.Replace(record, []byte("done"), []byte("dune"), 1) })
-	b.refuses("the journal is damaged: line 3")
+	b.refuses("the journal is damaged: line 4")
 }
 
 func replacedStateIsRefused(b bench) {
@@ -115,7 +116,7 @@ func badStateIsRefused(b bench) {
 
 	b.Overwrite([]byte{})
 	for range 2 {
-		assert.ErrorIs(b, b.lockError(), backend.ErrEmptied)
+		assert.ErrorIs(b, b.lockError(), store.ErrGone)
 	}
 	require.NoError(b, b.push(good, true))
 	assert.Equal(b, []string{"a", "b"}, Names(b.read()))

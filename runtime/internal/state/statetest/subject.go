@@ -20,8 +20,10 @@ type Subject struct {
 	Dir string
 	// Overwrite replaces the state, as a tool that ignores the lock would.
 	Overwrite func(content []byte)
-	// Backup returns the stored backup.
-	Backup func() []byte
+	// Remove deletes the state, and nothing else.
+	Remove func()
+	// Backup returns the stored backup that has the tag.
+	Backup func(tag string) []byte
 	// Revoke takes the lock from a live holder. Nil means that ForceUnlock does.
 	Revoke func()
 }

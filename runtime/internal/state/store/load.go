@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -25,7 +26,12 @@ type loaded struct {
 	size int64
 	// hasJournal tells that one is stored, and unsaved that the stored state lacks its changes.
 	hasJournal, unsaved bool
+	// guarded tells that the stored state has the guard, and so that the backup is the same state without it.
+	guarded bool
 }
+
+// ErrGone means that a state which once was written has lost its content or its file.
+var ErrGone = errors.New("the state is missing or empty, although it has a backup")
 
 // load reads the journal first: it is removed only after the state that includes it is written.
 func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error) {
@@ -34,11 +40,20 @@ func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error)
 	if err = cmp.Or(err, journalErr); err != nil {
 		return loaded{}, err
 	}
+	if len(data) == 0 {
+		if gone, err := reader.HasBackup(ctx); err != nil {
+			return loaded{}, err
+		} else if gone {
+			return loaded{}, &refusal{ErrGone, "Nothing was changed. Put the state back with: state push --force FILE\n" +
+				"The backup, " + s.location.Backup + ", lacks the last run's changes. To start afresh instead, delete it."}
+		}
+	}
 	found := loaded{size: int64(len(data) + len(log)), hasJournal: log != nil}
 	if found.state, err = statefile.Decode(data); err != nil {
 		return loaded{}, &refusal{err, "Nothing was changed. Put a good state in its place with: state push --force FILE\n" +
 			"If an earlier run replaced a state, that one is kept as " + s.location.Backup + "."}
 	}
+	found.guarded, found.state.Guarded = found.state.Guarded, false
 	pending, err := journal.Decode(log)
 	switch {
 	case err != nil:
@@ -61,7 +76,8 @@ func (s *Store) recover(ctx context.Context, w backend.Writer) (loaded, error) {
 		return loaded{}, err
 	}
 	if found.unsaved {
-		err = write(w, found.state, found.size)
+		err = replace(w, found.state, found.size, found.guarded)
+		found.guarded = false
 	}
 	if err == nil && found.hasJournal {
 		err = removeJournal(w)
@@ -72,9 +88,33 @@ func (s *Store) recover(ctx context.Context, w backend.Writer) (loaded, error) {
 	return found, nil
 }
 
+// settle is recover for a run that builds on the state, which must lack nothing that an earlier run did.
+func (s *Store) settle(ctx context.Context, w backend.Writer) (loaded, error) {
+	found, err := s.recover(ctx, w)
+	if err == nil {
+		err = s.settleRescued(w, &found)
+	}
+	if err == nil && found.guarded {
+		err = s.lostJournal()
+	}
+	return found, err
+}
+
 // writeContext is not derived from the caller's, since results are saved even after Ctrl-C.
 func writeContext(size int64) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.Background(), writeTimeout+time.Duration(size>>20)*time.Second)
+}
+
+// replace is write after a backup, which a state that is guarded has had.
+func replace(w backend.Writer, s *state.State, size int64, guarded bool) error {
+	if !guarded {
+		ctx, cancel := writeContext(size)
+		defer cancel()
+		if _, err := w.Backup(ctx, ""); err != nil {
+			return err
+		}
+	}
+	return write(w, s, size)
 }
 
 // write stores a state, unless it could not be read again.
@@ -151,7 +191,6 @@ func (e *replacedError) Error() string {
 }
 
 func (e *replacedError) touched() []string {
-	const shown = 50
 	var names []string
 	for _, change := range e.journal.Changes {
 		names = append(names, change.String())
@@ -159,6 +198,12 @@ func (e *replacedError) touched() []string {
 	for _, operation := range e.journal.InFlight {
 		names = append(names, operation.Addr.String())
 	}
+	return shortList(names)
+}
+
+// shortList sorts names, and ends a long list with a count of the rest.
+func shortList(names []string) []string {
+	const shown = 50
 	slices.Sort(names)
 	if names = slices.Compact(names); len(names) > shown {
 		return append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))

@@ -37,20 +37,21 @@ type LockRequest struct {
 }
 
 // Lock takes the lock, reads the state, and folds into it the journal of a run that crashed.
-// ctx limits this call only: the session goes on recording after ctx is cancelled.
+// The session goes on recording after ctx is cancelled, but keeps each result on the local disk until the backend has it.
 func (s *Store) Lock(ctx context.Context, request LockRequest) (*Session, error) {
 	w, err := s.acquire(ctx, request)
 	if err != nil {
 		return nil, s.about(err)
 	}
-	found, err := s.recover(ctx, w)
+	found, err := s.settle(ctx, w)
 	if err == nil {
-		err = s.checkLeftBehind(ctx, found.state)
+		err = s.checkMemory(ctx, found.state)
 	}
 	if err != nil {
 		return nil, s.about(errors.Join(err, w.Close()))
 	}
-	return newSession(s, w, found), nil
+	s.remember(found.state, tracked(found.state))
+	return newSession(ctx, s, w, found), nil
 }
 
 // locked runs work while it holds the lock.

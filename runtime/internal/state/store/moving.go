@@ -2,40 +2,78 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
-	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
-// checkLeftBehind refuses to start afresh in a backend while the default one tracks objects,
-// as it does when StoreState is added to a program that has been applied.
-func (s *Store) checkLeftBehind(ctx context.Context, stored *state.State) error {
-	fallback := localfile.Backend{}
-	earlier := &Store{fallback, s.place, fallback.Locate(s.place)}
-	if stored.Serial > 0 || !holdsNothing(stored) || earlier.location == s.location {
-		return nil
+// Migrate copies every workspace of the backend that the directory last used into this one, and leaves the originals.
+// It replaces no other stack's state and no newer one. After a failure it can be run again.
+func (s *Store) Migrate(ctx context.Context, request LockRequest) error {
+	last, err := s.recall(ctx)
+	if err != nil {
+		return err
 	}
-	left, err := earlier.Read(ctx)
-	if err != nil || tracked(left) == 0 {
-		return nil //nolint:nilerr // Terraform's own migration leaves an emptied file there
+	earlier, err := last.Backend.Restore()
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", last.Location, err)
 	}
-	advice := fmt.Sprintf("To move that state here, run: state push %q", earlier)
-	if left.MayBeRunning {
-		advice = "It has a journal. Take StoreState out of the program and run plan, then put it back.\n" + advice
+	names, err := s.in(earlier, DefaultWorkspace).Workspaces(ctx)
+	if err != nil {
+		return fmt.Errorf("%w\nThat is the backend which this directory last used. Its credentials must come from the environment", err)
 	}
-	return fmt.Errorf("there is no state here yet, but %s tracks objects (%d), which would be created again\n"+
-		"Nothing was changed. %s\nTo start afresh instead, move that file away", earlier, tracked(left), advice)
-}
-
-// tracked counts the objects that exist, or may.
-func tracked(s *state.State) int {
-	count := len(s.Interrupted)
-	for addr := range s.Objects {
-		if addr.Instance.Resource.Mode == addrs.Managed {
-			count++
+	// The selected workspace goes last, since its memory tells where the others come from.
+	for _, name := range names {
+		if name != s.place.Workspace {
+			if err := s.in(s.backend, name).copyFrom(ctx, s.in(earlier, name), request); err != nil {
+				return err
+			}
 		}
 	}
-	return count
+	return s.copyFrom(ctx, s.in(earlier, s.place.Workspace), request)
+}
+
+func (s *Store) copyFrom(ctx context.Context, source *Store, request LockRequest) error {
+	// Both may be one place under two names, which cannot be locked twice.
+	theirs, err := source.read(ctx)
+	if errors.Is(err, ErrGone) || err == nil && neverWritten(theirs) {
+		return nil
+	}
+	if err != nil {
+		return source.about(err)
+	}
+	ours, err := s.read(ctx)
+	switch {
+	case err != nil:
+		return s.about(err)
+	case includes(ours, theirs):
+		s.remember(ours, tracked(ours))
+		return nil
+	}
+	return source.locked(ctx, request, func(w backend.Writer) error {
+		found, err := source.settle(ctx, w)
+		if err != nil {
+			return err
+		}
+		found.state.Journal = ""
+		err = s.locked(ctx, request, func(w backend.Writer) error { return s.push(ctx, w, found.state, false) })
+		if refused, ok := errors.AsType[pushRefusal](err); ok {
+			return fmt.Errorf("cannot copy it to %s: %w\nChoose another place for it, or keep what is there with: %s",
+				s, refused.cause, s.initCommand("--reconfigure"))
+		}
+		if err == nil {
+			s.notice("Copied %s to %s, with %d objects.", source, s, tracked(found.state))
+		}
+		return err
+	})
+}
+
+// includes reports whether one state is the other or a later version, or else is in use while the other tracks nothing.
+func includes(one, other *state.State) bool {
+	if one.Lineage != other.Lineage {
+		return !neverWritten(one) && holdsNothing(other) && tracked(other) == 0
+	}
+	return one.Serial > other.Serial || one.Serial == other.Serial && one.SameContent(other)
 }

@@ -26,36 +26,59 @@ func (s *Store) Push(ctx context.Context, r io.Reader, force bool, request LockR
 	if neverWritten(pushed) {
 		return errors.New("cannot push that file: it holds no state")
 	}
-	pushed.Lineage, pushed.Journal = cmp.Or(pushed.Lineage, uuid.NewString()), ""
-	size := int64(len(pushed.Objects)) << 12
-	return s.locked(ctx, request, func(w backend.Writer) error {
-		found, err := s.recover(ctx, w)
-		if force && unusable(err) {
-			return restore(ctx, w, pushed, size)
-		}
-		if err != nil {
-			return err
-		}
-		stored := found.state
-		if stored.Lineage == pushed.Lineage && stored.Serial == pushed.Serial && stored.SameContent(pushed) {
-			return nil
-		}
-		if err := checkPush(stored, pushed); err != nil && !force {
-			return fmt.Errorf("%w\nNothing was changed. Use --force to replace it anyway", err)
-		}
-		succeed(stored, pushed)
-		return write(w, pushed, size)
-	})
+	pushed.Lineage, pushed.Journal, pushed.Guarded = cmp.Or(pushed.Lineage, uuid.NewString()), "", false
+	return s.locked(ctx, request, func(w backend.Writer) error { return s.push(ctx, w, pushed, force) })
 }
 
-// restore puts a state in place of one that cannot be used. If a pending journal builds on it, its results are kept.
-func restore(ctx context.Context, w backend.Writer, pushed *state.State, size int64) error {
+func (s *Store) push(ctx context.Context, w backend.Writer, pushed *state.State, force bool) error {
+	size := int64(len(pushed.Objects)) << 12
+	found, err := s.recover(ctx, w)
+	switch {
+	case force && unusable(err):
+		err = s.restore(ctx, w, pushed, size)
+	case err == nil:
+		err = s.supersede(w, found, pushed, size, force)
+	}
+	if err == nil {
+		s.remember(pushed, tracked(pushed))
+	}
+	return err
+}
+
+func (s *Store) supersede(w backend.Writer, found loaded, pushed *state.State, size int64, force bool) error {
+	stored := found.state
+	same := stored.Lineage == pushed.Lineage && stored.Serial == pushed.Serial && stored.SameContent(pushed)
+	if same && !found.guarded {
+		return nil
+	}
+	if err := checkPush(stored, pushed); err != nil && !force && !same {
+		return pushRefusal{err}
+	}
+	if err := s.keepBeforeEdit(w, found.size); err != nil {
+		return err
+	}
+	succeed(stored, pushed)
+	return replace(w, pushed, size, found.guarded)
+}
+
+type pushRefusal struct{ cause error }
+
+func (r pushRefusal) Error() string {
+	return r.cause.Error() + "\nNothing was changed. Use --force to replace it anyway"
+}
+
+// restore puts a state in place of one that cannot be used, which must not become the usual backup.
+// If a pending journal builds on the new one, its results are kept.
+func (s *Store) restore(ctx context.Context, w backend.Writer, pushed *state.State, size int64) error {
 	log, err := w.ReadJournal(ctx)
 	if err != nil {
 		return err
 	}
 	if pending, err := journal.Decode(log); err == nil && pending != nil && pending.BuildsOn(pushed) {
 		pending.Fold(pushed)
+	}
+	if err := s.keepBeforeEdit(w, size); err != nil {
+		return err
 	}
 	if err := write(w, pushed, size); err != nil {
 		return err
@@ -66,7 +89,7 @@ func restore(ctx context.Context, w backend.Writer, pushed *state.State, size in
 func unusable(err error) bool {
 	_, refused := errors.AsType[*refusal](err)
 	_, replaced := errors.AsType[*replacedError](err)
-	return refused || replaced || errors.Is(err, backend.ErrEmptied)
+	return refused || replaced
 }
 
 func checkPush(stored, pushed *state.State) error {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,9 @@ import (
 // stagedLimit is how many bytes of staged changes may wait in memory.
 const stagedLimit = 1 << 20
 
+// ErrJournal is wrapped by the error of a change that the journal did not take. Close still saves or rescues it.
+var ErrJournal = errors.New("cannot write the journal, so no new work starts")
+
 var errClosed = errors.New("the state is no longer locked")
 
 // Session is a locked state. Its methods are safe for concurrent use, and
@@ -32,6 +36,9 @@ type Session struct {
 
 	mu      sync.Mutex
 	current *state.State
+	// base is the stored state, from the first change until it is guarded.
+	base    *state.State
+	guarded bool
 	// changed tells that current is no longer the stored state.
 	changed bool
 	// log is nil until there is something to record.
@@ -44,16 +51,18 @@ type Session struct {
 	// failed is the first failure to write, and rejected that of Stage to encode.
 	failed, rejected error
 	closed           bool
+	shelter
 }
 
 // Intent is an operation that has begun.
 type Intent uint64
 
-func newSession(store *Store, w backend.Writer, found loaded) *Session {
+func newSession(ctx context.Context, store *Store, w backend.Writer, found loaded) *Session {
 	s := &Session{
 		store: store, writer: w, size: found.size, current: found.state,
 		lineage: cmp.Or(found.state.Lineage, uuid.NewString()),
 		open:    map[Intent]state.Operation{}, acknowledged: map[state.Operation]bool{},
+		shelter: shelter{stopping: ctx, rescue: rescueFile{store: store}},
 	}
 	s.wrote.L = &s.mu
 	return s
@@ -81,9 +90,15 @@ func (s *Session) Begin(operation state.Operation) (Intent, error) {
 	case s.journal().Size() > journal.MaxSize/2:
 		return 0, errors.New("the journal of this run has reached its limit; apply again to do the rest")
 	}
-	intent := Intent(s.log.Begin(operation))
-	if err := s.flush(); err != nil {
+	if err := s.guard(); err != nil {
 		return 0, err
+	}
+	intent := Intent(s.log.Begin(operation))
+	// No call starts while there is a rescue file, so that file knows of every call that did.
+	for waiting := true; waiting; waiting = s.rescue.path != "" {
+		if err := cmp.Or(s.flush(), s.failed); err != nil {
+			return 0, err
+		}
 	}
 	s.open[intent] = operation
 	return intent, nil
@@ -97,6 +112,7 @@ func (s *Session) Commit(intent Intent, changes ...state.Change) error {
 	if err := s.add(intent, changes); err != nil {
 		return err
 	}
+	s.noteResult()
 	return s.flush()
 }
 
@@ -127,7 +143,7 @@ func (s *Session) Acknowledge(operations ...state.Operation) {
 // journal starts the log when it is first needed, which is before anything has changed.
 func (s *Session) journal() *journal.Writer {
 	if s.log == nil {
-		s.log = journal.NewWriter(s.current, s.lineage)
+		s.log, s.base = journal.NewWriter(s.current, s.lineage), s.current.Clone()
 	}
 	return s.log
 }
@@ -168,7 +184,7 @@ func (s *Session) flush() error {
 			s.wrote.Wait()
 			continue
 		}
-		record := s.log.Take()
+		record, ended := s.log.Take(), s.watch()
 		s.taken++
 		s.mu.Unlock()
 		err := s.append(record)
@@ -176,6 +192,7 @@ func (s *Session) flush() error {
 		if s.failed = err; err == nil {
 			s.written++
 		}
+		ended()
 		s.wrote.Broadcast()
 	}
 	if s.written < needed {
@@ -188,7 +205,7 @@ func (s *Session) append(record []byte) error {
 	ctx, cancel := writeContext(int64(len(record)))
 	defer cancel()
 	if err := s.writer.Append(ctx, record); err != nil {
-		return s.store.about(fmt.Errorf("cannot write the journal, so no new work starts: %w", err))
+		return s.store.about(fmt.Errorf("%w: %w", ErrJournal, err))
 	}
 	return nil
 }

@@ -113,9 +113,9 @@ func TestStagedChangesPrecedeTheNextIntent(t *testing.T) {
 func TestFullDiskStopsWorkAndKeepsResults(t *testing.T) {
 	dir := t.TempDir()
 	earlier := filepath.Join(dir, "errored.tfstate")
-	require.NoError(t, os.WriteFile(earlier, []byte("earlier"), 0o600))
 	s, d := open(t, dir)
 	session := lock(t, s)
+	require.NoError(t, os.WriteFile(earlier, []byte("earlier"), 0o600))
 	statetest.Create(t, session, "a")
 	running, err := session.Begin(statetest.Creation("b"))
 	require.NoError(t, err)
@@ -138,10 +138,11 @@ func TestFullDiskStopsWorkAndKeepsResults(t *testing.T) {
 	assert.Equal(t, []state.Operation{statetest.Creation("b")}, read(t, s).Interrupted)
 
 	d.journalErr, d.stateErr = nil, nil
-	rescue, err := os.Open(rescues[0])
-	require.NoError(t, err)
-	defer rescue.Close()
-	require.NoError(t, s.Push(t.Context(), rescue, false, store.LockRequest{}))
+	_, err = s.Lock(t.Context(), store.LockRequest{})
+	assert.ErrorContains(t, err, earlier+" may hold results")
+	require.NoError(t, os.Remove(earlier))
+	require.NoError(t, lock(t, s).Close())
+	assert.NoFileExists(t, rescues[0])
 	assert.Equal(t, []string{"a", "b"}, statetest.Names(read(t, s)))
 	assert.Empty(t, read(t, s).Interrupted)
 }

@@ -27,6 +27,11 @@ type Options struct {
 	Dir string
 	// Workspace is empty for the default one. A workspace comes to exist when it is first written.
 	Workspace string
+	// DataDir, which starts in Dir, is where the directory remembers its backend. Empty is for
+	// the state of another stack, about which nothing is remembered.
+	DataDir string
+	// Notice, if set, receives lines about backups and about results that were taken in.
+	Notice func(line string)
 }
 
 // Store is one workspace of a backend. It holds no connection between calls, so there is nothing to close.
@@ -34,6 +39,7 @@ type Store struct {
 	backend  backend.Backend
 	place    backend.Place
 	location backend.Location
+	options  Options
 }
 
 // Open checks its arguments and touches nothing yet. A nil backend is the default local file.
@@ -45,14 +51,26 @@ func Open(configured program.Backend, options Options) (*Store, error) {
 	if !ok {
 		return nil, fmt.Errorf("%T cannot keep state; use one of the packages under runtime/backend", configured)
 	}
-	place := backend.Place{Dir: options.Dir, Workspace: cmp.Or(options.Workspace, DefaultWorkspace)}
-	if err := checkWorkspaceName(place.Workspace); err != nil {
+	workspace := cmp.Or(options.Workspace, DefaultWorkspace)
+	if err := checkWorkspaceName(workspace); err != nil {
 		return nil, err
 	}
 	if err := b.Check(); err != nil {
 		return nil, err
 	}
-	return &Store{b, place, b.Locate(place)}, nil
+	return (&Store{options: options}).in(b, workspace), nil
+}
+
+// in is another state, as seen from the same directory.
+func (s *Store) in(b backend.Backend, workspace string) *Store {
+	place := backend.Place{Dir: s.options.Dir, Workspace: workspace}
+	return &Store{b, place, b.Locate(place), s.options}
+}
+
+func (s *Store) notice(format string, args ...any) {
+	if s.options.Notice != nil {
+		s.options.Notice(fmt.Sprintf(format, args...))
+	}
 }
 
 // String names the place of the state, without credentials.
@@ -69,9 +87,20 @@ func (s *Store) about(err error) error {
 // Read returns the state without locking or writing, with any journal applied in memory.
 // Where there is none yet, the result is empty and has no Lineage.
 func (s *Store) Read(ctx context.Context) (*state.State, error) {
-	reader, err := s.backend.Open(ctx, s.place)
+	current, err := s.read(ctx)
+	if err == nil {
+		err = s.checkMemory(ctx, current)
+	}
 	if err != nil {
 		return nil, s.about(err)
+	}
+	return current, nil
+}
+
+func (s *Store) read(ctx context.Context) (*state.State, error) {
+	reader, err := s.backend.Open(ctx, s.place)
+	if err != nil {
+		return nil, err
 	}
 	defer reader.Close()
 	var mismatched string
@@ -81,13 +110,14 @@ func (s *Store) Read(ctx context.Context) (*state.State, error) {
 			found.state.MayBeRunning = found.unsaved
 			return found.state, nil
 		}
-		again := errors.Is(err, backend.ErrMoved)
+		// The first state and its backup may both have been written since the state was found missing.
+		again := errors.Is(err, backend.ErrMoved) || errors.Is(err, ErrGone) && attempt == 1
 		// Two runs may have finished since the journal was read. If it is still there, they have not.
 		if replaced, ok := errors.AsType[*replacedError](err); ok {
 			again, mismatched = replaced.journal.ID != mismatched, replaced.journal.ID
 		}
 		if !again || attempt == readAttempts {
-			return nil, s.about(err)
+			return nil, err
 		}
 	}
 }

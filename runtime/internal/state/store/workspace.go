@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
@@ -65,14 +66,28 @@ func (s *Store) DeleteWorkspace(ctx context.Context, force bool, request LockReq
 		return fmt.Errorf("there is no workspace %q", s.place.Workspace)
 	}
 	return s.locked(ctx, request, func(w backend.Writer) error {
-		found, err := s.recover(ctx, w)
-		if err != nil {
+		if err := s.checkDeletable(ctx, w, force); err != nil {
 			return err
 		}
-		if count := tracked(found.state); count > 0 && !force {
-			return fmt.Errorf("the workspace %q still tracks objects (%d); destroy them first, or use --force to forget them",
-				s.place.Workspace, count)
+		if err := w.Delete(ctx); err != nil {
+			return err
 		}
-		return w.Delete(ctx)
+		s.remember(state.New(), 0)
+		return nil
 	})
+}
+
+func (s *Store) checkDeletable(ctx context.Context, w backend.Writer, force bool) error {
+	if force {
+		if _, err := s.recover(ctx, w); !errors.Is(err, ErrGone) {
+			return err
+		}
+		return removeJournal(w)
+	}
+	found, err := s.settle(ctx, w)
+	if err == nil && tracked(found.state) > 0 {
+		return fmt.Errorf("the workspace %q still tracks objects (%d); destroy them first, or use --force to forget them",
+			s.place.Workspace, tracked(found.state))
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 )
@@ -19,7 +20,8 @@ func fresh(t *testing.T) statetest.Subject {
 	return statetest.Subject{
 		Backend: localfile.Backend{}, Dir: dir,
 		Overwrite: func(content []byte) { require.NoError(t, os.WriteFile(path, content, 0o600)) },
-		Backup:    func() []byte { return read(t, path+".backup") },
+		Remove:    func() { require.NoError(t, os.Remove(path)) },
+		Backup:    func(tag string) []byte { return read(t, backend.BackupName(path, tag)) },
 		// As when an editor saves the file.
 		Revoke: func() {
 			require.NoError(t, os.WriteFile(path+"~", read(t, path), 0o600))

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -103,26 +102,4 @@ func TestForceUnlockClearsWhatADeadHolderLeft(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ".terraform.tfstate.lock.info"), []byte(`{"ID": "dead"}`), 0o600))
 	require.NoError(t, open(t, localfile.Backend{}, dir).ForceUnlock(t.Context(), "dead"))
 	assert.Empty(t, modes(t, dir))
-}
-
-func TestEmptyStateBesideABackup(t *testing.T) {
-	dir := t.TempDir()
-	s, path := open(t, localfile.Backend{}, dir), filepath.Join(dir, "terraform.tfstate")
-	require.NoError(t, begin(t, s, "a").Close())
-	require.NoError(t, begin(t, s, "b").Close())
-
-	// Terraform was killed between truncating the file and writing it.
-	require.NoError(t, os.Truncate(path, 0))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, ".terraform.tfstate.lock.info"), []byte(`{"ID": "dead"}`), 0o600))
-	_, err := s.Lock(t.Context(), store.LockRequest{})
-	require.ErrorIs(t, err, backend.ErrEmptied)
-
-	// The user starts afresh, and Corbel is killed before its first write.
-	require.NoError(t, os.Remove(path))
-	session, crashed := begin(t, s, "c"), t.TempDir()
-	require.NoError(t, os.CopyFS(crashed, os.DirFS(dir)))
-	require.NoError(t, session.Close())
-	session = begin(t, open(t, localfile.Backend{}, crashed), "d")
-	assert.Equal(t, []string{"c", "d"}, statetest.Names(session.State()))
-	require.NoError(t, session.Close())
 }

@@ -26,6 +26,11 @@ type Backend struct {
 	WorkspaceDir string
 }
 
+func init() { backend.Register[Backend]() }
+
+// Stored describes the backend.
+func (b Backend) Stored() backend.Stored { return backend.Store("local", b) }
+
 // Block gives the matching backend block.
 func (b Backend) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments
@@ -39,7 +44,7 @@ type files string
 
 func (f files) state() string   { return string(f) }
 func (f files) dir() string     { return filepath.Dir(string(f)) }
-func (f files) backup() string  { return string(f) + ".backup" }
+func (f files) backup() string  { return backend.BackupName(string(f), "") }
 func (f files) journal() string { return string(f) + ".journal" }
 func (f files) info() string    { return f.hidden(".lock.info") }
 func (f files) scratch() string { return f.hidden(".new") }
@@ -113,7 +118,7 @@ func (b Backend) Open(_ context.Context, place backend.Place) (backend.Reader, e
 
 // ForceUnlock can only clear away what a dead holder left: the system frees the lock itself.
 func (b Backend) ForceUnlock(ctx context.Context, place backend.Place, id string) error {
-	left := b.files(place).holder().LockInfo
+	left := b.files(place).holder()
 	w, err := b.Lock(ctx, place, left)
 	if locked, ok := errors.AsType[*backend.LockedError](err); ok {
 		return fmt.Errorf("the lock is held by %s, which is still running\nStop that process, and the lock frees itself", locked.Holder)

@@ -5,21 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 var errHeld = errors.New("the lock is held")
-
-// description is the file that names the lock's holder. One that died leaves it behind.
-type description struct {
-	backend.LockInfo
-	// Placeholder tells that the state file is empty because it was made in order to be locked.
-	// Terraform leaves an empty one too, if it is killed while it rewrites the state in place.
-	Placeholder bool `json:"CorbelPlaceholder,omitempty"`
-}
 
 // Lock locks the state file itself, as Terraform does, making an empty one if need be.
 func (b Backend) Lock(ctx context.Context, place backend.Place, info backend.LockInfo) (backend.Writer, error) {
@@ -30,16 +21,14 @@ func (b Backend) Lock(ctx context.Context, place backend.Place, info backend.Loc
 		}
 		err := w.acquire()
 		if errors.Is(err, errHeld) {
-			return nil, &backend.LockedError{Holder: w.holder().LockInfo, Advice: "The lock frees itself when that process ends."}
+			return nil, &backend.LockedError{Holder: w.holder(), Advice: "The lock frees itself when that process ends."}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("cannot lock the state: %w", err)
 		}
 	}
-	empty := w.seen.Size() == 0
-	w.wasEmptied = empty && !w.created && w.emptied()
 	info.Path = w.state()
-	content, _ := json.Marshal(description{info, empty && !w.wasEmptied})
+	content, _ := json.Marshal(info)
 	// On a full disk the lock must still be had, even if it cannot name its holder.
 	_ = os.WriteFile(w.info(), content, 0o600)
 	return w, nil
@@ -53,10 +42,7 @@ func (w *writer) acquire() error {
 		}
 		w.madeDir = true
 	}
-	file, err := open(w.state(), os.O_RDWR)
-	if w.created = errors.Is(err, fs.ErrNotExist); w.created {
-		file, err = open(w.state(), os.O_RDWR|os.O_CREATE)
-	}
+	file, err := open(w.state(), os.O_RDWR|os.O_CREATE)
 	if err != nil {
 		return err
 	}
@@ -69,8 +55,8 @@ func (w *writer) acquire() error {
 	return errors.Join(err, file.Close())
 }
 
-// holder is as much as the lock's description tells.
-func (f files) holder() (found description) {
+// holder is as much as the lock's description tells. A holder that died leaves that file behind.
+func (f files) holder() (found backend.LockInfo) {
 	if content, err := readFile(f.info(), 1<<20, errHeld); err == nil {
 		_ = json.Unmarshal(content, &found)
 	}
@@ -85,7 +71,7 @@ func (w *writer) Close() error {
 	if !isAt(w.file, w.state()) {
 		return w.file.Close()
 	}
-	if info, err := w.file.Stat(); err == nil && info.Size() == 0 && !w.wasEmptied {
+	if info, err := w.file.Stat(); err == nil && info.Size() == 0 {
 		err = errors.Join(unlessMissing(os.Remove(w.info())), os.Remove(w.state()), retire(w.file))
 		if w.madeDir {
 			_ = os.Remove(w.dir()) // Only an empty one goes.

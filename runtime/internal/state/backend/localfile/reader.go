@@ -16,9 +16,6 @@ type reader struct{ files }
 
 func (r reader) ReadState(context.Context) ([]byte, error) {
 	data, err := readFile(r.state(), statefile.MaxSize, statefile.ErrTooLarge)
-	if err == nil && len(data) == 0 && r.emptied() {
-		return nil, backend.ErrEmptied
-	}
 	return data, unlessMissing(err)
 }
 
@@ -29,10 +26,9 @@ func (r reader) ReadJournal(context.Context) ([]byte, error) {
 
 func (reader) Close() error { return nil }
 
-// emptied tells a state file that lost its content from an empty one that a holder made in order to lock it.
-func (f files) emptied() bool {
-	backup, err := os.Stat(f.backup())
-	return err == nil && backup.Size() > 0 && !f.holder().Placeholder
+func (r reader) HasBackup(context.Context) (bool, error) {
+	backup, err := os.Stat(r.backup())
+	return err == nil && backup.Size() > 0, unlessMissing(err)
 }
 
 func readFile(path string, limit int64, tooLarge error) ([]byte, error) {

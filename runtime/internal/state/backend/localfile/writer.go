@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -19,13 +20,10 @@ type writer struct {
 	seen fs.FileInfo
 	log  *os.File
 
-	named, created, madeDir, wasEmptied bool
+	named, madeDir bool
 }
 
 func (w *writer) ReadState(context.Context) ([]byte, error) {
-	if w.wasEmptied {
-		return nil, backend.ErrEmptied
-	}
 	return readAll(w.file, statefile.MaxSize, statefile.ErrTooLarge)
 }
 
@@ -62,26 +60,31 @@ func (w *writer) Append(_ context.Context, record []byte) (err error) {
 	return w.log.Sync()
 }
 
+func (w *writer) Backup(_ context.Context, tag string) (string, error) {
+	if err := w.check(); err != nil || w.seen.Size() == 0 {
+		return "", err
+	}
+	name := backend.BackupName(w.state(), tag)
+	backup, err := w.replace(name, func(to io.Writer) error {
+		_, err := io.Copy(to, io.NewSectionReader(w.file, 0, w.seen.Size()))
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return name, backup.Close()
+}
+
 func (w *writer) WriteState(_ context.Context, write func(io.Writer) error) error {
 	if err := w.check(); err != nil {
 		return err
-	}
-	if w.seen.Size() > 0 {
-		backup, err := w.replace(w.backup(), func(to io.Writer) error {
-			_, err := io.Copy(to, io.NewSectionReader(w.file, 0, w.seen.Size()))
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		backup.Close()
 	}
 	file, err := w.replace(w.state(), write)
 	if err != nil {
 		return err
 	}
 	old := w.file
-	w.file, w.wasEmptied = file, false
+	w.file = file
 	w.seen, err = file.Stat()
 	if err = errors.Join(err, syncDir(w.dir())); err != nil {
 		old.Close()
@@ -129,6 +132,15 @@ func (w *writer) Delete(context.Context) error {
 	if err := w.check(); err != nil {
 		return err
 	}
-	w.madeDir, w.wasEmptied = w.named, false
-	return errors.Join(unlessMissing(os.Remove(w.backup())), w.file.Truncate(0))
+	entries, err := os.ReadDir(w.dir())
+	for _, entry := range entries {
+		if backend.IsBackup(filepath.Base(w.state()), entry.Name()) {
+			err = errors.Join(err, os.Remove(filepath.Join(w.dir(), entry.Name())))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	w.madeDir = w.named
+	return w.file.Truncate(0)
 }
