@@ -32,24 +32,3 @@ type Backend interface{ program.Backend }
 // StoreState says where the state is kept, in the root scope. Without it, that
 // is terraform.tfstate in the working directory.
 func StoreState(s *Scope, backend Backend) { s.open().StoreState(backend) }
-
-// Stack is the outputs of another program, which [StackOutput] reads.
-type Stack struct{ outputs Any }
-
-// StackOption fits [RemoteState].
-type StackOption struct{ workspace string }
-
-// InWorkspace reads a workspace other than the default one.
-func InWorkspace(name string) StackOption { return StackOption{name} }
-
-// RemoteState declares the data source terraform_remote_state.NAME, which reads another stack's state.
-func RemoteState(s *Scope, name string, backend Backend, options ...StackOption) Stack {
-	remote := program.RemoteState{Backend: backend}
-	for _, option := range options {
-		remote.Workspace = option.workspace
-	}
-	return Stack{from[Any](s.open().RemoteState(name, remote))}
-}
-
-// StackOutput returns an output of another stack, typed as by [As]. One that is sensitive there is sensitive here.
-func StackOutput[V Value](stack Stack, name string) V { return As[V](stack.outputs.Get(name)) }

@@ -25,6 +25,8 @@ type Result struct {
 	Secrets map[string]cty.Value
 	// Notes tell where OpenTofu behaves differently.
 	Notes diag.List
+
+	archives []program.Archive
 }
 
 // writer holds what one export has found so far.
@@ -56,7 +58,7 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	}
 	w := &writer{
 		config: c, pins: pins,
-		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c)},
+		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c), archives: c.Archives},
 		modules:       make(map[addrs.Module]*module, len(c.Modules)),
 		resourceTypes: map[string]bool{},
 		secrets:       map[*expr.Secret]string{},
@@ -91,6 +93,7 @@ func (w *writer) writeAll() {
 			w.addFile(m, outputsFile, m.outputBlocks())
 		}
 	}
+	w.addFile(w.root, environmentFile, w.environmentNote(), w.workspaceGuard())
 }
 
 // addFile adds a file unless it would be empty. A module always has its main file.

@@ -8,16 +8,17 @@ import (
 
 // The files of a module, and the directory that holds its children.
 const (
-	mainFile       = "main.tf"
-	variablesFile  = "variables.tf"
-	outputsFile    = "outputs.tf"
-	versionsFile   = "versions.tf"
-	providersFile  = "providers.tf"
-	migrationsFile = "migrations.tf"
-	modulesDir     = "modules"
+	mainFile        = "main.tf"
+	variablesFile   = "variables.tf"
+	outputsFile     = "outputs.tf"
+	versionsFile    = "versions.tf"
+	providersFile   = "providers.tf"
+	migrationsFile  = "migrations.tf"
+	environmentFile = "environment.tf"
+	modulesDir      = "modules"
 )
 
-var fileNames = []string{mainFile, variablesFile, outputsFile, versionsFile, providersFile, migrationsFile}
+var fileNames = []string{mainFile, variablesFile, outputsFile, versionsFile, providersFile, migrationsFile, environmentFile}
 
 // header starts each exported file. It is how a later export knows its own
 // files, and names the path so that a copy made by the user is not one of them.

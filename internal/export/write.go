@@ -32,6 +32,11 @@ func (r *Result) WriteDir(dir string) error {
 		}
 		delete(earlier, file)
 	}
+	for _, archive := range r.archives {
+		if err := archive.Write(dir); err != nil {
+			return err
+		}
+	}
 	if err := batch.Commit(); err != nil {
 		return err
 	}

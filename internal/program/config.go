@@ -26,6 +26,7 @@ type Config struct {
 	Imports      []Import
 	Forgets      []Forget
 	Environment  Environment
+	Archives     []Archive
 	// Backend is nil for the default local file.
 	Backend Backend
 	// Nodes lists dependencies before their dependents, unless there are Cycles.

@@ -27,6 +27,8 @@ type Stack struct {
 	// Dir is the working directory, and receives the export. Empty makes a temporary one.
 	Dir  string
 	Vars map[string]any
+	// Workspace is empty for the default one.
+	Workspace string
 	// Env holds NAME=VALUE entries for OpenTofu. Corbel runs in the test's own process.
 	Env []string
 }
@@ -75,6 +77,9 @@ func New(t testing.TB, stack Stack) *Twin {
 	require.NoError(t, tw.Export.WriteDir(tw.Tofu.Dir))
 	tw.writeVariables(stack.Vars)
 	tw.Tofu.Run(t, "init")
+	if stack.Workspace != "" {
+		tw.Tofu.Run(t, "workspace", "select", "-or-create", stack.Workspace)
+	}
 	return tw
 }
 
@@ -83,14 +88,14 @@ func open(t testing.TB, stack Stack) *Twin {
 	if stack.Dir == "" {
 		stack.Dir = t.TempDir()
 	}
-	graph, err := synth.Synth(stack.Program)
+	graph, err := synth.Synth(stack.Program, synth.Dir(stack.Dir), synth.Workspace(stack.Workspace), synth.Settings(stack.Vars))
 	require.NoError(t, err, "synth")
 	// These are the same for every test, so parallel ones can share them.
 	require.NoError(t, os.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t)))
 	require.NoError(t, os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"))
 	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
 
-	corbel, err := runtime.New(stack.Program, runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Vars: stack.Vars, AllowRealState: true})
+	corbel, err := runtime.New(stack.Program, runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Workspace: stack.Workspace, Vars: stack.Vars, AllowRealState: true})
 	require.NoError(t, err)
 	return &Twin{
 		Tofu:    lab.Tofu{Dir: stack.Dir, Env: stack.Env},

@@ -80,6 +80,11 @@ func (s *Session) poolOptions() pool.Options {
 
 // withProviders runs work with the providers of the program and some others installed.
 func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.Source, work func() error) error {
+	for _, archive := range s.config.Archives {
+		if err := archive.Write(s.options.Dir); err != nil {
+			return err
+		}
+	}
 	requirements := job.Requirements(s.config, others)
 	providers, err := pool.Open(ctx, requirements, s.poolOptions())
 	if err != nil {

@@ -1,0 +1,43 @@
+package infra
+
+import (
+	"reflect"
+
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/program"
+)
+
+// ExportAll declares an output for each field of a struct that embeds [Object], for [ReadStack] to read.
+// Each field must be set, unless it is tagged `corbel:",optional"`.
+func ExportAll[V Value](s *Scope, outputs V) { s.open().ExportAll(outputs, reflect.TypeFor[V]()) }
+
+// ReadStack returns the outputs of another stack as the struct that it gave to [ExportAll].
+// It is [RemoteState] and [StackOutput] in one, but reads the workspace that this run is in.
+// To use an output that the stack lacks is an error, unless its field is tagged `corbel:",optional"`.
+func ReadStack[V Value](s *Scope, name string, backend Backend, options ...StackOption) V {
+	if len(options) == 0 {
+		options = []StackOption{InWorkspace(s.Workspace())}
+	}
+	return from[V](s.open().StackOutputs(golang.Of(RemoteState(s, name, backend, options...).outputs), reflect.TypeFor[V]()))
+}
+
+// Stack is the outputs of another program, which [StackOutput] reads.
+type Stack struct{ outputs Any }
+
+// StackOption fits [ReadStack] and [RemoteState].
+type StackOption struct{ workspace string }
+
+// InWorkspace names the workspace to read. Without it, [ReadStack] reads this run's, and [RemoteState] the default one.
+func InWorkspace(name string) StackOption { return StackOption{name} }
+
+// RemoteState declares the data source terraform_remote_state.NAME, which reads another stack's state.
+func RemoteState(s *Scope, name string, backend Backend, options ...StackOption) Stack {
+	remote := program.RemoteState{Backend: backend}
+	for _, option := range options {
+		remote.Workspace = option.workspace
+	}
+	return Stack{from[Any](s.open().RemoteState(name, remote))}
+}
+
+// StackOutput returns an output of another stack, typed as by [As]. One that is sensitive there is sensitive here.
+func StackOutput[V Value](stack Stack, name string) V { return As[V](stack.outputs.Get(name)) }
