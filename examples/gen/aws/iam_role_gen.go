@@ -62,6 +62,8 @@ type IamRole struct {
 }
 
 // IamRole_InlinePolicy goes in [IamRole.InlinePolicy].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type IamRole_InlinePolicy struct {
 	isObject
 

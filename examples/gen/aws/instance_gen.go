@@ -353,6 +353,8 @@ type Instance_MetadataOptions struct {
 }
 
 // Instance_NetworkInterface goes in [Instance.NetworkInterface].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type Instance_NetworkInterface struct {
 	isObject
 

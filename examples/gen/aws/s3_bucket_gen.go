@@ -130,6 +130,8 @@ type S3Bucket struct {
 }
 
 // S3Bucket_CorsRule goes in [S3Bucket.CorsRule].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_CorsRule struct {
 	isObject
 
@@ -150,6 +152,8 @@ type S3Bucket_CorsRule struct {
 }
 
 // S3Bucket_Grant goes in [S3Bucket.Grant].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_Grant struct {
 	isObject
 
@@ -167,6 +171,8 @@ type S3Bucket_Grant struct {
 }
 
 // S3Bucket_LifecycleRule goes in [S3Bucket.LifecycleRule].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_LifecycleRule struct {
 	isObject
 
@@ -199,6 +205,8 @@ type S3Bucket_LifecycleRule struct {
 }
 
 // S3Bucket_Logging goes in [S3Bucket.Logging].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_Logging struct {
 	isObject
 
@@ -210,6 +218,8 @@ type S3Bucket_Logging struct {
 }
 
 // S3Bucket_ObjectLockConfiguration goes in [S3Bucket.ObjectLockConfiguration].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_ObjectLockConfiguration struct {
 	isObject
 
@@ -225,6 +235,8 @@ type S3Bucket_ObjectLockConfiguration struct {
 }
 
 // S3Bucket_ReplicationConfiguration goes in [S3Bucket.ReplicationConfiguration].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_ReplicationConfiguration struct {
 	isObject
 
@@ -236,6 +248,8 @@ type S3Bucket_ReplicationConfiguration struct {
 }
 
 // S3Bucket_ServerSideEncryptionConfiguration goes in [S3Bucket.ServerSideEncryptionConfiguration].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_ServerSideEncryptionConfiguration struct {
 	isObject
 
@@ -261,6 +275,8 @@ type S3Bucket_Timeouts struct {
 }
 
 // S3Bucket_Versioning goes in [S3Bucket.Versioning].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_Versioning struct {
 	isObject
 
@@ -272,6 +288,8 @@ type S3Bucket_Versioning struct {
 }
 
 // S3Bucket_Website goes in [S3Bucket.Website].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_Website struct {
 	isObject
 
@@ -336,6 +354,8 @@ type S3Bucket_LifecycleRule_Transition struct {
 }
 
 // S3Bucket_ObjectLockConfiguration_Rule goes in [S3Bucket_ObjectLockConfiguration.Rule].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type S3Bucket_ObjectLockConfiguration_Rule struct {
 	isObject
 

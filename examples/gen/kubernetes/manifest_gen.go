@@ -72,6 +72,8 @@ type Manifest_Wait struct {
 }
 
 // Manifest_WaitFor goes in [Manifest.WaitFor].
+//
+// Deprecated: The provider advises against it, and may remove it.
 type Manifest_WaitFor struct {
 	isObject
 

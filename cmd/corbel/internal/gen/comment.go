@@ -9,7 +9,11 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 )
 
-const commentWidth = 100
+const (
+	commentWidth = 100
+	// deprecation is a paragraph that editors and linters look for.
+	deprecation = "Deprecated: The provider advises against it, and may remove it."
+)
 
 // doc writes a doc comment.
 func (p *printer) doc(summary, description string, deprecated bool) {
@@ -20,7 +24,7 @@ func (p *printer) doc(summary, description string, deprecated bool) {
 		}
 	}
 	if deprecated {
-		lines = append(lines, "", "Deprecated: The provider advises against it, and may remove it.")
+		lines = append(lines, "", deprecation)
 	}
 	for _, line := range lines {
 		p.WriteString(strings.TrimSpace("// "+line) + "\n")

@@ -123,6 +123,10 @@ func (p *printer) topLevel(name, summary, marker string, block *schema.Block) er
 	p.structType(l, l.declarations[0], marker)
 	for _, d := range l.declarations[1:] {
 		fmt.Fprintf(p, "\n// %s goes in [%s.%s].\n", d.name, d.parent, d.field.name)
+		// In a tree, fields that are not deprecated may have the same type.
+		if d.field.deprecated && l.byBlock == nil {
+			p.WriteString("//\n// " + deprecation + "\n")
+		}
 		if d.aliasOf == "" {
 			p.structType(l, d, "isObject")
 		} else {
