@@ -60,6 +60,7 @@ type reply interface {
 }
 
 func (c *connection) invoke(ctx context.Context, m method, request, response proto.Message) error {
+	defer c.process.guest.Answered()
 	if c.sweeper == nil {
 		return c.transmit(ctx, m, request, response)
 	}

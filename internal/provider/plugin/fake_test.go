@@ -95,6 +95,13 @@ func (thing) Create(ctx context.Context, req resource.CreateRequest, resp *resou
 		_ = os.WriteFile("waiting", nil, 0o600)
 		<-ctx.Done()
 		resp.Diagnostics.AddError("Stopped", "")
+	case "prompt":
+		const script = `exec </dev/tty 3>/dev/tty; stty -echo; printf 'Code: ' >&3; read code; stty echo; printf %s "$code"`
+		code, _ := exec.CommandContext(ctx, "sh", "-c", script).Output()
+		m.ID = types.StringValue(string(code))
+		if ctx.Err() != nil {
+			m.ID = types.StringValue("stopped")
+		}
 	case "spawn":
 		child := exec.Command("sleep", "600")
 		_ = child.Start()

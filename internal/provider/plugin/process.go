@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/terminal"
 )
 
 // process is a provider's child process, in the shape of go-plugin's runner.Runner.
@@ -18,6 +19,7 @@ type process struct {
 	cmd       *exec.Cmd
 	handshake *handshakeFilter
 	output    *output
+	guest     terminal.Guest
 	// done is closed once the process is reaped and its output is read.
 	done chan struct{}
 
@@ -46,8 +48,10 @@ func (p *process) Start(context.Context) error {
 		release, err := p.launch()
 		started <- err
 		if err == nil {
+			stopWatching := p.guest.Watch(p.cmd.Process.Pid)
 			_ = p.cmd.Wait()
 			killGroup(p.cmd.Process)
+			stopWatching()
 			release()
 		}
 	}()

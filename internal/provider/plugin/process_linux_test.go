@@ -18,8 +18,12 @@ import (
 
 // TestMain lets the test binary play an engine that starts a provider, names its processes and waits.
 func TestMain(m *testing.M) {
-	if os.Getenv("PLAY_ENGINE") == "" {
+	switch os.Getenv("PLAY_ENGINE") {
+	case "":
 		os.Exit(m.Run())
+	case "prompted":
+		playPromptedEngine()
+		return
 	}
 	p, err := Start(context.Background(), Executable{Source: source("six")}, Options{})
 	if err != nil {

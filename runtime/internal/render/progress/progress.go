@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/corbel-iac/corbel/internal/terminal"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
@@ -127,6 +128,10 @@ func (d *Display) flush(now time.Time, aside func()) {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	lines, status := d.take(now)
+	if terminal.Prompting() {
+		// The status is no longer the last thing on the screen, so it stays where it is.
+		d.drawn, status = 0, nil
+	}
 	frame := append(erase(d.drawn), lines...)
 	if aside != nil {
 		if len(frame) > 0 {
