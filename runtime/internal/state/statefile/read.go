@@ -101,12 +101,15 @@ func (d *Decoder) state() (*state.State, error) {
 			for range d.Elements() {
 				s.Interrupted = append(s.Interrupted, d.Operation())
 			}
+		case settingsKey:
+			d.settingsTable()
 		case journalKey:
 			s.Journal = d.Text()
 		default:
 			d.keep(&s.Extra, key)
 		}
 	}
+	d.resolveSettings(s)
 	if d.err == nil && !versioned {
 		return nil, errors.New(`this is not a state file: it has no "version"`)
 	}

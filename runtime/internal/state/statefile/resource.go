@@ -100,6 +100,8 @@ func (e *Encoder) objectMembers(o *state.Object) {
 	e.flag("create_before_destroy", o.CreateBeforeDestroy)
 	e.flag("skip_destroy", o.SkipDestroy)
 	e.flag(preventDestroyKey, o.PreventDestroy)
+	e.Text(replaceKey, string(o.Owed))
+	e.settings(o.Settings)
 	e.extra(o.Extra, instanceDepth)
 }
 
@@ -133,6 +135,10 @@ func (d *Decoder) instance() Instance {
 			o.CreateBeforeDestroy = d.flag()
 		case "skip_destroy":
 			o.SkipDestroy = d.flag()
+		case replaceKey:
+			o.Owed = state.Replacement(d.word())
+		case settingsKey:
+			o.Settings = d.settings()
 		case preventDestroyKey:
 			o.PreventDestroy = d.flag()
 		default:

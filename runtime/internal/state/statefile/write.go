@@ -21,7 +21,7 @@ const (
 // Write encodes a state as it goes. The same state always gives the same bytes.
 func Write(w io.Writer, s *state.State) error {
 	s = withGuard(s)
-	e := &Encoder{JSON: jx.NewStreamingEncoder(w, 256<<10), indented: true}
+	e := &Encoder{JSON: jx.NewStreamingEncoder(w, 256<<10), indented: true, settingsNames: map[state.Settings]string{}}
 	e.JSON.SetIdent(2)
 	e.JSON.ObjStart()
 	e.Uint("version", version)
@@ -30,6 +30,7 @@ func Write(w io.Writer, s *state.State) error {
 	e.Text("lineage", s.Lineage)
 	object(e, "outputs", s.Outputs, e.Output)
 	Array(e, "resources", resourcesOf(s), e.Resource)
+	e.settingsTable()
 	e.extra(s.Extra, topDepth)
 	if len(s.Interrupted) > 0 {
 		Array(e, interruptedKey, s.Interrupted, e.Operation)
