@@ -47,6 +47,7 @@ func checkRandom(t *testing.T, program func(*infra.Scope)) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "other.tfstate"), []byte(otherStack), 0o600))
 	stack := twin.Stack{Program: program, Dir: dir}
 	if len(render(t, program).Notes()) == 0 {
 		twin.Check(t, stack)
@@ -58,3 +59,7 @@ func checkRandom(t *testing.T, program func(*infra.Scope)) {
 	tw.HandOver()
 	tw.CorbelDestroy()
 }
+
+// otherStack is the state in which randomOutputs are read.
+const otherStack = `{"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "other", "resources": [], "outputs": {
+	"title": {"value": "${a}", "type": "string"}, "ports": {"value": [22, 80], "type": ["set", "number"]}}}`

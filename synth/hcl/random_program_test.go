@@ -44,6 +44,7 @@ func randomProgram(seed uint64) func(*infra.Scope) {
 func writeRandomProgram(s *infra.Scope, g *generator) {
 	a := &author{generator: g, root: s, modules: []*randomModule{{scope: s}}}
 	a.variables()
+	a.environment()
 	if a.IntN(2) == 0 {
 		a.providers = append(a.providers, infra.Configure(s, rec.Provider{Host: infra.Sensitive(a.secret())}))
 	}
@@ -51,6 +52,7 @@ func writeRandomProgram(s *infra.Scope, g *generator) {
 	for range randomSteps {
 		pick(g, a.module, a.module, a.alias, a.object, a.object, a.objects, a.objects, a.data, a.data, a.counted, a.lookups, a.output)()
 	}
+	a.exportAll()
 	// What each resource gives to others is compared as well, and has to cross the modules for it.
 	for _, source := range slices.Concat(a.text.sources, a.maybe.sources) {
 		infra.Export(s, a.name(), source.value)
