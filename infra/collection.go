@@ -34,13 +34,13 @@ func Contains[T Scalar](list List[Output[T]], element Output[T]) Bool {
 	return call[Bool]("contains", list, element)
 }
 
-// Concat joins lists end to end.
+// Concat joins lists end to end. Unset ones count as empty, so [When] can add elements under a condition.
 func Concat[E any](first List[E], more ...List[E]) List[E] {
-	args := []expr.Expr{ordered("Concat", first)}
+	lists := []expr.Expr{golang.Of(first)}
 	for _, list := range more {
-		args = append(args, ordered("Concat", list))
+		lists = append(lists, golang.Of(list))
 	}
-	return from[List[E]](golang.Call("concat", args...))
+	return from[List[E]](golang.TypeFor[E]().Concat(lists))
 }
 
 // Flatten joins the lists in a list end to end. Elements that are lists themselves are flattened too.
@@ -58,11 +58,11 @@ func Reverse[E any](list List[E]) List[E] {
 
 // Chunk cuts a list into lists of a size. The last may be shorter.
 func Chunk[E any, N Numeric](list List[E], size N) List[List[E]] {
-	return call[List[List[E]]]("chunklist", list, size)
+	return from[List[List[E]]](golang.TypeFor[E]().Chunk(golang.Needed("Chunk", list), golang.Needed("Chunk", size)))
 }
 
 // Distinct keeps the first of equal elements.
-func Distinct[E any](list List[E]) List[E] { return call[List[E]]("distinct", list) }
+func Distinct[E any](list List[E]) List[E] { return compare("distinct", list) }
 
 // Compact drops nulls and empty strings.
 func Compact(list List[String]) List[String] { return call[List[String]]("compact", list) }
@@ -76,16 +76,21 @@ func CoalesceList[E any](list, fallback List[E]) List[E] {
 }
 
 // ToSet drops the order of a list, and its repeats.
-func ToSet[E any](list List[E]) List[E] { return call[List[E]]("toset", list) }
+func ToSet[E any](list List[E]) List[E] { return compare("toset", list) }
 
 // SetUnion returns the set of the elements that are in either list.
-func SetUnion[E any](x, y List[E]) List[E] { return call[List[E]]("setunion", x, y) }
+func SetUnion[E any](x, y List[E]) List[E] { return compare("setunion", x, y) }
 
 // SetIntersection returns the set of the elements that are in both lists.
-func SetIntersection[E any](x, y List[E]) List[E] { return call[List[E]]("setintersection", x, y) }
+func SetIntersection[E any](x, y List[E]) List[E] { return compare("setintersection", x, y) }
 
 // SetSubtract returns the set of the elements of x that are not in y.
-func SetSubtract[E any](x, y List[E]) List[E] { return call[List[E]]("setsubtract", x, y) }
+func SetSubtract[E any](x, y List[E]) List[E] { return compare("setsubtract", x, y) }
+
+// compare applies a Terraform function that compares the elements of lists.
+func compare[E any](name string, lists ...List[E]) List[E] {
+	return from[List[E]](golang.TypeFor[E]().Compare(name, needed(name, lists)...))
+}
 
 // Lookup is [Map.Get] for a key that may not be known yet.
 func Lookup[E any, K Text](m Map[E], key K) E {
@@ -94,7 +99,7 @@ func Lookup[E any, K Text](m Map[E], key K) E {
 
 // LookupOr returns the element at a key, or if there is none the fallback, which may be unset.
 func LookupOr[E any, K Text](m Map[E], key K, fallback E) E {
-	return from[E](golang.Call("lookup", golang.Needed("LookupOr", m), golang.Needed("LookupOr", key), golang.Of(fallback)))
+	return from[E](golang.TypeFor[E]().LookupOr(golang.Needed("LookupOr", m), golang.Needed("LookupOr", key), golang.Of(fallback)))
 }
 
 // HasKey reports whether the map has the key.
@@ -118,6 +123,23 @@ func Merge[E any](maps ...Map[E]) Map[E] {
 		return MapOf[E](nil)
 	}
 	return from[Map[E]](golang.Call("merge", args...))
+}
+
+// With returns a map, which may be unset, with one element added or replaced.
+func With[E any, K Text](m Map[E], key K, element E) Map[E] {
+	name := golang.Needed("With", key)
+	added := golang.Call("zipmap", &expr.Tuple{Items: []expr.Expr{name}}, &expr.Tuple{Items: needed("With", []E{element})})
+	if text, ok := golang.KnownText(name); ok {
+		added = golang.Keyed([]expr.Item{{Key: text, Value: golang.Needed("With", element)}})
+	}
+	return Merge(m, from[Map[E]](added))
+}
+
+// Pluck lists one field of each element of a map, such as the instances of a [ForEach], in the order of the keys.
+func Pluck[E, R any](m Map[E], field func(element E) R) List[R] {
+	return overPairs[List[R]](golang.Needed("Pluck", m), func(loop *expr.For, _ String, element E) {
+		loop.Result = golang.Of(field(element))
+	})
 }
 
 // ZipMap makes a map from its keys and as many elements.

@@ -60,9 +60,9 @@ func AnyOf(v any) Any { return from[Any](golang.Dynamic(v)) }
 // is tagged `corbel:",required"`. It fails if the value does not fit.
 func As[V Value](v Any) V { return from[V](golang.Convert(golang.Of(v), reflect.TypeFor[V]())) }
 
-// Format is fmt.Sprintf for Outputs and Go strings, numbers and bools. It knows
-// the verbs %s, %d, %v and %%, without flags.
-func Format(pattern string, args ...any) String { return from[String](golang.Template(pattern, args)) }
+// Format is fmt.Sprintf for Outputs, for Go strings, numbers and bools, and for Go values
+// with a String or an Error method. It knows the verbs %s, %d, %v and %%, without flags.
+func Format(pattern string, args ...any) String { return from[String](golang.Format(pattern, args)) }
 
 // Sensitive marks a value as secret, and so all that is made from it. The
 // literals in it are exported as sensitive variables.

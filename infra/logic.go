@@ -10,7 +10,7 @@ import (
 // If returns then if the condition holds, and else otherwise. They are Values or
 // nested blocks. One may be unset, which leaves out the argument that it is given to.
 func If[V any](condition Bool, then, otherwise V) V {
-	return from[V](golang.Choose(golang.Needed("If", condition), golang.Of(then), golang.Of(otherwise)))
+	return from[V](golang.TypeFor[V]().Choose(golang.Needed("If", condition), golang.Of(then), golang.Of(otherwise)))
 }
 
 // When returns v if the condition holds, and else leaves it unset. It is how a
@@ -37,7 +37,7 @@ func Coalesce[V Value](first V, fallbacks ...V) V {
 	if len(args) == 0 {
 		return call[V]("Coalesce", nil)
 	}
-	return from[V](golang.Call("coalesce", args...))
+	return from[V](golang.TypeFor[V]().Coalesce(args))
 }
 
 // Try returns v, or the fallback if working v out fails, as a missing key makes it do.

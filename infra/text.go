@@ -46,9 +46,16 @@ func Split[S Text](separator S, text String) List[String] {
 	return call[List[String]]("split", separator, text)
 }
 
-// Replace replaces every occurrence of old, which is a regular expression if it stands between slashes.
+// Replace replaces every occurrence of old. Both it and the replacement are plain text.
 func Replace[O, R Text](text String, old O, replacement R) String {
-	return call[String]("replace", text, old, replacement)
+	args := needed("Replace", []any{text, old, replacement})
+	return from[String](golang.Replace(args[0], args[1], args[2]))
+}
+
+// ReplaceRegex replaces every match of a regular expression. In the replacement, $1 or ${name} stands for a group.
+func ReplaceRegex[P, R Text](text String, pattern P, replacement R) String {
+	args := needed("ReplaceRegex", []any{text, pattern, replacement})
+	return from[String](golang.ReplaceRegex(args[0], args[1], args[2]))
 }
 
 // Matches reports whether a regular expression matches anywhere in the text.

@@ -1,6 +1,8 @@
 package infra
 
 import (
+	"reflect"
+
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -112,7 +114,8 @@ func (a Any) At(i int) Any {
 
 //go:noinline
 func fillAt(element any, list listHeld, i int) {
-	golang.Fill(element, golang.At(ordered("At", list), golang.Scalar(i)))
+	elements := golang.TypeOf(reflect.TypeOf(element).Elem()).Ordered(golang.Needed("At", list))
+	golang.Fill(element, golang.At(elements, golang.Scalar(i)))
 }
 
 //go:noinline
@@ -171,4 +174,6 @@ func needed[A any](name string, args []A) []expr.Expr {
 	return exprs
 }
 
-func ordered(name string, list any) expr.Expr { return golang.Ordered(golang.Needed(name, list)) }
+func ordered(name string, list any) expr.Expr {
+	return golang.TypeOf(reflect.TypeOf(list)).Ordered(golang.Needed(name, list))
+}

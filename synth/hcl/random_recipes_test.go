@@ -6,7 +6,9 @@ import (
 )
 
 // randomFiles are in the directory where a random program runs.
-var randomFiles = map[string]string{"files/a.txt": "${a}\r\né\n", "files/sub/b.txt": "", "files/c.json": "{}"}
+var randomFiles = map[string]string{"files/a.txt": "${a}\r\né\n", "files/sub/b.txt": "", "files/c.json": "{}", "files/t.tftpl": randomTemplate}
+
+const randomTemplate = "$${x} ${upper(text)}\r\n%{ for i, e in list ~}\n${i}: ${e}\n%{ endfor ~}%{ if maybe != null }${maybe}%{ endif }"
 
 func common[V Value](g *generator, k *kind[V]) []func() V {
 	return []func() V{
@@ -24,6 +26,8 @@ func listRecipes[E Value](g *generator, k *kind[List[E]], element *kind[E]) []fu
 	return append(common(g, k),
 		func() List[E] { return ListOf(several(g, 3, element.next)...) },
 		func() List[E] { return Concat(list(), several(g, 2, list)...) },
+		func() List[E] { return Concat(List[E]{}, When(g.flag.next(), list()), list()) },
+		func() List[E] { return Pluck(g.tags.next(), given(&g.text, element)) },
 		func() List[E] { return Flatten(ListOf(list(), list())) },
 		func() List[E] { return Flatten(Chunk(filled(k, element), Plus(g.below(3), 1))) },
 		func() List[E] { return Slice(filled(k, element), g.below(2), 1) },
@@ -45,6 +49,7 @@ func listRecipes[E Value](g *generator, k *kind[List[E]], element *kind[E]) []fu
 func (g *generator) textRecipes() []func() String {
 	text, texts := g.text.next, g.texts.next
 	file := func() string { return pick(g, "files/a.txt", "./files/sub/b.txt") }
+	values := func() map[string]any { return map[string]any{"text": text(), "list": texts(), "maybe": g.maybe.next()} }
 	recipes := []func() String{
 		func() String {
 			return Format("%s%s$%s%%{%v}%d", g.awkward(), text(), text(), g.flag.next(), g.number.next())
@@ -57,7 +62,13 @@ func (g *generator) textRecipes() []func() String {
 		func() String { return TrimSuffix(text(), text()) },
 		func() String { return Indent(g.below(4), text()) },
 		func() String { return Join(text(), texts()) },
-		func() String { return Replace(text(), pick(g, "a", "\n", `/[a-z]+/`, "${"), text()) },
+		func() String { return Replace(text(), pick(g, "a", "\n", "//", "/a/", "${"), text()) },
+		func() String { return Replace(text(), Chomp(pick(g, text(), Format("/%s/", text()))), text()) },
+		func() String { return ReplaceRegex(text(), `[a-z]+`, text()) },
+		func() String { return ReplaceRegex(text(), Format("(.{%d})", g.below(3)), "<$1>") },
+		func() String { return Template(randomTemplate, values()) },
+		func() String { return Template("${n}", map[string]any{"n": g.number.next()}) },
+		func() String { return TemplateFile("files/t.tftpl", values()) },
 		func() String { return Regex[String](`(?s).?`, text()) },
 		func() String { return Regex[Map[String]](`(?P<first>\w*)`, text()).Get("first") },
 		func() String { return Substr(text(), Minus(g.below(3), 1), Minus(g.below(5), 1)) },
@@ -205,6 +216,7 @@ func (g *generator) tagsRecipes() []func() Map[String] {
 		func() Map[String] { return g.tagsLiteral(text.next) },
 		func() Map[String] { return Merge(several(g, 3, tags)...) },
 		func() Map[String] { return ZipMap(ListOf(text.next(), text.next()), ListOf(text.next(), text.next())) },
+		func() Map[String] { return With(sometimes(g, tags), pick(g, Str("Name"), text.next()), text.next()) },
 		func() Map[String] { return KeySet(g.texts.next()) },
 		func() Map[String] { return KeyBy(Distinct(g.texts.next()), MD5[String]) },
 		func() Map[String] {
@@ -237,13 +249,26 @@ func (g *generator) rulesRecipes() []func() List[rec.Object_Rule] {
 	}
 }
 
+func anyOf(n Number) Any { return AnyOf(n) }
+
 func (g *generator) dynamicRecipes() []func() Any {
 	type document struct {
 		Name  String `json:"name,omitempty"`
 		Inner Any    `json:"in.ner"`
 		Big   uint64
 	}
+	mixed := func() List[Any] {
+		return pick(g, func() List[Any] { return ListOf(several(g, 3, g.dynamic.next)...) }, func() List[Any] { return Transform(g.numbers.next(), anyOf) })()
+	}
 	return []func() Any{
+		func() Any { return If(g.flag.next(), g.dynamic.next(), g.dynamic.next()) },
+		func() Any { return Coalesce(AnyOf(g.maybe.next()), g.dynamic.next(), AnyOf(1)) },
+		func() Any {
+			return LookupOr(TransformMap(g.tags.next(), func(_, v String) Any { return AnyOf(v) }), "a", g.dynamic.next())
+		},
+		func() Any { return AnyOf(Concat(If(g.flag.next(), mixed(), mixed()), When(g.flag.next(), mixed()))) },
+		func() Any { return AnyOf(Chunk(Distinct(mixed()), 2)) },
+		func() Any { return AnyOf(SetUnion(ToSet(mixed()), mixed())) },
 		func() Any { return AnyOf(g.maybe.next()) },
 		func() Any { return AnyOf(g.number.next()) },
 		func() Any { return AnyOf(g.flag.next()) },

@@ -41,7 +41,7 @@ func Items[E any](g *Graph, list infra.List[E]) []E {
 	}
 	items := make([]E, g.known(list, hasLength).LengthInt())
 	for i := range items {
-		golang.FillAsWritten(&items[i], golang.At(golang.Ordered(e), golang.Scalar(i)))
+		golang.FillAsWritten(&items[i], golang.At(golang.TypeFor[E]().Ordered(e), golang.Scalar(i)))
 	}
 	return items
 }

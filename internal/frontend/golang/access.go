@@ -78,16 +78,8 @@ func Choose(condition, then, otherwise expr.Expr) expr.Expr {
 	return &expr.Conditional{If: condition, Then: then, Else: otherwise, Pos: Caller()}
 }
 
-// Ordered converts what may be a set to a list.
-func Ordered(list expr.Expr) expr.Expr {
-	if mayBeSet(list) {
-		return Call("tolist", list)
-	}
-	return list
-}
-
 func mayBeSet(e expr.Expr) bool {
-	switch e := e.(type) {
+	switch e := asChoice(e).(type) {
 	case *expr.Attr:
 		return e.Traits.Set && !holdsNoSets(e)
 	case *expr.Index, *expr.Symbol:

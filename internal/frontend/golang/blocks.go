@@ -21,7 +21,7 @@ func (l *blockList) addAll(collection, guard expr.Expr) {
 	if isUnset(collection) {
 		return
 	}
-	switch e := collection.(type) {
+	switch e := asChoice(collection).(type) {
 	case *expr.Tuple:
 		for _, item := range e.Items {
 			l.addOne(item, nil, guard)
@@ -37,7 +37,7 @@ func (l *blockList) addAll(collection, guard expr.Expr) {
 		l.addAll(e.Else, both(guard, &expr.Unary{Op: "!", X: e.If, Pos: e.Pos}))
 		return
 	case *expr.Splat:
-		if _, chosen := e.X.(*expr.Conditional); chosen && len(e.Names) == 0 {
+		if _, chosen := asChoice(e.X).(*expr.Conditional); chosen && len(e.Names) == 0 {
 			l.addOne(e.X, nil, guard)
 			return
 		}
@@ -76,7 +76,7 @@ func withoutToList(e expr.Expr) expr.Expr {
 }
 
 func (l *blockList) addOne(object, label, guard expr.Expr) {
-	if choice, ok := object.(*expr.Conditional); ok {
+	if choice, ok := asChoice(object).(*expr.Conditional); ok {
 		l.addOne(choice.Then, label, both(guard, choice.If))
 		l.addOne(choice.Else, label, both(guard, &expr.Unary{Op: "!", X: choice.If, Pos: choice.Pos}))
 		return

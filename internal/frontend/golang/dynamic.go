@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -19,15 +17,22 @@ import (
 const maxDepth = 200
 
 // Dynamic returns the expression for any Go value, with Values anywhere in it. It follows encoding/json.
-func Dynamic(v any) expr.Expr {
-	e, err := dynamic(reflect.ValueOf(v), 0)
+func Dynamic(v any) expr.Expr { return encoder{}.encode(v) }
+
+type encoder struct {
+	// printing makes text of the values that tell fmt how to print them, as a template's user expects.
+	printing bool
+}
+
+func (enc encoder) encode(v any) expr.Expr {
+	e, err := enc.value(reflect.ValueOf(v), 0)
 	if err != nil {
 		return Invalid(err.Error(), "Use Values, and what encoding/json can encode.")
 	}
 	return e
 }
 
-func dynamic(v reflect.Value, depth int) (expr.Expr, error) {
+func (enc encoder) value(v reflect.Value, depth int) (expr.Expr, error) {
 	if depth > maxDepth {
 		return nil, fmt.Errorf("the value holds itself, or is nested more than %d deep", maxDepth)
 	}
@@ -41,7 +46,7 @@ func dynamic(v reflect.Value, depth int) (expr.Expr, error) {
 	default:
 	}
 	if v.Kind() == reflect.Interface {
-		return dynamic(v.Elem(), depth)
+		return enc.value(v.Elem(), depth)
 	}
 	if v.CanAddr() && v.Kind() != reflect.Pointer && !isEncodedByItself(v.Interface()) && isEncodedByItself(v.Addr().Interface()) {
 		v = v.Addr()
@@ -49,18 +54,20 @@ func dynamic(v reflect.Value, depth int) (expr.Expr, error) {
 	switch content := v.Interface(); {
 	case isValue(v.Type()):
 		return Of(content), nil
-	case isEncodedByItself(content):
+	case enc.printing && printsItself(content):
+		return Text(fmt.Sprint(content)), nil
+	case isEncodedByItself(content) || isBytes(v.Type()):
 		return viaJSON(content)
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
-		return dynamic(v.Elem(), depth+1)
+		return enc.value(v.Elem(), depth+1)
 	case reflect.Slice, reflect.Array:
-		return dynamicList(v, depth+1)
+		return enc.list(v, depth+1)
 	case reflect.Map:
-		return dynamicMap(v, depth+1)
+		return enc.keyed(v, depth+1)
 	case reflect.Struct:
-		return dynamicStruct(v, depth+1)
+		return enc.object(v, depth+1)
 	default:
 		if literal := scalar(v); literal != nil {
 			return literal, nil
@@ -71,11 +78,16 @@ func dynamic(v reflect.Value, depth int) (expr.Expr, error) {
 
 func isEncodedByItself(v any) bool {
 	switch v.(type) {
-	case json.Marshaler, encoding.TextMarshaler, json.Number, []byte:
+	case json.Marshaler, encoding.TextMarshaler, json.Number:
 		return true
 	default:
 		return false
 	}
+}
+
+// isBytes recognizes the slices that become base64.
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && !isEncodedByItself(reflect.New(t.Elem()).Interface())
 }
 
 func viaJSON(v any) (expr.Expr, error) {
@@ -111,25 +123,25 @@ func spellOut(v cty.Value) expr.Expr {
 	}
 }
 
-func dynamicList(v reflect.Value, depth int) (expr.Expr, error) {
+func (enc encoder) list(v reflect.Value, depth int) (expr.Expr, error) {
 	items := make([]expr.Expr, v.Len())
 	for i := range items {
 		var err error
-		if items[i], err = dynamic(v.Index(i), depth); err != nil {
+		if items[i], err = enc.value(v.Index(i), depth); err != nil {
 			return nil, err
 		}
 	}
 	return &expr.Tuple{Items: items}, nil
 }
 
-func dynamicMap(v reflect.Value, depth int) (expr.Expr, error) {
+func (enc encoder) keyed(v reflect.Value, depth int) (expr.Expr, error) {
 	items := make([]expr.Item, 0, v.Len())
 	for key, member := range v.Seq2() {
 		name, err := keyText(key)
 		if err != nil {
 			return nil, err
 		}
-		value, err := dynamic(member, depth)
+		value, err := enc.value(member, depth)
 		if err != nil {
 			return nil, err
 		}
@@ -150,53 +162,4 @@ func keyText(key reflect.Value) (string, error) {
 		return fmt.Sprintf("%d", key.Interface()), nil
 	}
 	return "", errors.New("a " + key.Type().String() + " cannot be the key of a map")
-}
-
-func dynamicStruct(v reflect.Value, depth int) (expr.Expr, error) {
-	object := &expr.Object{}
-	// Fields are promoted only from the embedded structs that have no name of their own.
-	var closed []int
-	for _, member := range reflect.VisibleFields(v.Type()) {
-		if len(closed) > 0 && len(member.Index) > len(closed) && slices.Equal(member.Index[:len(closed)], closed) {
-			continue
-		}
-		tag := member.Tag.Get("json")
-		name, options, _ := strings.Cut(tag, ",")
-		content, err := v.FieldByIndexErr(member.Index)
-		if member.Anonymous && name == "" && (content.Kind() == reflect.Struct || content.Kind() == reflect.Pointer) {
-			continue
-		}
-		closed = member.Index
-		has := func(option string) bool { return slices.Contains(strings.Split(options, ","), option) }
-		if err != nil || !content.CanInterface() || tag == "-" || has("omitzero") && content.IsZero() || has("omitempty") && isEmpty(content) {
-			continue
-		}
-		value, err := dynamic(content, depth)
-		if err != nil {
-			return nil, err
-		}
-		if kind := KindOf(content.Interface()); has("string") && (kind == NumberKind || kind == BoolKind) {
-			value = Call("tostring", value)
-		}
-		if name == "" {
-			name = member.Name
-		}
-		if slices.ContainsFunc(object.Items, func(item expr.Item) bool { return item.Key == name }) {
-			return nil, fmt.Errorf("two fields of %s are both called %q", v.Type(), name)
-		}
-		object.Items = append(object.Items, expr.Item{Key: name, Value: value})
-	}
-	return object, nil
-}
-
-// isEmpty is what omitempty leaves out, and unset Values too.
-func isEmpty(v reflect.Value) bool {
-	switch v.Kind() {
-	case reflect.Array, reflect.Map, reflect.Slice, reflect.String:
-		return v.Len() == 0
-	case reflect.Struct:
-		return shapeOf(v.Type()).kind <= MapKind && v.IsZero()
-	default:
-		return v.IsZero()
-	}
 }

@@ -81,7 +81,7 @@ func (f filler) value(s *shape, p unsafe.Pointer, e expr.Expr) {
 			f.present(s, p, e)
 		}
 	case pointerKind:
-		switch e.(type) {
+		switch asChoice(e).(type) {
 		case *expr.Ref, *expr.Index, *expr.Symbol, *expr.Invalid:
 			f.present(s, p, e)
 		default:

@@ -28,7 +28,7 @@ func (h *hider) isSecret(f *field) bool {
 func (h *hider) hide(e expr.Expr, p part) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Literal:
-		if text, isText := KnownText(e); isUnset(e) || isText && text == "" {
+		if text, isText := KnownText(e); isUnset(e) || isText && text == "" || glue[e] {
 			return e
 		}
 		return &expr.Secret{Value: e.Value}

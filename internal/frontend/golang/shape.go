@@ -44,6 +44,8 @@ type shape struct {
 	mark reflect.StructField
 
 	holdsSensitive, holdsComputed bool
+	// mixed tells that there is an Any in it, so that its values can differ in type.
+	mixed bool
 }
 
 type field struct {
@@ -122,6 +124,7 @@ func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
 	if s.elem != nil {
 		s.problem, s.holdsSensitive, s.holdsComputed = s.elem.problem, s.elem.holdsSensitive, s.elem.holdsComputed
 	}
+	s.mixed = s.mixed || s.kind == AnyKind || s.kind == interfaceKind || s.elem != nil && s.elem.mixed
 	known, _ := shapes.LoadOrStore(t, s)
 	return known.(*shape)
 }
@@ -177,6 +180,7 @@ func (s *shape) inspectStruct(enclosing []reflect.Type) {
 		s.byName[f.name] = f
 		s.holdsSensitive = s.holdsSensitive || f.secret || f.shape.holdsSensitive
 		s.holdsComputed = s.holdsComputed || f.computedOnly || f.shape.holdsComputed
+		s.mixed = s.mixed || f.shape.mixed
 	}
 }
 

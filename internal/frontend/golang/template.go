@@ -1,98 +1,38 @@
 package golang
 
 import (
-	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
-// Template fills the verbs of a pattern with Values and Go scalars.
-func Template(pattern string, args []any) expr.Expr {
-	var t template
-	used := 0
-	for {
-		text, rest, found := strings.Cut(pattern, "%")
-		t.text.WriteString(text)
-		switch {
-		case !found && used < len(args):
-			return Invalid(fmt.Sprintf("Format has verbs for %d arguments, but is given %d", used, len(args)), "Add a %s for each.")
-		case !found:
-			return t.finish()
-		case strings.HasPrefix(rest, "%"):
-			t.text.WriteByte('%')
-		case rest == "" || !strings.ContainsAny(rest[:1], "sdv"):
-			return Invalid("Format knows only the verbs %s, %d, %v and %%", "Write %% for a percent sign.")
-		case used == len(args):
-			return Invalid(fmt.Sprintf("Format has more verbs than its %d arguments", len(args)), "Pass one for each verb.")
-		default:
-			if problem := checkArgument(rest[0], args[used], used+1); problem != nil {
-				return problem
-			}
-			t.add(args[used])
-			used++
+// Template renders a text in HCL's template syntax. A literal one is checked at once.
+func Template(text expr.Expr, values map[string]any) expr.Expr {
+	rendered := Call("templatestring", text, templateValues(values))
+	if literal, ok := KnownText(text); ok {
+		parsed, err := funcs.ParseTemplate("", literal, slices.Sorted(maps.Keys(values)))
+		if err != nil {
+			problem := diag.FromError(err)[0]
+			return Invalid(problem.Summary, problem.Detail)
 		}
-		pattern = rest[1:]
-	}
-}
-
-func checkArgument(verb byte, arg any, position int) expr.Expr {
-	switch kind := KindOf(arg); {
-	case kind > AnyKind:
-		return Invalid(fmt.Sprintf("argument %d of Format is a %T, not a string, a number or a bool", position, arg),
-			"Pass one of its fields, or make text of it with infra.Join or infra.JSONEncode.")
-	case verb == 'd' && kind != NumberKind && kind != AnyKind:
-		return Invalid(fmt.Sprintf("argument %d of Format is for %%d, but is not a number", position), "Use %s.")
-	default:
-		return nil
-	}
-}
-
-type template struct {
-	parts []expr.Expr
-	// text comes after the parts.
-	text strings.Builder
-	// lastKind is that of the last argument.
-	lastKind Kind
-}
-
-func (t *template) add(arg any) {
-	t.lastKind = KindOf(arg)
-	parts := []expr.Expr{Needed("Format", arg)}
-	if nested, ok := parts[0].(*expr.Template); ok && len(nested.Parts) <= 64 {
-		parts = nested.Parts
-	}
-	for _, part := range parts {
-		if literal, ok := part.(*expr.Literal); ok {
-			text, _ := convert.Convert(literal.Value, cty.String)
-			t.text.WriteString(text.AsString())
-		} else {
-			t.flush()
-			t.parts = append(t.parts, part)
+		if parsed.IsText() {
+			return rendered
 		}
 	}
+	return Call("tostring", rendered)
 }
 
-func (t *template) flush() {
-	if t.text.Len() > 0 {
-		t.parts = append(t.parts, Text(t.text.String()))
-		t.text.Reset()
-	}
+// TemplateFile is Template for a file, which is read when the plan is made.
+func TemplateFile(path expr.Expr, values map[string]any) expr.Expr {
+	return Call("tostring", Call("templatefile", path, templateValues(values)))
 }
 
-func (t *template) finish() expr.Expr {
-	if len(t.parts) == 0 {
-		return Text(t.text.String())
+func templateValues(values map[string]any) expr.Expr {
+	if values == nil {
+		return &expr.Object{}
 	}
-	switch t.flush(); {
-	case len(t.parts) > 1:
-		return &expr.Template{Parts: t.parts, Pos: Caller()}
-	case t.lastKind == StringKind:
-		return t.parts[0]
-	default:
-		return Call("tostring", t.parts[0])
-	}
+	return encoder{printing: true}.encode(values)
 }
