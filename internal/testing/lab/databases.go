@@ -2,12 +2,14 @@ package lab
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 )
 
 // Database is a SQL server and its administrator's login.
@@ -48,6 +50,38 @@ func StartMariaDB(t T, flags ...string) Database {
 	}, flags)...), os.Kill, func() error {
 		return run(command(dir, client, "--no-defaults", "--host="+db.Host, port,
 			"--user="+db.User, "--password="+db.Password, "--execute=SELECT 1"))
+	})
+	return db
+}
+
+// StartMySQL starts an empty MySQL server, which makes itself a certificate.
+func StartMySQL(t T) Database {
+	t.Helper()
+	dir, db := tempDir(t), newDatabase(t, "root")
+	db.DSN = fmt.Sprintf("%s:%s@tcp(%s)/", db.User, db.Password, db.Address)
+	account, err := user.Current()
+	check(t, err)
+	mysqld, common := tool(t, "mysql/bin/mysqld"), []string{
+		"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--user=" + account.Username, "--skip-name-resolve", "--skip-log-bin",
+		"--innodb-redo-log-capacity=8M", "--innodb-flush-method=nosync", "--innodb-doublewrite=OFF", "--performance-schema=OFF",
+	}
+	check(t, run(command(dir, mysqld, slices.Concat(common, []string{"--initialize-insecure"})...)))
+
+	login := fmt.Sprintf("'%s'@'%s'", db.User, db.Host)
+	setup := fmt.Sprintf("CREATE USER %s IDENTIFIED BY '%s';\nGRANT ALL ON *.* TO %[1]s WITH GRANT OPTION;\n", login, Secret)
+	serve(t, command(dir, mysqld, slices.Concat(common, []string{
+		"--bind-address=" + db.Host, "--port=" + strconv.Itoa(db.Port), "--socket=socket", "--pid-file=pid", "--mysqlx=OFF",
+		"--init-file=" + writeFile(t, dir, "setup.sql", setup),
+	})...), os.Kill, func() error {
+		// The server greets nobody before it has run the file.
+		conn, err := net.Dial("tcp", db.Address)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		_ = conn.SetDeadline(time.Now().Add(time.Second))
+		_, err = conn.Read(make([]byte, 1))
+		return err
 	})
 	return db
 }
