@@ -24,6 +24,7 @@ func TestAcceptanceOnTwoServers(t *testing.T) {
 	t.Run("both engines agree", func(t *testing.T) { checkBothEngines(t, plain, secure) })
 	t.Run("the binary serves OpenTofu", func(t *testing.T) { checkBinary(t, plain, secure) })
 	t.Run("changes and drift", func(t *testing.T) { checkChangesAndDrift(t, plain) })
+	t.Run("replacing a user", func(t *testing.T) { checkReplacement(t, plain) })
 	t.Run("import", func(t *testing.T) { checkImport(t, plain) })
 	t.Run("mistakes", func(t *testing.T) { checkMistakes(t, plain) })
 	t.Run("TLS", func(t *testing.T) { checkTLS(t, plain, secure, certificate) })
@@ -154,6 +155,35 @@ func checkChangesAndDrift(t *testing.T, db server) {
 		})
 	}
 	assert.Equal(t, [3]int{1, 0, 0}, converge(t, stackOn(t, dir, db.provider(), synonyms)), "the server shows it as BINLOG MONITOR")
+}
+
+func checkReplacement(t *testing.T, db server) {
+	db.exec(t, "CREATE DATABASE ledger; CREATE TABLE ledger.t (a INT, b INT)")
+	dir, password := t.TempDir(), "first"
+	declare := func(s *infra.Scope) {
+		user := infra.Add(s, "clerk", mysql.User{User: infra.Str("clerk"), Host: infra.Str("%"), PlaintextPassword: infra.Str(password)})
+		grant := func(name, database, table, privilege string, options ...infra.ResourceOption) {
+			infra.Add(s, name, mysql.Grant{
+				User: user.User, Host: user.Host, Database: infra.Str(database), Table: infra.Str(table), Privileges: infra.Strs(privilege), Grant: infra.True,
+			}, options...)
+		}
+		grant("global", "*", "*", "PROCESS")
+		grant("column", "ledger", "t", "SELECT (a)")
+		grant("triggered", "ledger", "*", "INSERT", infra.ReplaceTriggeredBy(user.ID))
+		if password == "first" {
+			grant("dropped", "other", "*", "SELECT")
+		}
+	}
+	converge(t, stackOn(t, dir, db.provider(), declare))
+	password = "second"
+	stack := stackOn(t, dir, db.provider(), declare)
+	_, err := stack.Apply(t.Context(), runtime.Replace("mysql_user.clerk"))
+	require.NoError(t, err)
+	assert.NoError(t, db.execAs("clerk", "second", "SELECT a FROM ledger.t; INSERT INTO ledger.t VALUES (1, 2)"))
+	assert.ErrorContains(t, db.execAs("clerk", "second", "SELECT b FROM ledger.t"), "denied")
+	assert.ErrorContains(t, db.execAs("clerk", "first", "SELECT 1"), "denied")
+	assert.Equal(t, "0", db.value(t, "SELECT COUNT(*) FROM mysql.db WHERE user = 'clerk' AND db = 'other'"))
+	assert.Equal(t, [3]int{}, converge(t, stack))
 }
 
 func checkImport(t *testing.T, db server) {

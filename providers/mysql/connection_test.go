@@ -66,6 +66,12 @@ func checkTLS(t *testing.T, plain, secure server, c certificate) {
 	provider.TLS = infra.Str("skip-verify")
 	assert.ErrorContains(t, tryProvider(t, provider), "server does not support TLS")
 
+	secure.exec(t, "CREATE USER encrypted IDENTIFIED BY 'p' REQUIRE SSL; GRANT ALL ON *.* TO encrypted")
+	provider = mysql.Provider{Endpoint: infra.Str(secure.Address), Username: infra.Str("encrypted"), Password: infra.Str("p")}
+	assert.NoError(t, tryProvider(t, provider), "TLS is tried first")
+	provider.TLS = infra.Str("false")
+	assert.ErrorContains(t, tryProvider(t, provider), "Access denied")
+
 	secure.exec(t, "CREATE USER strict IDENTIFIED BY 'p' REQUIRE X509; GRANT ALL ON *.* TO strict")
 	provider = secure.provider()
 	provider.TLS = infra.Str("skip-verify")

@@ -6,7 +6,7 @@ import "github.com/corbel-iac/corbel/infra"
 
 // User is the resource mysql_user. Pass it to infra.Add.
 //
-// It is an account. Deleting or replacing it drops all its privileges.
+// It is an account. Deleting it drops all its privileges. Replacing it under the same name keeps them.
 type User struct {
 	isResource `corbel:"mysql_user"`
 

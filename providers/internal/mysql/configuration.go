@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"net"
 	"os"
 	"regexp"
 	"slices"
@@ -21,7 +22,7 @@ import (
 
 const defaultPatience = 5 * time.Minute
 
-var tlsModes = []string{"true", "false", "skip-verify"}
+var tlsModes = []string{"true", "false", "skip-verify", "preferred"}
 
 type configuration struct {
 	Endpoint             types.String `tfsdk:"endpoint"`
@@ -52,7 +53,8 @@ func (c configuration) settings(problems *diag.Diagnostics) admin.Settings {
 	if driver.User == "" {
 		problems.AddAttributeError(path.Root("username"), "No user name", "Set username, or MYSQL_USERNAME.")
 	}
-	driver.TLS = c.tlsConfig(problems)
+	mode := c.tlsMode(driver)
+	driver.TLS, driver.AllowFallbackToPlaintext = c.tlsConfig(mode, problems), mode == "preferred"
 	driver.AllowCleartextPasswords = c.AuthenticationPlugin.ValueString() == "cleartext"
 
 	settings := admin.Settings{
@@ -90,22 +92,32 @@ func parseEndpoint(endpoint string, problems *diag.Diagnostics) (network, addres
 	return "", ""
 }
 
-func (c configuration) tlsConfig(problems *diag.Diagnostics) *tls.Config {
-	mode := cmp.Or(orVariable(c.TLS, "MYSQL_TLS_CONFIG"), "false")
-	hasCertificate := !c.CACert.IsNull() || !c.ClientCert.IsNull()
-	if hasCertificate && c.TLS.IsNull() {
-		mode = "true"
+func (c configuration) hasCertificate() bool { return !c.CACert.IsNull() || !c.ClientCert.IsNull() }
+
+// tlsMode keeps passwords off the network unless the user says otherwise. Servers make their
+// own certificates, so the default cannot verify them.
+func (c configuration) tlsMode(driver *mysql.Config) string {
+	if c.hasCertificate() && c.TLS.IsNull() {
+		return "true"
 	}
+	fallback := "skip-verify"
+	if host, _, _ := net.SplitHostPort(driver.Addr); driver.Net == "unix" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() {
+		fallback = "preferred"
+	}
+	return cmp.Or(orVariable(c.TLS, "MYSQL_TLS_CONFIG"), fallback)
+}
+
+func (c configuration) tlsConfig(mode string, problems *diag.Diagnostics) *tls.Config {
 	switch {
 	case !slices.Contains(tlsModes, mode):
 		problems.AddAttributeError(path.Root("tls"), "Invalid MYSQL_TLS_CONFIG", "Set it to one of "+strings.Join(tlsModes, ", ")+".")
-	case mode == "false" && hasCertificate, mode == "skip-verify" && !c.CACert.IsNull():
+	case (mode == "false" || mode == "preferred") && c.hasCertificate(), mode == "skip-verify" && !c.CACert.IsNull():
 		problems.AddAttributeError(path.Root("tls"), "A certificate would be ignored", `Set tls to "true", or remove the certificate.`)
 	case mode == "false":
 		return nil
 	}
 
-	config := &tls.Config{InsecureSkipVerify: mode == "skip-verify"}
+	config := &tls.Config{InsecureSkipVerify: mode != "true"}
 	if !c.CACert.IsNull() {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM([]byte(c.CACert.ValueString())) {

@@ -54,6 +54,23 @@ func TestEnvironmentFillsInOnlyWhatIsUnset(t *testing.T) {
 	}
 }
 
+func TestOnlyThisMachineMayDoWithoutTLS(t *testing.T) {
+	t.Setenv("MYSQL_TLS_CONFIG", "")
+	for endpoint, mayFallBack := range map[string]bool{
+		"db.example.com": false, "10.0.0.1": false, "localhost.example.com": false,
+		"localhost": true, "127.0.0.1:3307": true, "[::1]": true, "/run/mysqld.sock": true,
+	} {
+		var problems diag.Diagnostics
+		config := configuration{Endpoint: types.StringValue(endpoint), Username: types.StringValue("root")}
+		driver := config.settings(&problems).Driver
+		assert.NotNil(t, driver.TLS, endpoint)
+		assert.Equal(t, mayFallBack, driver.AllowFallbackToPlaintext, endpoint)
+		config.TLS = types.StringValue("false")
+		assert.Nil(t, config.settings(&problems).Driver.TLS, endpoint)
+		assert.Empty(t, problems)
+	}
+}
+
 func TestIDsHoldAnyName(t *testing.T) {
 	for id, names := range map[string][]string{
 		"app@%":                 {"app", "%"},

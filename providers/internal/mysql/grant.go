@@ -105,8 +105,8 @@ func (*grantResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReq
 		return
 	}
 	wanted, known, err := g.wanted()
-	held, _, _ := prior.wanted()
-	if known && err == nil && wanted.String() == held.String() {
+	held, _, unreadable := prior.wanted()
+	if known && err == nil && unreadable == nil && wanted.String() == held.String() {
 		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("privileges"), prior.Privileges)...)
 	}
 }

@@ -51,7 +51,7 @@ func (*userResource) Metadata(_ context.Context, req resource.MetadataRequest, r
 
 func (*userResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		Description: "It is an account. Deleting or replacing it drops all its privileges.",
+		Description: "It is an account. Deleting it drops all its privileges. Replacing it under the same name keeps them.",
 		Attributes: map[string]schema.Attribute{
 			"id":   idAttribute(userIDForm),
 			"user": nameAttribute("The user's name.", ""),
@@ -85,6 +85,7 @@ func (r *userResource) Create(ctx context.Context, req resource.CreateRequest, r
 	u.ID = formatID(u.User.ValueString(), u.Host.ValueString())
 	save(ctx, &resp.State, u, &resp.Diagnostics)
 	r.rememberPassword(ctx, u, resp.Private, &resp.Diagnostics)
+	failed(&resp.Diagnostics, "give the new account the privileges of the old one", r.server.RestorePrivileges(ctx, u.account()))
 }
 
 func (r *userResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {

@@ -14,20 +14,21 @@ import (
 )
 
 func TestAcceptanceOnServersOfEitherHabit(t *testing.T) {
-	for name, flags := range map[string][]string{
-		"default": nil,
-		"unusual": {
-			"--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "--lower-case-table-names=1",
-			"--character-set-server=gbk", "--skip-character-set-client-handshake",
+	unusual := []string{"--sql-mode=ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "--lower-case-table-names=1", "--character-set-server=gbk"}
+	for name, start := range map[string]func(lab.T) lab.Database{
+		"MariaDB": func(t lab.T) lab.Database { return lab.StartMariaDB(t) },
+		"unusual MariaDB": func(t lab.T) lab.Database {
+			return lab.StartMariaDB(t, append(unusual, "--skip-character-set-client-handshake")...)
 		},
+		"MySQL": func(t lab.T) lab.Database { return lab.StartMySQL(t) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			config, err := mysql.ParseDSN(lab.StartMariaDB(t, flags...).DSN)
+			config, err := mysql.ParseDSN(start(t).DSN)
 			require.NoError(t, err)
 			s, err := Open(Settings{Driver: config, MaxOpenConns: 1})
 			require.NoError(t, err)
 			t.Run("names and passwords stay data", func(t *testing.T) { checkNames(t, s, config) })
-			t.Run("defaults of a database", func(t *testing.T) { checkDefaults(t, s) })
+			t.Run("defaults of a database", func(t *testing.T) { checkDefaults(t, s, name != "MySQL") })
 			t.Run("privileges", func(t *testing.T) { checkPrivileges(t, s) })
 		})
 	}
@@ -77,12 +78,16 @@ func checkNames(t *testing.T, s *Server, config *mysql.Config) {
 	}
 }
 
-func checkDefaults(t *testing.T, s *Server) {
+func checkDefaults(t *testing.T, s *Server, isMariaDB bool) {
 	ctx := t.Context()
 	require.NoError(t, s.CreateDatabase(ctx, Database{Name: "shop"}))
 	assert.ErrorContains(t, s.CreateDatabase(ctx, Database{Name: "shop"}), "exists")
+	newest := "utf8mb4_0900_ai_ci"
+	if isMariaDB {
+		newest = "uca1400_ai_ci"
+	}
 	for _, wanted := range []Database{
-		{"shop", "utf8", "utf8_general_ci"}, {"shop", "LATIN1", "Latin1_Bin"}, {"shop", "utf8mb4", "uca1400_ai_ci"}, {"shop", "binary", "binary"},
+		{"shop", "utf8", "utf8_general_ci"}, {"shop", "LATIN1", "Latin1_Bin"}, {"shop", "utf8mb4", newest}, {"shop", "binary", "binary"},
 	} {
 		require.NoError(t, s.AlterDatabase(ctx, wanted))
 		actual, err := s.Database(ctx, "shop")

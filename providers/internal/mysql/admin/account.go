@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,8 @@ type Account struct{ User, Host string }
 
 // String spells the account for a statement.
 func (a Account) String() string { return Quote(a.User) + "@" + Quote(a.Host) }
+
+func (a Account) key() Account { return Account{a.User, strings.ToLower(a.Host)} }
 
 // Login is what an account must present.
 type Login struct {
@@ -59,7 +62,35 @@ func (s *Server) AlterAccount(ctx context.Context, account Account, login Login)
 
 // DropAccount removes an account, if it exists, with all its privileges.
 func (s *Server) DropAccount(ctx context.Context, account Account) error {
-	return s.change(ctx, "DROP USER IF EXISTS "+account.String())
+	s.granting.Lock()
+	defer s.granting.Unlock()
+	lines, err := s.showGrants(ctx, account)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err == nil {
+		err = s.change(ctx, "DROP USER IF EXISTS "+account.String())
+	}
+	if err == nil {
+		s.dropped[account.key()] = lines
+	}
+	return err
+}
+
+// RestorePrivileges gives a new account what the one of the same name held when this Server dropped it.
+// Grants that name the account do not change when it is replaced, so nothing else would.
+func (s *Server) RestorePrivileges(ctx context.Context, account Account) error {
+	s.granting.Lock()
+	defer s.granting.Unlock()
+	var failures []error
+	for _, line := range s.dropped[account.key()] {
+		// A privilege outlives its table, but cannot be given without it.
+		if err := s.change(context.WithoutCancel(ctx), line.statement(account)); !hasNumber(err, noSuchTable, noSuchColumn) {
+			failures = append(failures, err)
+		}
+	}
+	delete(s.dropped, account.key())
+	return errors.Join(failures...)
 }
 
 // StoredLogin is what the server tells of a Login.

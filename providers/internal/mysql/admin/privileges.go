@@ -35,6 +35,8 @@ func (p privilege) compare(other privilege) int {
 type Privileges struct {
 	// list is sorted, and free of repeats.
 	list []privilege
+	// exceptions are MySQL's partial revokes from a global grant, sorted. Granting the rights again lifts them.
+	exceptions []string
 	// Grantable lets the account pass its rights on.
 	Grantable bool
 }
@@ -123,6 +125,7 @@ func (s Privileges) revocations() []string {
 func (s Privileges) Empty() bool { return len(s.list) == 0 && !s.Grantable }
 
 // Entries spells the rights for ParsePrivileges, in order. No rights are spelled USAGE.
+// Exceptions follow, in words that it refuses, so that they never equal what a program wants.
 func (s Privileges) Entries() []string {
 	if len(s.list) == 0 {
 		return []string{nothing.name}
@@ -131,7 +134,7 @@ func (s Privileges) Entries() []string {
 	for i, p := range s.list {
 		entries[i] = p.String()
 	}
-	return entries
+	return append(entries, s.exceptions...)
 }
 
 // String spells the rights for a statement, the same however they were written.

@@ -43,23 +43,29 @@ func TestMalformedPrivilegesAreRefused(t *testing.T) {
 
 func TestShownGrantsCountOnlyForTheirScope(t *testing.T) {
 	scope := Scope{Database: "Shop", Table: Any}
-	var held Privileges
-	for _, line := range []string{
+	var lines []shownLine
+	for _, text := range []string{
 		"GRANT USAGE ON *.* TO `u`@`%` IDENTIFIED BY PASSWORD '*00' WITH GRANT OPTION",
 		"GRANT `reader` TO `u`@`%` WITH ADMIN OPTION",
 		"GRANT SELECT, LOCK TABLES ON `Shop`.* TO `OPTION`@`%`",
-		"GRANT DROP ON `shop`.* TO `u`@`%`",
+		"GRANT DROP ON `shop`.* TO `u`@`%` WITH GRANT OPTION",
 		"GRANT DELETE ON `Shop`.`*` TO `u`@`%`",
 		"GRANT EXECUTE ON PROCEDURE `Shop`.`p` TO `u`@`%`",
 		"GRANT ALTER ON `Shop`.* TO PUBLIC",
 		"REVOKE INSERT ON `Shop`.* FROM `u`@`%`",
 		"SET DEFAULT ROLE `reader` FOR `u`@`%`",
 	} {
-		require.NoError(t, held.addShown(line, scope, false))
+		if line, ok := parseShown(text); ok {
+			lines = append(lines, line)
+		}
 	}
+	held, err := place{Scope: scope}.held(lines)
+	require.NoError(t, err)
 	assert.Equal(t, parse(t, "SELECT", "LOCK TABLES"), held)
+	assert.Equal(t, "GRANT USAGE ON *.* TO `v`@`%` WITH GRANT OPTION", lines[0].statement(Account{"v", "%"}))
 
-	require.NoError(t, held.addShown("GRANT DROP ON `shop`.* TO `u`@`%` WITH GRANT OPTION", scope, true))
+	held, err = place{Scope: scope, foldCase: true}.held(lines)
+	require.NoError(t, err)
 	assert.Equal(t, "DROP, LOCK TABLES, SELECT", held.String())
 	assert.True(t, held.Grantable)
 }

@@ -30,6 +30,8 @@ const (
 const (
 	tooManyConnections = 1040
 	shuttingDown       = 1053
+	noSuchTable        = 1146
+	noSuchColumn       = 1054
 	noSuchGrant        = 1141
 )
 
@@ -50,6 +52,8 @@ type Server struct {
 	db *sql.DB
 	// granting makes one step of reading an account's privileges and changing them.
 	granting sync.Mutex
+	// dropped holds what the accounts had that were dropped in this run. granting guards it.
+	dropped map[Account][]shownLine
 }
 
 // Open checks the settings. The first connection is made when it is needed.
@@ -69,7 +73,7 @@ func Open(settings Settings) (*Server, error) {
 	db.SetMaxIdleConns(idleConns)
 	db.SetMaxOpenConns(settings.MaxOpenConns)
 	db.SetConnMaxLifetime(settings.MaxConnLifetime)
-	return &Server{db: db}, nil
+	return &Server{db: db, dropped: map[Account][]shownLine{}}, nil
 }
 
 // change can be interrupted only until the statement is sent, since the server would carry it out regardless.
@@ -120,6 +124,8 @@ func (c *patientConnector) Connect(ctx context.Context) (driver.Conn, error) {
 			return conn, nil
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("interrupted while waiting for the server at %s", c.address)
+		case errors.Is(err, mysql.ErrNoTLS):
+			return nil, fmt.Errorf("cannot log in to the server at %s: %w\nGive it a certificate, or set tls to \"false\" to send passwords unencrypted", c.address, err)
 		case !down:
 			return nil, fmt.Errorf("cannot log in to the server at %s: %w", c.address, err)
 		case outage >= c.patience:
