@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/link"
 )
 
 // Synth runs the program. The error lists every mistake, each with its file and
@@ -16,18 +17,12 @@ import (
 func Synth(declare func(*infra.Scope), options ...Option) (*Graph, error) {
 	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) }, inputsOf(options))
 	c := result.Config
-	problems := slices.Concat(result.Problems, settleKnownConditions(c), link(c, result.Whole))
 	if !result.Whole {
-		return nil, problems.Sorted()
+		return nil, slices.Concat(result.Problems, link.Partial(c)).Sorted()
 	}
-	sound := !problems.HasErrors()
-	if order(c) {
-		problems = append(problems, adviseOnDependsOn(c)...)
-	} else {
-		problems = append(problems, findCycles(c)...)
-	}
-	problems = problems.Sorted()
-	if !sound {
+	linking, sound := link.Graph(c)
+	problems := slices.Concat(result.Problems, linking).Sorted()
+	if !sound || result.Problems.HasErrors() {
 		return nil, problems
 	}
 	return (*Graph)(program.Seal(c, problems.Only(diag.Warning), result.Written)), problems.Err()

@@ -5,35 +5,10 @@ package addrs
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
-
-// Module is a module path in canonical spelling, such as "module.a.module.b".
-// The root is "". Only states written by other tools have keys in it.
-type Module string
-
-// Root is the module that a program starts in.
-const Root Module = ""
-
-// Child returns the module called name inside m.
-func (m Module) Child(name string) Module { return m.Join(Module("module." + name)) }
-
-// Join resolves a path that is relative to m.
-func (m Module) Join(relative Module) Module {
-	if m == Root || relative == Root {
-		return m + relative
-	}
-	return m + "." + relative
-}
-
-// Contains reports whether other is m, an instance of m, or nested in it.
-func (m Module) Contains(other Module) bool {
-	rest, ok := strings.CutPrefix(string(other), string(m))
-	return ok && (m == Root || rest == "" || rest[0] == '.' || rest[0] == '[')
-}
 
 // Mode tells managed resources from data sources and ephemeral resources.
 type Mode uint8
@@ -51,7 +26,7 @@ func (m Mode) String() string {
 	return [...]string{Managed: "managed", Data: "data", Ephemeral: "ephemeral"}[m]
 }
 
-// Resource addresses a declaration, with all of its instances.
+// Resource addresses a resource in one instance of its module, with all of its own instances.
 type Resource struct {
 	Module Module
 	Mode   Mode
@@ -97,7 +72,7 @@ const (
 	StringKeyKind
 )
 
-// Key tells the instances of a resource apart. The zero value is no key.
+// Key tells the instances of a resource or a module apart. The zero value is no key.
 type Key struct {
 	Text  string
 	Index int

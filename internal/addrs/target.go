@@ -89,7 +89,7 @@ func targetOf(traversal hcl.Traversal) (Target, bool) {
 	}
 	var r Resource
 	for len(rest) >= 2 && rest[0] == (segment{name: "module"}) {
-		r.Module = r.Module.Child(rest[1].name + rest[1].key.String())
+		r.Module = r.Module.Child(rest[1].name, rest[1].key)
 		rest = rest[2:]
 	}
 	if len(rest) == 0 {

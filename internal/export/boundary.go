@@ -75,7 +75,7 @@ func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name stri
 }
 
 func (c crossing) description() syntax.Expr {
-	address := string(c.owner.Addr.Join(addrs.Module(c.source))) + c.steps
+	address := string(c.owner.Addr.Unkeyed().Join(addrs.Module(c.source))) + c.steps
 	if c.ordersOnly {
 		return syntax.String("Waits for " + address + ". Only depends_on uses it.")
 	}
@@ -123,11 +123,11 @@ func (w *writer) dependencies(m *module, dependencies []program.Dependency) []sy
 			continue
 		}
 		seen[target] = true
-		c := crossing{owner: w.modules[target.Resource.Module], ordersOnly: true}
+		c := crossing{owner: w.modules[target.Resource.Module.Call()], ordersOnly: true}
 		if target.IsModule() {
 			c.owner, c.source, c.name = c.owner.parent, "module."+c.owner.Name, leadingName(c.owner.Name, "ready")
 		} else {
-			c.source, c.name = target.Resource.Local(), resourceName(target.Resource, "ready")
+			c.source, c.name = target.Resource.Local(), resourceName(target.Resource.Declaration(), "ready")
 		}
 		value, _ := m.reach(c, false)
 		targets = append(targets, value)
@@ -163,7 +163,7 @@ func (s *scope) foreign(e expr.Expr) (syntax.Expr, bool) {
 	}
 	value, _ := s.module.reach(c, sensitive)
 	if r.Addr.Mode == addrs.Managed {
-		s.foreignResources = append(s.foreignResources, program.Dependency{Target: addrs.Target{Resource: r.Addr}})
+		s.foreignResources = append(s.foreignResources, program.Dependency{Target: addrs.Target{Resource: r.Addr.Unkeyed()}})
 	}
 	return value, true
 }

@@ -34,7 +34,7 @@ type writer struct {
 	config  *program.Config
 	result  *Result
 	root    *module
-	modules map[addrs.Module]*module
+	modules map[addrs.Call]*module
 	// pins holds the source and version to write for each requirement.
 	pins map[*program.Requirement]Resolved
 	// resourceTypes are the names that a loop variable would hide.
@@ -59,7 +59,7 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	w := &writer{
 		config: c, pins: pins,
 		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c), archives: c.Archives},
-		modules:       make(map[addrs.Module]*module, len(c.Modules)),
+		modules:       make(map[addrs.Call]*module, len(c.Modules)),
 		resourceTypes: map[string]bool{},
 		secrets:       map[*expr.Secret]string{},
 		variables:     map[string]*rootVariable{},

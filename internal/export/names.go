@@ -49,7 +49,7 @@ func leadingName(parts ...string) string {
 
 // resourceName names a part of a resource as people do: public_subnet_id for
 // aws_subnet.public.id, and vpc_id for aws_vpc.this.id and aws_vpc.vpc.id.
-func resourceName(r addrs.Resource, part string) string {
+func resourceName(r addrs.Declaration, part string) string {
 	name, kind := identifier(r.Name), r.Type[strings.IndexByte(r.Type, '_')+1:]
 	if name == "this" {
 		name = ""

@@ -34,7 +34,7 @@ func TestNamesForWhatCrossesAModule(t *testing.T) {
 	} {
 		r, err := addrs.ParseResource(address)
 		require.NoError(t, err)
-		assert.Equal(t, want, resourceName(r, ".id"))
+		assert.Equal(t, want, resourceName(r.Declaration(), ".id"))
 	}
 	for one, several := range map[string]string{"id": "ids", "policy": "policies", "key": "keys", "address": "addresses", "box": "boxes"} {
 		assert.Equal(t, several, plural(one))

@@ -34,12 +34,13 @@ type Config struct {
 	// Cycles is empty in every graph that synth accepts. Each is a closed path.
 	Cycles [][]*Node
 
-	ByAddr map[addrs.Resource]*Resource
+	ByAddr map[addrs.Declaration]*Resource
+	ByCall map[addrs.Call]*Module
 }
 
 // Resource is a managed resource or a data source.
 type Resource struct {
-	Addr     addrs.Resource
+	Addr     addrs.Declaration
 	Pos      diag.Pos
 	Module   *Module
 	Provider *Provider
@@ -87,7 +88,7 @@ type Dependency struct {
 
 // Module is a named group of resources.
 type Module struct {
-	Addr      addrs.Module
+	Addr      addrs.Call
 	Name      string
 	Pos       diag.Pos
 	Parent    *Module
@@ -156,10 +157,20 @@ type Output struct {
 	Node      *Node
 }
 
-// Move renames a module, a resource or an instance. Both addresses are absolute.
+// Move renames a module, a resource or an instance.
 type Move struct {
+	// Module is where both addresses start. The move applies in each of its instances.
+	Module   addrs.Call
 	From, To addrs.Target
 	Pos      diag.Pos
+}
+
+// Absolute spells the move from the root, without the keys of Module.
+func (m Move) Absolute() Move {
+	m.From.Resource.Module = m.Module.Unkeyed().Join(m.From.Resource.Module)
+	m.To.Resource.Module = m.Module.Unkeyed().Join(m.To.Resource.Module)
+	m.Module = addrs.Root
+	return m
 }
 
 // Import adopts an existing object, by ID or else by Identity.
@@ -169,7 +180,7 @@ type Import struct {
 	Pos          diag.Pos
 }
 
-// Forget drops a resource or a module from state without destroying it.
+// Forget drops a resource or a module from state without destroying it, in all instances of the modules above it.
 type Forget struct {
 	Target addrs.Target
 	Pos    diag.Pos

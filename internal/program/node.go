@@ -52,11 +52,25 @@ const (
 	MemberEdge
 )
 
+// Role tells what a declaration needs a dependency for.
+type Role uint8
+
+// The roles of an edge.
+const (
+	// General covers arguments, conditions, triggers and plain order.
+	General Role = iota
+	// ForKeys decides which instances there are.
+	ForKeys
+	// ForImport names an object to import.
+	ForImport
+)
+
 // Edge is one reason for a dependency.
 type Edge struct {
 	To   *Node
 	Kind EdgeKind
-	// Attribute is the dotted path of the argument that holds the reference, or
+	Role Role
+	// Attribute is for display: the dotted path of the argument that holds the reference, or
 	// "for_each", "count", "import", "lifecycle.SETTING" or "depends_on".
 	Attribute string
 	Pos       diag.Pos

@@ -10,11 +10,11 @@ import (
 type Sealed struct {
 	config   *Config
 	warnings diag.List
-	declared map[addrs.Resource]any
+	declared map[addrs.Declaration]any
 }
 
 // Seal wraps a result of synth. declared holds the struct that each resource was written as.
-func Seal(c *Config, warnings diag.List, declared map[addrs.Resource]any) *Sealed {
+func Seal(c *Config, warnings diag.List, declared map[addrs.Declaration]any) *Sealed {
 	return &Sealed{c, warnings, declared}
 }
 
@@ -25,4 +25,4 @@ func (s *Sealed) Config() *Config { return s.config }
 func (s *Sealed) Warnings() diag.List { return s.warnings }
 
 // Declared returns the struct that a resource was written as.
-func (s *Sealed) Declared(r addrs.Resource) any { return s.declared[r] }
+func (s *Sealed) Declared(r addrs.Declaration) any { return s.declared[r] }

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -154,7 +155,7 @@ func newNode(original *program.Node) *node {
 	switch original.Kind {
 	case program.ResourceNode:
 		r := original.Resource
-		n = resourceNamed(r.Addr)
+		n = resourceNamed(r.Addr.Unkeyed())
 		if r.Provider != nil {
 			n.provider = r.Provider.Addr
 		}
@@ -170,9 +171,9 @@ func newNode(original *program.Node) *node {
 	case program.OutputNode:
 		n.kind = outputNode
 	case program.ModuleStartNode:
-		n.kind, n.address.Module = moduleStartNode, original.Module.Addr
+		n.kind, n.address.Module = moduleStartNode, original.Module.Addr.Unkeyed()
 	case program.ModuleEndNode:
-		n.kind, n.address.Module = moduleEndNode, original.Module.Addr
+		n.kind, n.address.Module = moduleEndNode, original.Module.Addr.Unkeyed()
 	}
 	return n
 }
@@ -187,9 +188,9 @@ func resourceNamed(address addrs.Resource) *node {
 
 // addChanges also adds the resources that only the plan knows.
 func (d *diagram) addChanges(changes []Change) error {
-	resources := map[addrs.Resource]*node{}
+	declared, resources := map[addrs.Declaration]*node{}, map[addrs.Resource]*node{}
 	for _, n := range d.nodes {
-		resources[n.address] = n
+		declared[n.address.Declaration()] = n
 	}
 	for _, change := range changes {
 		instance, err := addrs.ParseInstance(change.Address)
@@ -199,7 +200,7 @@ func (d *diagram) addChanges(changes []Change) error {
 		if !slices.ContainsFunc(actionStyles, func(s actionStyle) bool { return s.action == change.Action }) {
 			return fmt.Errorf("%s: %q is not an action", instance.Resource, change.Action)
 		}
-		n := resources[instance.Resource]
+		n := cmp.Or(resources[instance.Resource], declared[instance.Declaration()])
 		if n == nil {
 			n = resourceNamed(instance.Resource)
 			resources[n.address], d.nodes = n, append(d.nodes, n)

@@ -20,27 +20,13 @@ func (d *diagram) groupByModule() {
 	var groupOf func(addrs.Module) *group
 	groupOf = func(module addrs.Module) *group {
 		if groups[module] == nil {
-			parent := parentOf(module)
+			parent := module.Parent()
 			groups[module] = d.addGroup(groupOf(parent), strings.TrimPrefix(string(module[len(parent):]), "."))
 		}
 		return groups[module]
 	}
 	for _, n := range d.nodes {
 		n.group = groupOf(n.address.Module)
-	}
-}
-
-// parentOf parses what it cuts off, because a name or a key may itself contain "module".
-func parentOf(module addrs.Module) addrs.Module {
-	for text := string(module); ; {
-		i := strings.LastIndex(text, ".module.")
-		if i < 0 {
-			return addrs.Root
-		}
-		if parent, err := addrs.ParseModule(text[:i]); err == nil {
-			return parent
-		}
-		text = text[:i+len(".module")]
 	}
 }
 

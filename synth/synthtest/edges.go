@@ -57,9 +57,9 @@ func covers(address string, node *program.Node) bool {
 	case node.ID == address:
 		return true
 	case node.Resource != nil:
-		return addrs.Module(address).Contains(node.Resource.Addr.Module)
+		return addrs.Module(address).Call().Contains(node.Resource.Addr.Module)
 	default:
-		return node.Module != nil && addrs.Module(address).Contains(node.Module.Addr)
+		return node.Module != nil && addrs.Module(address).Call().Contains(node.Module.Addr)
 	}
 }
 

@@ -57,7 +57,7 @@ func AssertEach[R any](g *Graph, rule func(address string, resource R) error) bo
 		}
 		for _, key := range keys {
 			found = true
-			address := r.Addr.Instance(key).String()
+			address := r.Addr.Unkeyed().Instance(key).String()
 			if err := rule(address, g.instance(r, key).(R)); err != nil {
 				held = g.fail("%s: %s: %v", r.Pos, address, err)
 			}
@@ -83,7 +83,7 @@ func (g *Graph) Instances(address string) []string {
 	}
 	addresses := make([]string, len(keys))
 	for i, key := range keys {
-		addresses[i] = r.Addr.Instance(key).String()
+		addresses[i] = r.Addr.Unkeyed().Instance(key).String()
 	}
 	return addresses
 }

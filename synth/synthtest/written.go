@@ -57,7 +57,7 @@ func (writtenValues) Instance(addrs.Instance) (cty.Value, bool) { return cty.Nil
 
 func (w writtenValues) Resource(addr addrs.Resource) cty.Value {
 	if _, done := w.resources[addr]; !done {
-		w.resources[addr] = w.instances(w.graph.config.ByAddr[addr])
+		w.resources[addr] = w.instances(w.graph.config.ByAddr[addr.Declaration()])
 	}
 	return w.resources[addr]
 }

@@ -113,7 +113,7 @@ func (p *Program) eachTarget(v reflect.Value, add func(addrs.Target), depth int)
 		if scope.program != p || scope.module.Parent == nil {
 			return "a scope that is not a module of this program"
 		}
-		add(addrs.ModuleTarget(scope.module.Addr))
+		add(addrs.ModuleTarget(scope.module.Addr.Unkeyed()))
 		return ""
 	case isValue(v.Type()):
 		if !eachResource(Of(v.Interface()), add) {
@@ -157,7 +157,7 @@ func byKey(m reflect.Value) []reflect.Value {
 func eachResource(e expr.Expr, add func(addrs.Target)) bool {
 	switch e := e.(type) {
 	case *expr.Ref:
-		add(addrs.Target{Resource: e.Resource})
+		add(addrs.Target{Resource: e.Resource.Unkeyed()})
 		return true
 	case *expr.Index:
 		return eachResource(e.X, add)

@@ -86,7 +86,7 @@ func (p *Program) instanceOf(e expr.Expr) (target addrs.Target, steps cty.Path, 
 	if !ok || p.config.ByAddr[ref.Resource] == nil {
 		return addrs.Target{}, nil, false
 	}
-	target.Resource = ref.Resource
+	target.Resource = ref.Resource.Unkeyed()
 	if r := p.config.ByAddr[ref.Resource]; len(steps) > 0 && (r.ForEach != nil || r.Count != nil) {
 		index, isIndex := steps[0].(cty.IndexStep)
 		if !isIndex {
@@ -101,14 +101,14 @@ func (p *Program) instanceOf(e expr.Expr) (target addrs.Target, steps cty.Path, 
 func (p *Program) trigger(r *program.Resource, e expr.Expr, pos diag.Pos) {
 	target, path, ok := p.instanceOf(e)
 	if ok {
-		path, ok = pathIn(p.shapes[target.Resource], path)
+		path, ok = pathIn(p.shapes[target.Resource.Declaration()], path)
 	}
 	const viaData = "Put the value in the Input of a terraform.Data in this module, and name that."
 	switch {
 	case !ok:
 		p.report(diag.Errorf(pos, "ReplaceTriggeredBy is given something other than a managed resource or one of its fields").
 			On(r.Addr.String(), "").Mend(viaData))
-	case target.Resource.Module != r.Addr.Module:
+	case target.Resource.Module.Call() != r.Addr.Module:
 		p.report(diag.Errorf(pos, "ReplaceTriggeredBy names %s, but HCL allows only resources of the same module", target).
 			On(r.Addr.String(), "").Mend(viaData))
 	default:

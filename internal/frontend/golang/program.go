@@ -24,10 +24,9 @@ type Program struct {
 	inputs   Inputs
 	// unsettled holds what is wrong with the settings.
 	unsettled diag.List
-	written   map[addrs.Resource]any
-	shapes    map[addrs.Resource]*shape
+	written   map[addrs.Declaration]any
+	shapes    map[addrs.Declaration]*shape
 
-	modules      map[addrs.Module]*program.Module
 	variables    map[string]*program.Variable
 	inputNames   map[string]diag.Pos
 	outputs      map[string]*program.Output
@@ -62,7 +61,7 @@ type handle struct {
 type Result struct {
 	Config *program.Config
 	// Written holds the struct that each resource was written as.
-	Written  map[addrs.Resource]any
+	Written  map[addrs.Declaration]any
 	Problems diag.List
 	// Whole is false if the program stopped halfway.
 	Whole bool
@@ -72,10 +71,9 @@ type Result struct {
 func Run(function func(*Scope), inputs Inputs) Result {
 	root := &program.Module{}
 	p := &Program{
-		config:       &program.Config{Modules: []*program.Module{root}, ByAddr: map[addrs.Resource]*program.Resource{}},
-		written:      map[addrs.Resource]any{},
-		shapes:       map[addrs.Resource]*shape{},
-		modules:      map[addrs.Module]*program.Module{addrs.Root: root},
+		config:       &program.Config{Modules: []*program.Module{root}, ByAddr: map[addrs.Declaration]*program.Resource{}, ByCall: map[addrs.Call]*program.Module{addrs.Root: root}},
+		written:      map[addrs.Declaration]any{},
+		shapes:       map[addrs.Declaration]*shape{},
 		variables:    map[string]*program.Variable{},
 		inputs:       inputs,
 		inputNames:   map[string]diag.Pos{},
@@ -97,7 +95,6 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		}
 		p.checkGivenNames()
 		p.finishProviders()
-		p.checkRefactoring()
 		p.checkSecrets()
 	}
 	return Result{p.config, p.written, p.problems, whole}
@@ -182,14 +179,14 @@ func (s *Scope) Module(name string, options Options) *Scope {
 	p, pos := s.program, s.declare("a module")
 	p.checkName(pos, "a module", name)
 	m := &program.Module{Addr: s.module.Addr.Child(name), Name: name, Pos: pos, Parent: s.module, Position: len(s.module.Resources)}
-	if first := p.modules[m.Addr]; first != nil {
+	if first := p.config.ByCall[m.Addr]; first != nil {
 		p.duplicate(pos, string(m.Addr), first.Pos)
 		// Its contents are still checked, under an address that hides no more duplicates.
-		m.Addr += addrs.Module(fmt.Sprintf("[%d]", len(p.modules)))
+		m.Addr += addrs.Call(fmt.Sprintf("-%d", len(p.config.ByCall)))
 	}
 	m.Using = p.given(options.Using, pos, string(m.Addr))
 	m.DependsOn = p.dependencies(options.DependsOn, string(m.Addr))
-	p.modules[m.Addr] = m
+	p.config.ByCall[m.Addr] = m
 	p.config.Modules = append(p.config.Modules, m)
 	s.module.Children = append(s.module.Children, m)
 	return &Scope{p, m}

@@ -20,7 +20,7 @@ func (s *Scope) parse(address string, pos diag.Pos) (addrs.Target, bool) {
 		s.program.report(diag.Errorf(pos, "%s is a data source", address).Mend("Data sources are read afresh on each run. Remove this line."))
 		return target, false
 	}
-	target.Resource.Module = s.module.Addr.Join(target.Resource.Module)
+	target.Resource.Module = s.module.Addr.Unkeyed().Join(target.Resource.Module)
 	return target, true
 }
 
@@ -87,55 +87,4 @@ func (s *Scope) Forget(address string) {
 	if target, ok := s.parse(address, pos); ok {
 		s.program.config.Forgets = append(s.program.config.Forgets, program.Forget{Target: target, Pos: pos})
 	}
-}
-
-func (p *Program) checkRefactoring() {
-	from, to := map[addrs.Target]program.Move{}, map[addrs.Target]program.Move{}
-	for _, move := range p.config.Moves {
-		fail := func(mend, format string, args ...any) {
-			p.report(diag.Errorf(move.Pos, format, args...).Mend("%s", mend))
-		}
-		sameSource, hasSource := from[move.From]
-		sameDestination, hasDestination := to[move.To]
-		declared, isDeclared := p.declaredAt(move.From)
-		switch {
-		case move.From.IsModule() != move.To.IsModule():
-			fail("Move a module to a module, and a resource to a resource.", "%s cannot be moved to %s", move.From, move.To)
-		case move.From == move.To:
-			fail("Name the address that it had before.", "%s is moved to itself", move.From)
-		case hasSource && sameSource.To != move.To:
-			fail("Remove one of the moves.", "%s is also moved at %s", move.From, sameSource.Pos)
-		case hasDestination && sameDestination.From != move.From:
-			fail("To record several renames, chain them.", "something else is moved to %s at %s", move.To, sameDestination.Pos)
-		case isDeclared && move.From.Key == addrs.NoKey && move.From.Resource != move.To.Resource && !move.From.Resource.Module.Contains(move.To.Resource.Module),
-			isDeclared && !move.From.IsModule() && move.From.Key == addrs.NoKey && move.To.Key == addrs.NoKey:
-			fail("Remove the move, or rename that declaration.", "%s is moved, but still declared at %s", move.From, declared)
-		}
-		from[move.From], to[move.To] = move, move
-	}
-	imported := map[addrs.Instance]diag.Pos{}
-	for _, i := range p.config.Imports {
-		if first, ok := imported[i.To]; ok {
-			p.report(diag.Errorf(i.Pos, "%s is already imported at %s", i.To, first).Mend("Remove one of the imports."))
-		}
-		imported[i.To] = i.Pos
-	}
-	for _, forget := range p.config.Forgets {
-		if declared, ok := p.declaredAt(forget.Target); forget.Target.Key != addrs.NoKey {
-			p.report(diag.Errorf(forget.Pos, "HCL cannot forget the single instance %s", forget.Target).
-				Mend("Move it to a name of its own and forget that, or use the command `state rm`."))
-		} else if ok {
-			p.report(diag.Errorf(forget.Pos, "%s is forgotten, but still declared at %s", forget.Target, declared).Mend("Remove the declaration."))
-		}
-	}
-}
-
-func (p *Program) declaredAt(target addrs.Target) (diag.Pos, bool) {
-	if m := p.modules[target.Resource.Module]; m != nil && target.IsModule() {
-		return m.Pos, true
-	}
-	if r := p.config.ByAddr[target.Resource]; r != nil {
-		return r.Pos, true
-	}
-	return diag.Pos{}, false
 }

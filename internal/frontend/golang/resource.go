@@ -20,8 +20,8 @@ type Declaration struct {
 	Options Options
 }
 
-func (s *Scope) addressOf(of *shape, name string) addrs.Resource {
-	addr := addrs.Resource{Module: s.module.Addr, Type: of.mark.Tag.Get("corbel"), Name: name}
+func (s *Scope) addressOf(of *shape, name string) addrs.Declaration {
+	addr := addrs.Declaration{Module: s.module.Addr, Type: of.mark.Tag.Get("corbel"), Name: name}
 	if of.typ.Implements(reflect.TypeFor[DataSource]()) {
 		addr.Mode = addrs.Data
 	}
@@ -83,7 +83,7 @@ func (s *Scope) add(r *program.Resource) {
 	s.module.Resources = append(s.module.Resources, r)
 }
 
-func (p *Program) watch(of *shape, result any, pos diag.Pos, addr *addrs.Resource) {
+func (p *Program) watch(of *shape, result any, pos diag.Pos, addr *addrs.Declaration) {
 	at := reflect.ValueOf(result).UnsafePointer()
 	p.handles = append(p.handles, handle{of, at, *of.originAt(at), pos, addr})
 }
@@ -137,7 +137,7 @@ func (s *Scope) Forward(name string, result any) {
 func (s *Scope) RemoteState(name string, remote program.RemoteState) expr.Expr {
 	p, pos := s.program, s.declare("a remote state")
 	p.checkBackend(pos, remote.Backend)
-	addr := addrs.Resource{Module: s.module.Addr, Mode: addrs.Data, Type: "terraform_remote_state", Name: name}
+	addr := addrs.Declaration{Module: s.module.Addr, Mode: addrs.Data, Type: "terraform_remote_state", Name: name}
 	r := &program.Resource{Addr: addr, Pos: pos, Module: s.module, Remote: &remote}
 	r.Provider = p.choose(r, p.require(shapeOf(reflect.TypeFor[builtIn]()), pos), nil)
 	s.add(r)

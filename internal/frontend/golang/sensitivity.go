@@ -90,7 +90,7 @@ func (s sensitivity) inElement(symbol *expr.Symbol, p part) bool {
 	return s.once(question{symbol: symbol}, p, func() bool { return s.reaches(symbol.Of, p.within(anyElement)) })
 }
 
-func (s sensitivity) inResource(addr addrs.Resource, p part) bool {
+func (s sensitivity) inResource(addr addrs.Declaration, p part) bool {
 	r := s.program.config.ByAddr[addr]
 	if r == nil {
 		return false

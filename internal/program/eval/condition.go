@@ -7,8 +7,8 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Check reports the conditions that do not hold, each with its own message.
@@ -58,7 +58,7 @@ func (s Scope) Variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 	if v.Sensitive {
 		// The secrets in a default have marks of their own, which a given value and the export lack.
 		value, _ = value.UnmarkDeep()
-		value = value.Mark(expr.Sensitive)
+		value = value.Mark(marks.Sensitive)
 	}
 	return value, problems.At(v.Pos, "var."+v.Name)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -57,7 +58,7 @@ func (ev *evaluation) value(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) 
 	case *expr.Literal:
 		return e.Value, nil
 	case *expr.Secret:
-		return e.Value.Mark(expr.Sensitive), nil
+		return e.Value.Mark(marks.Sensitive), nil
 	case *expr.Var:
 		return ev.values.Variable(e.Name), nil
 	case *expr.Symbol:
@@ -116,7 +117,7 @@ func orUnknown(v cty.Value, t cty.Type) cty.Value {
 func (ev *evaluation) compute(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) {
 	switch e := e.(type) {
 	case *expr.Ref:
-		return ev.values.Resource(e.Resource), nil
+		return ev.values.Resource(e.Resource.Unkeyed()), nil
 	case *expr.Attr:
 		return ev.attribute(e, f)
 	case *expr.Index:
@@ -152,7 +153,7 @@ func (ev *evaluation) index(e *expr.Index, f *frame) (cty.Value, hcl.Diagnostics
 	key, keyFailures := ev.value(e.Key, f)
 	if ref, ok := e.X.(*expr.Ref); ok && len(keyFailures) == 0 {
 		if instanceKey, ok := asKey(key); ok {
-			if value, ok := ev.values.Instance(ref.Resource.Instance(instanceKey)); ok {
+			if value, ok := ev.values.Instance(ref.Resource.Unkeyed().Instance(instanceKey)); ok {
 				return value, nil
 			}
 		}

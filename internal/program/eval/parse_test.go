@@ -32,7 +32,7 @@ func parse(t testing.TB, text string) expr.Expr {
 	}.tree(syntaxOf(t, text))
 }
 
-func thing(name string) addrs.Resource { return addrs.Resource{Type: "thing", Name: name} }
+func thing(name string) addrs.Declaration { return addrs.Declaration{Type: "thing", Name: name} }
 
 type symbols map[string]*expr.Symbol
 

@@ -1,6 +1,6 @@
 // Package eval evaluates expression trees and bodies as Terraform evaluates their HCL spelling.
 //
-// Sensitive values carry the mark expr.Sensitive. Diagnostics hold no secret.
+// Sensitive values carry the mark marks.Sensitive. Diagnostics hold no secret.
 // They have the position of the failing expression where it has one, and no
 // address: callers complete them with diag.List.At.
 package eval

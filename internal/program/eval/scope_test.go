@@ -9,6 +9,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -69,7 +70,7 @@ func TestMissingAttributeBlamesTheBindings(t *testing.T) {
 
 func TestSecretsAreMarked(t *testing.T) {
 	got, _ := evaluator.Scope(Unknowns{}).Value(&expr.Secret{Value: cty.True})
-	assert.True(t, got.HasMark(expr.Sensitive))
+	assert.True(t, got.HasMark(marks.Sensitive))
 }
 
 func TestExpand(t *testing.T) {

@@ -26,7 +26,7 @@ type Secret struct{ Value cty.Value }
 
 // Ref is a whole resource, in any module: an object, or for ForEach an object
 // of instances by key, or for Count a tuple of them.
-type Ref struct{ Resource addrs.Resource }
+type Ref struct{ Resource addrs.Declaration }
 
 // Var is an input variable of the root module.
 type Var struct {
@@ -196,9 +196,3 @@ type Block struct {
 	// Single tells that the schema has one object here, not a collection. It does not affect evaluation.
 	Single bool
 }
-
-// Mark is the type of the marks that values carry during evaluation.
-type Mark string
-
-// Sensitive marks a value that must not be shown.
-const Sensitive Mark = "sensitive"

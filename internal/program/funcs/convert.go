@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 )
 
 // conversion keeps marks where they are, unlike the one in cty, so that a map
@@ -22,7 +22,7 @@ func conversion(t cty.Type) function.Function {
 	})
 }
 
-var sensitive = unary(func(v cty.Value) (cty.Value, error) { return v.Mark(expr.Sensitive), nil })
+var sensitive = unary(func(v cty.Value) (cty.Value, error) { return v.Mark(marks.Sensitive), nil })
 
 var nonsensitive = unary(func(v cty.Value) (cty.Value, error) {
 	bare, _ := v.Unmark()
@@ -34,7 +34,7 @@ var isSensitive = plain(cty.Bool, func(args []cty.Value) (cty.Value, error) {
 	if !args[0].IsKnown() {
 		return cty.UnknownVal(cty.Bool), nil
 	}
-	return cty.BoolVal(args[0].HasMark(expr.Sensitive)), nil
+	return cty.BoolVal(args[0].HasMark(marks.Sensitive)), nil
 }, anything("value"))
 
 // Gather prepares v for conversion to t, and does not change the outcome. It makes a list or a map of

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
 
@@ -57,11 +57,11 @@ func Mark(v cty.Value, paths []cty.Path) cty.Value {
 	if len(paths) == 0 {
 		return v
 	}
-	marks := make([]cty.PathValueMarks, len(paths))
+	marked := make([]cty.PathValueMarks, len(paths))
 	for i, path := range paths {
-		marks[i] = cty.PathValueMarks{Path: path, Marks: cty.NewValueMarks(expr.Sensitive)}
+		marked[i] = cty.PathValueMarks{Path: path, Marks: cty.NewValueMarks(marks.Sensitive)}
 	}
-	return v.MarkWithPaths(marks)
+	return v.MarkWithPaths(marked)
 }
 
 // Unmark returns v without marks and, in a stable order, the paths that were sensitive.

@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -100,7 +101,7 @@ func (s *Session) decode(ctx context.Context, stored *state.State) (*plan.Snapsh
 		}
 	}
 	return plan.NewSnapshot(stored, func(t plan.Type) *schema.Resource {
-		found, _ := job.Catalog(schemas[t.Source], t.Mode).Lookup(t.Name) // Without one, the object is typed by its JSON.
+		found, _ := calls.Catalog(schemas[t.Source], t.Mode).Lookup(t.Name) // Without one, the object is typed by its JSON.
 		return found
 	})
 }

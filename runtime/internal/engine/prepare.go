@@ -8,6 +8,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
@@ -90,7 +91,7 @@ func validate(ctx context.Context, j *job.Job, n *program.Node) {
 		}
 		_, _, problems := scope.Expand(n.Resource)
 		j.Report.Add(problems...)
-		if subject, ok := j.Subject(n.Resource.Addr.Instance(addrs.NoKey).Current(), p, client); ok {
+		if subject, ok := calls.About(j, n.Resource.Addr.Unkeyed().Instance(addrs.NoKey).Current(), p, client); ok {
 			if c, ok := subject.Evaluate(scope); ok {
 				subject.Validate(ctx, c)
 			}

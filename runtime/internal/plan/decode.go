@@ -55,7 +55,7 @@ func (d *decoder) plan(saved *document) *Plan {
 	if d.check(err); !d.require(Mode(saved.Mode) <= RefreshOnly, "its mode is not known") || d.err != nil {
 		return nil
 	}
-	resource := parsed(d, addrs.ParseResource)
+	resource := func(text string) addrs.Declaration { return parsed(d, addrs.ParseResource)(text).Declaration() }
 	p := &Plan{
 		Mode: Mode(saved.Mode), Round: 1, Created: saved.Created, Basis: Basis{saved.Program, saved.Workspace, saved.Packages},
 		Targets: each(saved.Targets, parsed(d, addrs.ParseTarget)), Variables: eachMember(saved.Variables, d.required),

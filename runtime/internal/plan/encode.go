@@ -49,7 +49,7 @@ func (e *encoder) plan(p *Plan) *document {
 			return savedOutput{o.Name, o.Action.String(), e.value(o.Before), e.value(o.After)}
 		}),
 		Deferred: each(p.Deferred, func(d *Deferred) savedDeferred {
-			return savedDeferred{d.Addr.String(), saveProvider(d.Provider), string(d.Reason), each(d.WaitsFor, addrs.Resource.String)}
+			return savedDeferred{d.Addr.String(), saveProvider(d.Provider), string(d.Reason), each(d.WaitsFor, addrs.Declaration.String)}
 		}),
 		Checks: each(p.Checks, func(c Check) savedCheck { return savedCheck{c.Addr.String(), c.Known} }),
 	}

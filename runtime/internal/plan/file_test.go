@@ -16,7 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -33,7 +33,7 @@ func sample() *Plan {
 	}}
 	identity := cty.ObjectVal(map[string]cty.Value{"pin": cty.MustParseNumberVal("123456789012345678901234567890")})
 	object := func(dynamic cty.Value) cty.Value {
-		secret := cty.ObjectVal(map[string]cty.Value{"pin": cty.NumberIntVal(7).Mark(expr.Sensitive)})
+		secret := cty.ObjectVal(map[string]cty.Value{"pin": cty.NumberIntVal(7).Mark(marks.Sensitive)})
 		return cty.ObjectVal(map[string]cty.Value{"any": dynamic, "rule": cty.ListVal([]cty.Value{secret})})
 	}
 	change := &Change{
@@ -48,11 +48,11 @@ func sample() *Plan {
 	stored.Objects[addr] = &state.Object{Provider: provider, SchemaVersion: 2, Attributes: []byte(`{"any":null,"rule":[{"pin":7}]}`)}
 	return &Plan{
 		Mode: Destroy, Round: 1, Created: time.Unix(1e9, 0).UTC(), Targets: []addrs.Target{addrs.ModuleTarget("module.m")},
-		Variables: map[string]cty.Value{"v": cty.StringVal("hush").Mark(expr.Sensitive)}, FromArguments: []string{"v"},
+		Variables: map[string]cty.Value{"v": cty.StringVal("hush").Mark(marks.Sensitive)}, FromArguments: []string{"v"},
 		Basis:   Basis{"digest", "default", map[string]string{"example.com/test/fake": "1.0.0"}},
 		Changes: []*Change{change}, Drift: []*Change{change},
-		Outputs:  []*OutputChange{{"o", Create, cty.NullVal(cty.DynamicPseudoType), cty.DynamicVal.Mark(expr.Sensitive)}},
-		Deferred: []*Deferred{{resource, provider, InstancesUnknown, []addrs.Resource{resource}}},
+		Outputs:  []*OutputChange{{"o", Create, cty.NullVal(cty.DynamicPseudoType), cty.DynamicVal.Mark(marks.Sensitive)}},
+		Deferred: []*Deferred{{resource.Declaration(), provider, InstancesUnknown, []addrs.Declaration{resource.Declaration()}}},
 		Checks:   []Check{{addr.Instance, true}}, State: stored, Schemas: map[Type]*schema.Resource{TypeOf(resource, provider): thing},
 		PriorProviders: map[addrs.ProviderConfig]cty.Value{provider: identity},
 	}

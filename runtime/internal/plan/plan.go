@@ -1,7 +1,7 @@
 // Package plan holds what a run means to do and what it reports while doing
 // it. A plan can be rendered and saved without starting a provider.
 //
-// Values carry expr.Sensitive marks wherever they must not be shown.
+// Values carry marks.Sensitive marks wherever they must not be shown.
 package plan
 
 import (
@@ -148,11 +148,11 @@ type OutputChange struct {
 
 // Deferred is a resource whose instances cannot be planned until this round is applied.
 type Deferred struct {
-	Addr     addrs.Resource
+	Addr     addrs.Declaration
 	Provider addrs.ProviderConfig
 	Reason   DeferReason
 	// WaitsFor lists the nearest resources whose results it needs.
-	WaitsFor []addrs.Resource
+	WaitsFor []addrs.Declaration
 }
 
 // DeferReason is why work waits for a later round, spelled as in Terraform's plan JSON.

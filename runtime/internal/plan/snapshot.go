@@ -9,7 +9,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -34,7 +34,7 @@ type Object struct {
 	// Identity is cty.NilVal when the object has none.
 	Identity     cty.Value
 	Tainted      bool
-	Dependencies []addrs.Resource
+	Dependencies []addrs.Declaration
 }
 
 // NewSnapshot decodes a state, which may be nil. schemaOf returns nil for a type that it does not know.
@@ -60,7 +60,7 @@ func Outputs(s *state.State) map[string]cty.Value {
 	outputs := make(map[string]cty.Value, len(s.Outputs))
 	for name, output := range s.Outputs {
 		if outputs[name] = output.Value; output.Sensitive {
-			outputs[name] = output.Value.Mark(expr.Sensitive)
+			outputs[name] = output.Value.Mark(marks.Sensitive)
 		}
 	}
 	return outputs

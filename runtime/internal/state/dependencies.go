@@ -18,15 +18,15 @@ const MaxDependencies = 20_000_000
 type Dependency struct{ handle unique.Handle[spelled] }
 
 type spelled struct {
-	addr addrs.Resource
+	addr addrs.Declaration
 	text string
 }
 
 // On returns the dependency on a resource.
-func On(r addrs.Resource) Dependency { return Dependency{unique.Make(spelled{r, r.String()})} }
+func On(r addrs.Declaration) Dependency { return Dependency{unique.Make(spelled{r, r.String()})} }
 
 // Resource is what is depended on.
-func (d Dependency) Resource() addrs.Resource { return d.handle.Value().addr }
+func (d Dependency) Resource() addrs.Declaration { return d.handle.Value().addr }
 
 func (d Dependency) String() string { return d.handle.Value().text }
 
@@ -77,8 +77,8 @@ func (d *Dependencies) Closure() []Dependency {
 }
 
 // All yields the closure as addresses.
-func (d *Dependencies) All() iter.Seq[addrs.Resource] {
-	return func(yield func(addrs.Resource) bool) {
+func (d *Dependencies) All() iter.Seq[addrs.Declaration] {
+	return func(yield func(addrs.Declaration) bool) {
 		for _, dependency := range d.Closure() {
 			if !yield(dependency.Resource()) {
 				return

@@ -13,7 +13,7 @@ import (
 
 func on(names ...string) (list []state.Dependency) {
 	for _, name := range names {
-		list = append(list, state.On(addrs.Resource{Type: "t", Name: name}))
+		list = append(list, state.On(addrs.Declaration{Type: "t", Name: name}))
 	}
 	return list
 }

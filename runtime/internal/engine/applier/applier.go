@@ -176,7 +176,7 @@ func (a *applier) adopt() {
 		}
 	}
 	for _, change := range a.plan.Changes {
-		r, object := a.Config.ByAddr[change.Addr.Instance.Resource], next.Objects[change.Addr]
+		r, object := a.Config.ByAddr[change.Addr.Instance.Declaration()], next.Objects[change.Addr]
 		if r != nil && object != nil && change.Action.Writes() {
 			a.session.Stage(state.Put(change.Addr, a.Restamp(object, r)))
 		}

@@ -20,8 +20,8 @@ const (
 	acrossProviders
 	deleteBeforeWrite
 	dependentFirst
-	// groundLast keeps what a provider is configured from until that provider's deletes are done.
-	groundLast
+	// upstreamLast keeps what a provider is configured from until that provider's deletes are done.
+	upstreamLast
 )
 
 // late reports whether a delete follows the writes around it.
@@ -62,7 +62,7 @@ func (o *ordering) orderDeletes() {
 			o.before(id, writeBeforeLateDelete, g.late...)
 		})
 	}
-	o.orderGround()
+	o.orderProviderUpstream()
 	o.orderKeys()
 }
 
@@ -119,7 +119,7 @@ func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.
 	}
 	stored := o.storedDependencies(t)
 	each(stored, dependentFirst)
-	if r := o.Config.ByAddr[t.change.Addr.Instance.Resource]; r != nil && t.change.Addr.Deposed == "" && !stored.Equal(o.Dependencies(r.Node)) {
+	if r := o.Config.ByAddr[t.change.Addr.Instance.Declaration()]; r != nil && t.change.Addr.Deposed == "" && !stored.Equal(o.Dependencies(r.Node)) {
 		limit := declaredOnly
 		if stored == nil && t.action != plan.Delete {
 			limit = dependentFirst
@@ -128,8 +128,8 @@ func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.
 	}
 }
 
-// orderGround runs the deletes of a provider that is configured from the prior state while that state still holds.
-func (o *ordering) orderGround() {
+// orderProviderUpstream runs the deletes of a provider that is configured from the prior state while that state still holds.
+func (o *ordering) orderProviderUpstream() {
 	done := map[*job.Provider]schedule.ID{}
 	for _, id := range o.deletes {
 		p := o.tasks[id].provider
@@ -140,9 +140,9 @@ func (o *ordering) orderGround() {
 			done[p] = o.add(schedule.Join, nil)
 			for _, dependency := range o.Upstream(p).Closure() {
 				if g := o.groups[dependency]; g != nil {
-					o.before(done[p], groundLast, g.early...)
-					o.before(done[p], groundLast, g.late...)
-					o.before(done[p], groundLast, g.writes...)
+					o.before(done[p], upstreamLast, g.early...)
+					o.before(done[p], upstreamLast, g.late...)
+					o.before(done[p], upstreamLast, g.writes...)
 				}
 			}
 		}

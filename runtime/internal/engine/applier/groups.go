@@ -3,7 +3,6 @@ package applier
 import (
 	"slices"
 
-	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -26,7 +25,7 @@ type group struct {
 }
 
 func (o *ordering) groupsOf(t *task) *groups {
-	key := state.On(moves.Declared(t.change.Addr.Instance.Resource))
+	key := state.On(t.change.Addr.Instance.Declaration())
 	if o.groups[key] == nil {
 		o.groups[key] = &groups{}
 	}

@@ -25,7 +25,7 @@ func (a *applier) order() (steps int) {
 	}
 	for _, check := range a.plan.Checks {
 		if i, found := findChange(a.plan, check.Addr.Current()); found && !check.Known && a.plan.Changes[i].Action == plan.NoOp {
-			o.within(a.Config.ByAddr[check.Addr.Resource], a.add(schedule.Chore, &task{kind: checkTask, change: a.plan.Changes[i]}))
+			o.within(a.Config.ByAddr[check.Addr.Declaration()], a.add(schedule.Chore, &task{kind: checkTask, change: a.plan.Changes[i]}))
 		}
 	}
 	o.orderDeletes()
@@ -46,13 +46,13 @@ func (a *applier) follow(n *program.Node, id schedule.ID) {
 }
 
 func (a *applier) prepareConnections() {
-	written := map[addrs.Resource]bool{}
+	written := map[addrs.Declaration]bool{}
 	for _, change := range a.plan.Changes {
 		if change.Action.Writes() {
-			written[change.Addr.Instance.Resource] = true
+			written[change.Addr.Instance.Declaration()] = true
 		}
 	}
-	stale := job.WithDependents(a.Config, func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
+	stale := a.Config.WithDependents(func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
 	a.connections = make([]connection, len(a.Providers))
 	for i, p := range a.Providers {
 		a.connections[i] = connection{id: schedule.None, stale: p.Config.Node != nil && stale[p.Config.Node.Index]}
@@ -146,7 +146,7 @@ func (o *ordering) addSteps(change *plan.Change) int {
 }
 
 func (o *ordering) addWrite(change *plan.Change, action plan.Action, deposed string) schedule.ID {
-	r := o.Config.ByAddr[change.Addr.Instance.Resource]
+	r := o.Config.ByAddr[change.Addr.Instance.Declaration()]
 	id := o.add(schedule.Step, &task{action: action, change: change, deposed: deposed, provider: o.ProviderOf(r)})
 	o.graph.Order(o.connectionOf(o.ProviderOf(r)), id)
 	o.within(r, id)

@@ -9,7 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -27,7 +27,7 @@ func (t *task) addr() addrs.Object {
 func (t *task) describe() plan.Step {
 	event := plan.Step{Addr: t.addr(), Provider: t.change.Provider, Action: t.action}
 	if t.action != plan.Create {
-		event.ObjectID = job.ObjectID(t.change.Before)
+		event.ObjectID = calls.ObjectID(t.change.Before)
 	}
 	return event
 }
@@ -36,7 +36,7 @@ func (t *task) describe() plan.Step {
 type execution struct {
 	*applier
 	*task
-	subject *job.Subject
+	subject *calls.Subject
 	running *schedule.Task
 	// progress has no ID until the step has been announced.
 	progress plan.Step
@@ -60,7 +60,7 @@ func (a *applier) step(ctx context.Context, t *task, running *schedule.Task) (su
 		return e.record(0, state.Remove(t.addr())) && e.tally()
 	}
 	var ok bool
-	if e.subject, ok = a.Subject(t.addr(), t.provider, a.connections[t.provider.Index].client); !ok {
+	if e.subject, ok = calls.About(a.Job, t.addr(), t.provider, a.connections[t.provider.Index].client); !ok {
 		return false
 	}
 	if t.action == plan.Delete {

@@ -28,7 +28,7 @@ func plannedValues(j *job.Job, p *plan.Plan) *values.Table {
 		table.Set(j.Config.ByAddr[deferred.Addr], nil)
 	}
 	add := func(addr addrs.Object, value func() cty.Value) {
-		if r := j.Config.ByAddr[addr.Instance.Resource]; r != nil && addr.Deposed == "" && table.Of(r) != nil && addr.Instance.Key.Kind == values.KeyKind(r) {
+		if r := j.Config.ByAddr[addr.Instance.Declaration()]; r != nil && addr.Deposed == "" && table.Of(r) != nil && addr.Instance.Key.Kind == values.KeyKind(r) {
 			instances := table.Of(r)
 			instances.Keys, instances.Values = append(instances.Keys, addr.Instance.Key), append(instances.Values, value())
 		}
@@ -104,7 +104,7 @@ func (a *applier) publish(r *program.Resource, key addrs.Key, value cty.Value) {
 
 // check decides the conditions of an unchanged object that the plan could not.
 func (a *applier) check(change *plan.Change) bool {
-	r := a.Config.ByAddr[change.Addr.Instance.Resource]
+	r := a.Config.ByAddr[change.Addr.Instance.Declaration()]
 	scope, ok := a.scopeOf(r, change.Addr)
 	if !ok {
 		return false

@@ -9,7 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -41,13 +41,13 @@ func (e *execution) write(ctx context.Context) bool {
 	if !ok {
 		return false
 	}
-	e.progress.ObjectID = job.ObjectID(value)
+	e.progress.ObjectID = calls.ObjectID(value)
 	e.publish(r, s.Addr.Instance.Key, value)
 	_, ok = s.Check(scope.Self(value), r.Lifecycle.Postconditions)
 	return ok
 }
 
-func (e *execution) read(ctx context.Context, c job.Configuration) (cty.Value, bool) {
+func (e *execution) read(ctx context.Context, c calls.Configuration) (cty.Value, bool) {
 	e.announce()
 	value, stored, ok := e.subject.ReadData(ctx, c)
 	if ok {
@@ -56,7 +56,7 @@ func (e *execution) read(ctx context.Context, c job.Configuration) (cty.Value, b
 	return value, ok
 }
 
-func (e *execution) createOrUpdate(ctx context.Context, c job.Configuration) (cty.Value, bool) {
+func (e *execution) createOrUpdate(ctx context.Context, c calls.Configuration) (cty.Value, bool) {
 	s, action := e.subject, state.Create
 	prior := provider.Object{State: s.Null()}
 	var old *state.Object
@@ -126,7 +126,7 @@ func (e *execution) encode(old *state.Object, object provider.Object, marked cty
 }
 
 // keepsToPlan refuses a final plan that does anything but what was reviewed.
-func (e *execution) keepsToPlan(final job.Proposal) bool {
+func (e *execution) keepsToPlan(final calls.Proposal) bool {
 	reviewed, _ := objchange.Unmark(e.change.After)
 	problems := objchange.CheckCompatible(e.subject.Schema.Block, reviewed, final.State)
 	for _, path := range final.ReplacePaths {

@@ -103,7 +103,7 @@ func (j *Job) Settings(p *Provider, block *schema.Block, values eval.Values) (ct
 			problems[i].Detail = "The program does not configure this provider. Add a call to infra.Configure, and keep it for as long as the provider has objects."
 		}
 	}
-	bare, _ := j.conceal(block, settings)
+	bare, _ := j.Conceal(block, settings)
 	return bare, problems
 }
 
@@ -113,8 +113,8 @@ func (j *Job) Configure(ctx context.Context, p *Provider, settings cty.Value) (p
 	return client, ctx.Err() == nil && j.ReportOn(p, problems)
 }
 
-// conceal keeps the secrets of a configuration out of messages, and splits off its marks.
-func (j *Job) conceal(block *schema.Block, configuration cty.Value) (cty.Value, []cty.Path) {
+// Conceal keeps the secrets of a configuration out of messages, and splits off its marks.
+func (j *Job) Conceal(block *schema.Block, configuration cty.Value) (cty.Value, []cty.Path) {
 	bare, paths := objchange.Unmark(configuration)
 	if !bare.IsKnown() {
 		return bare, paths

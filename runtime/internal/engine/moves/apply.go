@@ -1,7 +1,6 @@
 package moves
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -43,19 +42,19 @@ type renames struct {
 }
 
 func newNames(s *state.State, destinations map[addrs.Instance]addrs.Instance) renames {
-	holders := map[addrs.Resource]map[addrs.Resource]bool{}
+	holders := map[addrs.Declaration]map[addrs.Declaration]bool{}
 	for from, to := range destinations {
 		if from.Resource != to.Resource {
-			holders[Declared(from.Resource)] = map[addrs.Resource]bool{}
+			holders[from.Declaration()] = map[addrs.Declaration]bool{}
 		}
 	}
 	for addr := range s.Objects {
-		if holder := holders[Declared(addr.Instance.Resource)]; holder != nil {
+		if holder := holders[addr.Instance.Declaration()]; holder != nil {
 			to, moved := destinations[addr.Instance]
 			if !moved {
 				to = addr.Instance
 			}
-			holder[Declared(to.Resource)] = true
+			holder[to.Declaration()] = true
 		}
 	}
 	r := renames{map[state.Dependency][]state.Dependency{}, map[*state.Dependencies]*state.Dependencies{}}
@@ -84,14 +83,4 @@ func (r renames) rename(set *state.Dependencies) *state.Dependencies {
 		r.done[set] = state.NewDependencies(members)
 	}
 	return r.done[set]
-}
-
-var moduleKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
-
-// Declared drops the module keys that other tools' states have, as stored dependencies do.
-func Declared(r addrs.Resource) addrs.Resource {
-	if r.Module != addrs.Root && moduleKey.MatchString(string(r.Module)) {
-		r.Module = addrs.Module(moduleKey.ReplaceAllString(string(r.Module), ""))
-	}
-	return r
 }

@@ -98,7 +98,7 @@ func (s statements) follow(c *program.Config, from addrs.Instance) journey {
 	j := journey{Move: Move{from, from}}
 	for len(s.from) > 0 && s.advance(&j) {
 	}
-	if r := c.ByAddr[j.To.Resource]; r != nil && r.Addr.Mode == addrs.Managed && !s.mentioned[r.Addr] {
+	if r := c.ByAddr[j.To.Declaration()]; r != nil && r.Addr.Mode == addrs.Managed && !s.mentioned[j.To.Resource] {
 		switch kind := values.KeyKind(r); {
 		case kind == addrs.IntKeyKind && j.To.Key == addrs.NoKey:
 			j.To.Key = addrs.IntKey(0)

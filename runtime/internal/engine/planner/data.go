@@ -9,14 +9,14 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
 // planData reads a data source now, which gives a no-op, or else plans to read it at apply.
-func (p *planner) planData(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (*plan.Change, bool) {
+func (p *planner) planData(ctx context.Context, s *calls.Subject, c calls.Configuration, task *schedule.Task) (*plan.Change, bool) {
 	change := &plan.Change{Addr: s.Addr, Provider: s.Provider.Addr, Schema: s.Schema, Before: s.Null()}
 	var stored *state.Object
 	switch {
@@ -35,10 +35,10 @@ func (p *planner) planData(ctx context.Context, s *job.Subject, c job.Configurat
 	return change, ok
 }
 
-func (p *planner) readData(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (cty.Value, *state.Object, bool) {
+func (p *planner) readData(ctx context.Context, s *calls.Subject, c calls.Configuration, task *schedule.Task) (cty.Value, *state.Object, bool) {
 	step := p.beginRead(s, cty.NilVal, task)
 	value, stored, ok := s.ReadData(ctx, c)
-	step.ObjectID = job.ObjectID(value)
+	step.ObjectID = calls.ObjectID(value)
 	p.Report.EndStep(&step, ok)
 	return value, stored, ok
 }
@@ -46,11 +46,11 @@ func (p *planner) readData(ctx context.Context, s *job.Subject, c job.Configurat
 // readMustWait reports whether a read now could see what this round is about to change.
 func (p *planner) readMustWait(r *program.Resource) bool {
 	if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
-		return p.nodes[r.Node.Index].behind
+		return p.nodes[r.Node.Index].upstreamPending
 	}
 	return slices.ContainsFunc(r.Node.Edges, func(edge program.Edge) bool {
 		module := edge.To.Kind == program.ModuleStartNode || edge.To.Kind == program.ModuleEndNode
-		return p.changing(edge.To) || module && p.nodes[edge.To.Index].behind
+		return p.changing(edge.To) || module && p.nodes[edge.To.Index].upstreamPending
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -31,7 +30,7 @@ func (p *planner) deferIfNeeded(r *program.Resource, scope eval.Scope) {
 	case n.instances == nil:
 		reason, through = plan.InstancesUnknown, repeats
 	case !p.importsKnown(r, scope):
-		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Attribute == "import" }
+		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Role == program.ForImport }
 	default:
 		return
 	}
@@ -45,8 +44,8 @@ func (p *planner) deferIfNeeded(r *program.Resource, scope eval.Scope) {
 func anyEdge(program.Edge) bool { return true }
 
 // causes lists the nearest resources, along some edges of a node, that are yet to be applied.
-func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []addrs.Resource {
-	var causes []addrs.Resource
+func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []addrs.Declaration {
+	var causes []addrs.Declaration
 	for _, edge := range at.Edges {
 		switch other := &p.nodes[edge.To.Index]; {
 		case !through(edge) || len(causes) >= maxCauses:
@@ -56,7 +55,7 @@ func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []ad
 			causes = append(causes, edge.To.Resource.Addr)
 		}
 	}
-	slices.SortFunc(causes, addrs.Resource.Compare)
+	slices.SortFunc(causes, addrs.Declaration.Compare)
 	return slices.Compact(causes)
 }
 
@@ -67,27 +66,27 @@ func (p *planner) checkDeferrals(context.Context) {
 	}
 	if !slices.ContainsFunc(p.plan.Changes, func(c *plan.Change) bool { return c.Action.Writes() || c.Action == plan.Read }) {
 		for _, deferred := range p.plan.Deferred {
-			p.ReportAt(deferred.Addr.Instance(addrs.NoKey).Current(),
+			p.ReportAt(deferred.Addr.Unkeyed().Instance(addrs.NoKey).Current(),
 				diag.Errorf(diag.Pos{}, "it waits for values that are not known, and nothing is left to do that would make them known").
 					Mend("If you used --target, add the resources that it refers to."))
 		}
 	}
-	p.guardGround()
+	p.guardProviderUpstream()
 	p.postponeDeletes()
 }
 
-// guardGround refuses to delete what a provider's settings come from while it has a protected object.
+// guardProviderUpstream refuses to delete what a provider's settings come from while it has a protected object.
 // That object could not be reached afterwards, and is likely to go with it.
-func (p *planner) guardGround() {
+func (p *planner) guardProviderUpstream() {
 	deleted := p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Deletes() && c.Addr.Deposed == "" })
-	for _, h := range p.holdings {
-		if h.stored == nil || h.planned || h.provider == nil || !p.connections[h.provider.Index].unknown || !protected(h) {
+	for _, o := range p.objects {
+		if o.stored == nil || o.planned || o.provider == nil || !p.connections[o.provider.Index].unknown || !protected(o) {
 			continue
 		}
-		upstream := p.Upstream(h.provider).Closure()
+		upstream := p.Upstream(o.provider).Closure()
 		if i := slices.IndexFunc(upstream, func(d state.Dependency) bool { return deleted[d] }); i >= 0 {
-			p.ReportAt(h.addr, diag.Errorf(diag.Pos{}, "it has PreventDestroy, and the plan would destroy %s, which its provider %s is configured from",
-				upstream[i], h.provider.Addr).Mend("Undo the change to %s, or remove the option if this object may be lost.", upstream[i]))
+			p.ReportAt(o.addr, diag.Errorf(diag.Pos{}, "it has PreventDestroy, and the plan would destroy %s, which its provider %s is configured from",
+				upstream[i], o.provider.Addr).Mend("Undo the change to %s, or remove the option if this object may be lost.", upstream[i]))
 		}
 	}
 }
@@ -96,7 +95,7 @@ func (p *planner) resourcesWhere(matches func(*plan.Change) bool) map[state.Depe
 	resources := map[state.Dependency]bool{}
 	for _, change := range p.plan.Changes {
 		if matches(change) {
-			resources[state.On(moves.Declared(change.Addr.Instance.Resource))] = true
+			resources[state.On(change.Addr.Instance.Declaration())] = true
 		}
 	}
 	return resources
@@ -108,12 +107,12 @@ func (p *planner) postponeDeletes() {
 	for _, d := range p.plan.Deferred {
 		deferred[state.On(d.Addr)] = true
 	}
-	objects := make(map[addrs.Object]*state.Object, len(p.holdings))
-	for _, h := range p.holdings {
-		if objects[h.addr] = h.stored; h.stored == nil || h.planned || h.resource == nil || !p.nodes[h.resource.Node.Index].deferred {
+	objects := make(map[addrs.Object]*state.Object, len(p.objects))
+	for _, o := range p.objects {
+		if objects[o.addr] = o.stored; o.stored == nil || o.planned || o.resource == nil || !p.nodes[o.resource.Node.Index].deferred {
 			continue
 		}
-		for _, dependency := range slices.Concat(h.stored.Dependencies.Closure(), p.Dependencies(h.resource.Node).Closure()) {
+		for _, dependency := range slices.Concat(o.stored.Dependencies.Closure(), p.Dependencies(o.resource.Node).Closure()) {
 			needed[dependency] = true
 		}
 	}
@@ -127,10 +126,10 @@ func (p *planner) postponeDeletes() {
 		return c.Action == plan.CreateThenDelete || c.Addr.Deposed != "" || objects[c.Addr].CreateBeforeDestroy
 	}
 	urgent := func(c *plan.Change) bool {
-		_, groundShifts := p.plan.PriorProviders[c.Provider]
+		_, upstreamChanges := p.plan.PriorProviders[c.Provider]
 		// A new object of the same type may be the same remote one, which a later delete would take away.
 		return c.Action == plan.DeleteThenCreate ||
-			c.Action == plan.Delete && (groundShifts || created[c.Addr.Instance.Resource.Type] && !deletedLast(c))
+			c.Action == plan.Delete && (upstreamChanges || created[c.Addr.Instance.Resource.Type] && !deletedLast(c))
 	}
 	deletedNow, written := p.resourcesWhere(urgent), p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Writes() })
 	var waiting []*plan.Change
@@ -144,14 +143,14 @@ func (p *planner) postponeDeletes() {
 		}
 		waiting = append(waiting, change)
 		if last && dependsOnAny(stored.Dependencies, deferred) {
-			needed[state.On(moves.Declared(change.Addr.Instance.Resource))] = true
+			needed[state.On(change.Addr.Instance.Declaration())] = true
 			for _, dependency := range stored.Dependencies.Closure() {
 				needed[dependency] = true
 			}
 		}
 	}
 	for _, change := range waiting {
-		change.DeleteWaits = needed[state.On(moves.Declared(change.Addr.Instance.Resource))]
+		change.DeleteWaits = needed[state.On(change.Addr.Instance.Declaration())]
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -30,7 +30,7 @@ func namesOf(c *plan.Change) []remoteName {
 
 func idOf(object cty.Value) string {
 	bare, _ := objchange.Unmark(object)
-	return job.ObjectID(bare)
+	return calls.ObjectID(bare)
 }
 
 // guardImports refuses a plan that deletes at one address the object that it imports at another.
@@ -97,13 +97,13 @@ func (p *planner) refuseImport(to addrs.Object, through addrs.ProviderConfig, ol
 }
 
 // warnIfTracked speaks up when the import command gives an object a second address.
-func (p *planner) warnIfTracked(s *job.Subject, imported *holding) {
+func (p *planner) warnIfTracked(s *calls.Subject, imported *storedObject) {
 	id := idOf(imported.object.State)
-	for _, h := range p.holdings {
+	for _, o := range p.objects {
 		var attributes struct{ ID string }
-		if id != "" && h.addr.Instance.Resource.Type == s.TypeName() && h.provider == s.Provider &&
-			json.Unmarshal(h.stored.Attributes, &attributes) == nil && attributes.ID == id {
-			s.OK(diag.Warnf(diag.Pos{}, "%s has the same ID; if it is the same object, deleting either destroys both", h.addr).
+		if id != "" && o.addr.Instance.Resource.Type == s.TypeName() && o.provider == s.Provider &&
+			json.Unmarshal(o.stored.Attributes, &attributes) == nil && attributes.ID == id {
+			s.OK(diag.Warnf(diag.Pos{}, "%s has the same ID; if it is the same object, deleting either destroys both", o.addr).
 				Mend("Drop the address that you do not want with state rm."))
 			return
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
@@ -24,7 +25,7 @@ import (
 func compareImports(a, b *program.Import) int { return a.To.Key.Compare(b.To.Key) }
 
 func (p *planner) importOf(addr addrs.Instance) *program.Import {
-	declared := p.imports[addr.Resource]
+	declared := p.imports[addr.Declaration()]
 	if len(declared) == 0 {
 		return nil
 	}
@@ -66,10 +67,10 @@ func noSuchInstance(addr addrs.Instance) diag.Diagnostic {
 		Mend("Declare the resource first, and check the address and its key.")
 }
 
-// planImport adds the object that a declaration names to the holdings. The result is nil after an error.
-func (p *planner) planImport(ctx context.Context, s *job.Subject, declared *program.Import, c job.Configuration,
+// planImport adds the object that a declaration names to the objects. The result is nil after an error.
+func (p *planner) planImport(ctx context.Context, s *calls.Subject, declared *program.Import, c calls.Configuration,
 	task *schedule.Task,
-) (*holding, *plan.Import) {
+) (*storedObject, *plan.Import) {
 	marked, _ := p.Evaluator.Scope(p.table).Value(naming(declared)) // importsKnown has reported its problems.
 	p.Report.Conceal(marked)
 	request, problems := importRequest(s, declared, marked)
@@ -81,17 +82,17 @@ func (p *planner) planImport(ctx context.Context, s *job.Subject, declared *prog
 		shown = &plan.Import{ID: report.Hidden}
 	}
 	step := p.beginRead(s, cty.NilVal, task)
-	h := adopt(ctx, s, request, c.Sensitive)
-	if p.Report.EndStep(&step, h != nil); h != nil {
-		p.Report.Conceal(h.value())
+	o := adopt(ctx, s, request, c.Sensitive)
+	if p.Report.EndStep(&step, o != nil); o != nil {
+		p.Report.Conceal(o.value())
 		// Some objects, such as a password, are imported by their secret.
-		shown.ID = report.Strike(shown.ID, h.value())
-		p.note(func(*plan.Plan) { p.holdings = append(p.holdings, h) })
+		shown.ID = report.Strike(shown.ID, o.value())
+		p.note(func(*plan.Plan) { p.objects = append(p.objects, o) })
 	}
-	return h, shown
+	return o, shown
 }
 
-func importRequest(s *job.Subject, declared *program.Import, marked cty.Value) (provider.ImportRequest, diag.List) {
+func importRequest(s *calls.Subject, declared *program.Import, marked cty.Value) (provider.ImportRequest, diag.List) {
 	request := provider.ImportRequest{TypeName: s.TypeName()}
 	value, _ := marked.UnmarkDeep()
 	if declared.ID != nil {
@@ -131,7 +132,7 @@ func importRequest(s *job.Subject, declared *program.Import, marked cty.Value) (
 }
 
 // adopt imports and reads one object. The result is nil after an error.
-func adopt(ctx context.Context, s *job.Subject, request provider.ImportRequest, sensitive []cty.Path) *holding {
+func adopt(ctx context.Context, s *calls.Subject, request provider.ImportRequest, sensitive []cty.Path) *storedObject {
 	imported, problems := s.Client.Import(ctx, request)
 	if !s.Answered(ctx, problems) {
 		return nil
@@ -158,16 +159,16 @@ func adopt(ctx context.Context, s *job.Subject, request provider.ImportRequest, 
 	if !ok {
 		return nil
 	}
-	return &holding{addr: s.Addr, stored: stored, resource: s.Resource, provider: s.Provider, object: object, loaded: true}
+	return &storedObject{addr: s.Addr, stored: stored, resource: s.Resource, provider: s.Provider, object: object, loaded: true}
 }
 
 // Import finds an existing object for a declared instance, with its provider configured
 // from the state. It returns what to store, or nil if the job has errors to report.
 func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Instance, id string) *state.Object {
-	// Taking stock first shows the addresses that pending moves will fill.
+	// Matching the state first shows the addresses that pending moves will fill.
 	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
-	p.takeStock(ctx)
-	r := j.Config.ByAddr[to.Resource]
+	p.matchStored(ctx)
+	r := j.Config.ByAddr[to.Declaration()]
 	switch {
 	case r == nil || r.Addr.Mode != addrs.Managed:
 		j.Report.Add(noSuchInstance(to))
@@ -198,17 +199,17 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	if !ok {
 		return nil
 	}
-	h := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, j.Evaluator.Scope(table)))
-	if h == nil {
+	o := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, j.Evaluator.Scope(table)))
+	if o == nil {
 		return nil
 	}
-	p.warnIfTracked(s, h)
-	j.Stamp(h.stored, r)
-	return h.stored
+	p.warnIfTracked(s, o)
+	j.Stamp(o.stored, r)
+	return o.stored
 }
 
 // declaredSecrets lists the arguments of an instance that the program makes sensitive. Mistakes in them are left to the next plan.
-func declaredSecrets(s *job.Subject, scope eval.Scope) []cty.Path {
+func declaredSecrets(s *calls.Subject, scope eval.Scope) []cty.Path {
 	instances, _, _ := scope.Expand(s.Resource)
 	instance := eval.Instance{}
 	if i := slices.Index(keysOf(instances), s.Addr.Instance.Key); i >= 0 {

@@ -9,53 +9,53 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // planManaged decides what happens to one instance of a managed resource.
-func (p *planner) planManaged(ctx context.Context, s *job.Subject, c job.Configuration, task *schedule.Task) (*plan.Change, bool) {
+func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Configuration, task *schedule.Task) (*plan.Change, bool) {
 	change := &plan.Change{Addr: s.Addr, Provider: s.Provider.Addr, Schema: s.Schema, Before: s.Null()}
-	h := p.nodes[s.Resource.Node.Index].current(s.Addr.Instance)
-	if declared := p.importOf(s.Addr.Instance); h == nil && declared != nil {
-		if h, change.Import = p.planImport(ctx, s, declared, c, task); h == nil {
+	o := p.nodes[s.Resource.Node.Index].current(s.Addr.Instance)
+	if declared := p.importOf(s.Addr.Instance); o == nil && declared != nil {
+		if o, change.Import = p.planImport(ctx, s, declared, c, task); o == nil {
 			return nil, false
 		}
 	}
 	switch {
-	case h == nil || h.stored == nil:
+	case o == nil || o.stored == nil:
 		change.Action = plan.Create
 		return change, planCreate(ctx, s, c, change, nil)
-	case !h.loaded:
+	case !o.loaded:
 		return nil, false
 	}
-	h.planned = true
-	change.MovedFrom, change.Before, change.BeforeIdentity = h.movedFrom, h.value(), h.object.Identity
-	if h.stored.Tainted {
+	o.planned = true
+	change.MovedFrom, change.Before, change.BeforeIdentity = o.movedFrom, o.value(), o.object.Identity
+	if o.stored.Tainted {
 		change.Reason = plan.ReplaceBecauseTainted
-		return change, p.planReplace(ctx, s, c, h, change, nil)
+		return change, p.planReplace(ctx, s, c, o, change, nil)
 	}
-	proposal, ok := s.Propose(ctx, h.object, h.stored.SensitivePaths, c)
+	proposal, ok := s.Propose(ctx, o.object, o.stored.SensitivePaths, c)
 	if !ok {
 		return nil, false
 	}
 	change.ReplacePaths = proposal.ReplacePaths
 	if change.Reason = p.reasonToReplace(s, proposal); change.Reason != "" {
-		return change, p.planReplace(ctx, s, c, h, change, proposal.Private)
+		return change, p.planReplace(ctx, s, c, o, change, proposal.Private)
 	}
 	change.Action, change.After, change.AfterIdentity = plan.Update, s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
-	if _, secrets := objchange.Unmark(change.After); objchange.Equal(h.object.State, proposal.State) && objchange.SamePaths(secrets, h.stored.SensitivePaths) {
+	if _, secrets := objchange.Unmark(change.After); objchange.Equal(o.object.State, proposal.State) && objchange.SamePaths(secrets, o.stored.SensitivePaths) {
 		change.Action, change.After, change.AfterIdentity = plan.NoOp, change.Before, change.BeforeIdentity
-		stamped := *h.stored
-		if p.Stamp(&stamped, s.Resource); !stamped.Equal(h.stored) {
-			h.stored = &stamped
+		stamped := *o.stored
+		if p.Stamp(&stamped, s.Resource); !stamped.Equal(o.stored) {
+			o.stored = &stamped
 		}
 	}
 	return change, true
 }
 
-func planCreate(ctx context.Context, s *job.Subject, c job.Configuration, change *plan.Change, private []byte) bool {
+func planCreate(ctx context.Context, s *calls.Subject, c calls.Configuration, change *plan.Change, private []byte) bool {
 	proposal, ok := s.Propose(ctx, provider.Object{State: s.Null(), Private: private}, nil, c)
 	if ok {
 		change.After, change.AfterIdentity = s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
@@ -63,9 +63,9 @@ func planCreate(ctx context.Context, s *job.Subject, c job.Configuration, change
 	return ok
 }
 
-func (p *planner) planReplace(ctx context.Context, s *job.Subject, c job.Configuration, h *holding, change *plan.Change, private []byte) bool {
-	switch change.Private = h.object.Private; {
-	case h.stored.SkipDestroy:
+func (p *planner) planReplace(ctx context.Context, s *calls.Subject, c calls.Configuration, o *storedObject, change *plan.Change, private []byte) bool {
+	switch change.Private = o.object.Private; {
+	case o.stored.SkipDestroy:
 		change.Action = plan.CreateThenForget
 	case s.Resource.Lifecycle.PreventDestroy:
 		return s.OK(diag.Errorf(diag.Pos{}, "the plan would replace this object%s, but it has PreventDestroy", cause(change)).
@@ -91,7 +91,7 @@ func cause(change *plan.Change) string {
 	}
 }
 
-func (p *planner) reasonToReplace(s *job.Subject, proposal job.Proposal) plan.Reason {
+func (p *planner) reasonToReplace(s *calls.Subject, proposal calls.Proposal) plan.Reason {
 	switch {
 	case slices.ContainsFunc(s.Resource.Lifecycle.ReplaceTriggeredBy, p.fires):
 		return plan.ReplaceByTriggers
@@ -106,7 +106,7 @@ func (p *planner) reasonToReplace(s *job.Subject, proposal job.Proposal) plan.Re
 
 // fires looks at the changes of earlier rounds too.
 func (p *planner) fires(trigger program.Trigger) bool {
-	n := &p.nodes[p.Config.ByAddr[trigger.Target.Resource].Node.Index]
+	n := &p.nodes[p.Config.ByAddr[trigger.Target.Resource.Declaration()].Node.Index]
 	changes := n.changes
 	if key := trigger.Target.Key; key != addrs.NoKey {
 		place, found := n.instances.Find(key)

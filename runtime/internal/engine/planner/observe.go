@@ -16,18 +16,18 @@ import (
 )
 
 // observe evaluates the program against the objects as they are, not as they
-// will be. It loads the holdings, visits the selected nodes, configures the
+// will be. It loads the objects, visits the selected nodes, configures the
 // providers, and does whatever else those need.
-func (p *planner) observe(ctx context.Context, selected []bool, load []*holding, providers ...*job.Provider) *values.Table {
+func (p *planner) observe(ctx context.Context, selected []bool, load []*storedObject, providers ...*job.Provider) *values.Table {
 	w := walk{selected: selected, used: make([]bool, len(p.Providers))}
-	listed := make(map[*holding]bool, len(load))
-	add := func(h *holding) {
-		if !listed[h] && !h.loaded {
-			listed[h], w.load, w.used[h.provider.Index] = true, append(w.load, h), true
+	listed := make(map[*storedObject]bool, len(load))
+	add := func(o *storedObject) {
+		if !listed[o] && !o.loaded {
+			listed[o], w.load, w.used[o.provider.Index] = true, append(w.load, o), true
 		}
 	}
-	for _, h := range load {
-		add(h)
+	for _, o := range load {
+		add(o)
 	}
 	for _, provider := range providers {
 		w.used[provider.Index] = true
@@ -72,34 +72,32 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*holding,
 }
 
 // selectNeeds leaves out the arguments of managed resources, whose values come from the state.
-func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*holding)) {
-	held := p.nodes[n.Index].held
+func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*storedObject)) {
+	objects := p.nodes[n.Index].objects
 	managed := n.Kind == program.ResourceNode && n.Resource.Addr.Mode == addrs.Managed
 	for _, edge := range n.Edges {
-		if !managed || edge.Kind == program.ProviderEdge || len(held) == 0 && repeats(edge) {
+		if !managed || edge.Kind == program.ProviderEdge || len(objects) == 0 && repeats(edge) {
 			w.selected[edge.To.Index] = true
 		}
 	}
 	if n.Kind == program.ResourceNode && !managed {
 		w.used[p.ProviderOf(n.Resource).Index] = true
 	}
-	for _, h := range held {
-		if p.Mode != plan.RefreshOnly || p.covers(h.addr.Instance) {
-			load(h)
+	for _, o := range objects {
+		if p.Mode != plan.RefreshOnly || p.covers(o.addr.Instance) {
+			load(o)
 		}
 	}
 }
 
-func repeats(edge program.Edge) bool {
-	return edge.Attribute == "for_each" || edge.Attribute == "count"
-}
+func repeats(edge program.Edge) bool { return edge.Role == program.ForKeys }
 
 // observeResource gives a resource the instances that it has in the state, or else unknown ones for those that it declares.
 func (p *planner) observeResource(r *program.Resource, table *values.Table) *expansion {
 	stored := &values.Instances{}
-	for _, h := range p.nodes[r.Node.Index].held {
-		if key := h.addr.Instance.Key; h.loaded && h.stored != nil && h.addr.Deposed == "" && key.Kind == values.KeyKind(r) {
-			stored.Keys, stored.Values = append(stored.Keys, key), append(stored.Values, h.value())
+	for _, o := range p.nodes[r.Node.Index].objects {
+		if key := o.addr.Instance.Key; o.loaded && o.stored != nil && o.addr.Deposed == "" && key.Kind == values.KeyKind(r) {
+			stored.Keys, stored.Values = append(stored.Keys, key), append(stored.Values, o.value())
 		}
 	}
 	if len(stored.Keys) > 0 {
@@ -120,7 +118,7 @@ func (p *planner) observeData(ctx context.Context, r *program.Resource, e *expan
 	if !p.connections[provider.Index].ready {
 		return
 	}
-	s, ok := p.subject(r.Addr.Instance(instance.Key).Current(), provider)
+	s, ok := p.subject(r.Addr.Unkeyed().Instance(instance.Key).Current(), provider)
 	if !ok {
 		return
 	}
@@ -138,11 +136,11 @@ func (p *planner) observeData(ctx context.Context, r *program.Resource, e *expan
 }
 
 // reportStranded names the objects that cannot be reached, because their provider's settings come from objects that are gone.
-func (p *planner) reportStranded(provider *job.Provider, wanted []*holding) {
+func (p *planner) reportStranded(provider *job.Provider, wanted []*storedObject) {
 	var stranded []string
-	for _, h := range wanted {
-		if h.provider == provider {
-			stranded = append(stranded, h.addr.Instance.String())
+	for _, o := range wanted {
+		if o.provider == provider {
+			stranded = append(stranded, o.addr.Instance.String())
 		}
 	}
 	if len(stranded) == 0 {
@@ -162,19 +160,19 @@ func mayHave(scope eval.Scope, r *program.Resource, key addrs.Key) bool {
 // planRefresh brings the state and the outputs up to date with the objects.
 func (p *planner) planRefresh(ctx context.Context) {
 	selected := p.selectNodes()
-	var load []*holding
-	for _, h := range p.holdings {
-		if p.covers(h.addr.Instance) && p.reachable(h) {
-			load = append(load, h)
+	var load []*storedObject
+	for _, o := range p.objects {
+		if p.covers(o.addr.Instance) && p.reachable(o) {
+			load = append(load, o)
 		}
 	}
 	p.observe(ctx, selected, load)
-	for _, h := range load {
-		if h.resource != nil && h.stored != nil && h.addr.Deposed == "" {
+	for _, o := range load {
+		if o.resource != nil && o.stored != nil && o.addr.Deposed == "" {
 			// Only an apply lifts the protection.
-			protected := h.stored.PreventDestroy
-			h.stored = p.Restamp(h.stored, h.resource)
-			h.stored.PreventDestroy = h.stored.PreventDestroy || protected
+			protected := o.stored.PreventDestroy
+			o.stored = p.Restamp(o.stored, o.resource)
+			o.stored.PreventDestroy = o.stored.PreventDestroy || protected
 		}
 	}
 	p.dropOutputs()

@@ -3,8 +3,8 @@ package planner
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -42,7 +42,7 @@ func shown(output *state.Output) cty.Value {
 	case output == nil:
 		return absent
 	case output.Sensitive:
-		return output.Value.Mark(expr.Sensitive)
+		return output.Value.Mark(marks.Sensitive)
 	default:
 		return output.Value
 	}

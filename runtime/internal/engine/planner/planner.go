@@ -15,6 +15,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -49,12 +50,12 @@ type planner struct {
 
 	targets, forgotten targetSet
 	replace            map[addrs.Instance]bool
-	imports            map[addrs.Resource][]*program.Import
+	imports            map[addrs.Declaration][]*program.Import
 
 	// nodes is by index in the graph, and connections by Provider.Index.
 	nodes       []node
 	connections []connection
-	holdings    []*holding
+	objects     []*storedObject
 	table       *values.Table
 
 	// mu guards plan while tasks run.
@@ -66,7 +67,7 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 	p := &planner{
 		Job: j, Request: request, earlier: earlier, table: j.NewTable(),
 		targets: newTargetSet(request.Targets), forgotten: forgotten(j.Config),
-		replace: map[addrs.Instance]bool{}, imports: map[addrs.Resource][]*program.Import{},
+		replace: map[addrs.Instance]bool{}, imports: map[addrs.Declaration][]*program.Import{},
 		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
 		plan: &plan.Plan{
 			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Variables: j.Variables,
@@ -78,7 +79,7 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 		p.replace[addr] = true
 	}
 	for i, declared := range j.Config.Imports {
-		p.imports[declared.To.Resource] = append(p.imports[declared.To.Resource], &j.Config.Imports[i])
+		p.imports[declared.To.Declaration()] = append(p.imports[declared.To.Declaration()], &j.Config.Imports[i])
 	}
 	for _, declared := range p.imports {
 		slices.SortFunc(declared, compareImports)
@@ -93,7 +94,7 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 	j.Report.StartPhase(plan.Planning, p.plan.Round, 0)
 	defer j.Report.EndPhase()
 
-	stages := []func(context.Context){p.checkDependencies, p.takeStock}
+	stages := []func(context.Context){p.checkDependencies, p.matchStored}
 	switch request.Mode {
 	case plan.Normal:
 		stages = append(stages, p.planProgram, p.planRemovals, p.guardImports, p.checkDeferrals)
@@ -140,8 +141,8 @@ func (p *planner) note(edit func(*plan.Plan)) {
 }
 
 // subject also keeps the object's schema for the plan.
-func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*job.Subject, bool) {
-	s, ok := p.Subject(addr, provider, p.connections[provider.Index].client)
+func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*calls.Subject, bool) {
+	s, ok := calls.About(p.Job, addr, provider, p.connections[provider.Index].client)
 	if ok {
 		p.note(func(round *plan.Plan) { round.Schemas[plan.TypeOf(addr.Instance.Resource, provider.Addr)] = s.Schema })
 	}
@@ -150,10 +151,10 @@ func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*job.Subje
 
 func (p *planner) assemble(context.Context) {
 	round := p.plan
-	for _, h := range p.holdings {
-		round.State.Apply(state.Put(h.addr, h.stored))
-		if h.movedFrom != (addrs.Instance{}) && !h.planned && h.stored != nil {
-			p.show(h, plan.NoOp)
+	for _, o := range p.objects {
+		round.State.Apply(state.Put(o.addr, o.stored))
+		if o.movedFrom != (addrs.Instance{}) && !o.planned && o.stored != nil {
+			p.show(o, plan.NoOp)
 		}
 	}
 	byAddress := func(a, b *plan.Change) int { return a.Addr.Compare(b.Addr) }

@@ -16,8 +16,8 @@ import (
 
 // node is what this round has found out about one node of the graph.
 type node struct {
-	// held lists the stored objects of a managed resource, in order.
-	held []*holding
+	// objects lists the stored objects of a managed resource, in order.
+	objects []*storedObject
 	// whole tells that a target needs it with all of its instances.
 	whole bool
 	// settled tells that it is planned, in this round or an earlier one.
@@ -25,10 +25,10 @@ type node struct {
 	// deferred and failed pass on to whatever depends on it.
 	deferred bool
 	failed   atomic.Bool
-	// pending tells that it changes in this round, and behind that a managed resource which it depends on does.
-	pending  atomic.Bool
-	behind   bool
-	waitsFor []addrs.Resource
+	// pending tells that it changes in this round, and upstreamPending that a managed resource which it depends on does.
+	pending         atomic.Bool
+	upstreamPending bool
+	waitsFor        []addrs.Declaration
 
 	// instances is nil while the keys are not known. changes is in its order, and may have gaps.
 	instances *values.Instances
@@ -54,9 +54,9 @@ func (n *node) drops(key addrs.Key) bool {
 }
 
 // current returns the stored object of an instance, or nil.
-func (n *node) current(addr addrs.Instance) *holding {
-	if i, found := slices.BinarySearchFunc(n.held, &holding{addr: addr.Current()}, compareHoldings); found {
-		return n.held[i]
+func (n *node) current(addr addrs.Instance) *storedObject {
+	if i, found := slices.BinarySearchFunc(n.objects, &storedObject{addr: addr.Current()}, compareObjects); found {
+		return n.objects[i]
 	}
 	return nil
 }
@@ -74,10 +74,10 @@ func (p *planner) planProgram(ctx context.Context) {
 			w.used[p.ProviderOf(r).Index] = true
 		}
 	}
-	for _, h := range p.holdings {
-		unsettled := h.resource != nil && !p.nodes[h.resource.Node.Index].settled
-		if p.covers(h.addr.Instance) && (unsettled || p.unwanted(h) && p.reachable(h)) {
-			w.load = append(w.load, h)
+	for _, o := range p.objects {
+		unsettled := o.resource != nil && !p.nodes[o.resource.Node.Index].settled
+		if p.covers(o.addr.Instance) && (unsettled || p.unwanted(o) && p.reachable(o)) {
+			w.load = append(w.load, o)
 		}
 	}
 	w.provider = func(provider *job.Provider) {
@@ -104,7 +104,7 @@ func (p *planner) planProgram(ctx context.Context) {
 	}
 	p.dropOutputs()
 	p.dropData(func(addr addrs.Instance) bool {
-		r := p.Config.ByAddr[addr.Resource]
+		r := p.Config.ByAddr[addr.Declaration()]
 		return p.covers(addr) && (r == nil || p.nodes[r.Node.Index].drops(addr.Key))
 	})
 	p.warnOfIdleReplacements()
@@ -116,7 +116,7 @@ func (p *planner) inherit(at *program.Node) {
 	for _, edge := range at.Edges {
 		other := &p.nodes[edge.To.Index]
 		n.deferred = n.deferred || other.deferred
-		n.behind = n.behind || other.behind || p.changing(edge.To)
+		n.upstreamPending = n.upstreamPending || other.upstreamPending || p.changing(edge.To)
 		if other.failed.Load() {
 			n.failed.Store(true)
 		}
@@ -168,13 +168,13 @@ func (p *planner) planResource(ctx context.Context, r *program.Resource, task *s
 	if n.settled || known && len(instances) == 0 {
 		p.table.Set(r, n.instances)
 	}
-	if slices.ContainsFunc(n.held, func(h *holding) bool { return h.stored != nil && n.drops(h.addr.Instance.Key) }) {
+	if slices.ContainsFunc(n.objects, func(o *storedObject) bool { return o.stored != nil && n.drops(o.addr.Instance.Key) }) {
 		n.pending.Store(true)
 	}
 	n.expansion = &expansion{scope, instances, !n.settled}
 	switch {
 	case !known:
-		p.validate(ctx, r.Addr.Instance(addrs.NoKey), p.Evaluator.Scope(eval.Unknowns{}))
+		p.validate(ctx, r.Addr.Unkeyed().Instance(addrs.NoKey), p.Evaluator.Scope(eval.Unknowns{}))
 	case len(instances) == 1:
 		p.planInstance(ctx, r, 0, task)
 		n.expansion = nil
@@ -193,7 +193,7 @@ func keysOf(instances []eval.Instance) []addrs.Key {
 
 // validate finds the mistakes of a resource that cannot be planned, before anything changes.
 func (p *planner) validate(ctx context.Context, addr addrs.Instance, scope eval.Scope) {
-	provider := p.ProviderOf(p.Config.ByAddr[addr.Resource])
+	provider := p.ProviderOf(p.Config.ByAddr[addr.Declaration()])
 	if p.connections[provider.Index].client == nil {
 		return
 	}
@@ -207,7 +207,7 @@ func (p *planner) validate(ctx context.Context, addr addrs.Instance, scope eval.
 func (p *planner) planInstance(ctx context.Context, r *program.Resource, place int, task *schedule.Task) {
 	n := &p.nodes[r.Node.Index]
 	instance := n.expansion.instances[place]
-	addr, scope := r.Addr.Instance(instance.Key), n.expansion.scope.Instance(instance)
+	addr, scope := r.Addr.Unkeyed().Instance(instance.Key), n.expansion.scope.Instance(instance)
 	switch {
 	case !p.covers(addr):
 	case n.expansion.validateOnly:
@@ -220,7 +220,7 @@ func (p *planner) planInstance(ctx context.Context, r *program.Resource, place i
 // planChecked plans one instance between its preconditions and its postconditions.
 func (p *planner) planChecked(ctx context.Context, r *program.Resource, place int, scope eval.Scope, task *schedule.Task) bool {
 	n := &p.nodes[r.Node.Index]
-	s, ok := p.subject(r.Addr.Instance(n.instances.Keys[place]).Current(), p.ProviderOf(r))
+	s, ok := p.subject(r.Addr.Unkeyed().Instance(n.instances.Keys[place]).Current(), p.ProviderOf(r))
 	if !ok {
 		return false
 	}

@@ -8,50 +8,50 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // load upgrades and refreshes an object, if its provider is ready.
-func (p *planner) load(ctx context.Context, h *holding, task *schedule.Task) {
-	if h.loaded || !p.connections[h.provider.Index].ready {
+func (p *planner) load(ctx context.Context, o *storedObject, task *schedule.Task) {
+	if o.loaded || !p.connections[o.provider.Index].ready {
 		return
 	}
-	s, ok := p.subject(h.addr, h.provider)
+	s, ok := p.subject(o.addr, o.provider)
 	if !ok {
 		return
 	}
-	object, ok := s.Upgrade(ctx, h.stored)
+	object, ok := s.Upgrade(ctx, o.stored)
 	if !ok {
 		return
 	}
-	marked := s.Mark(object.State, h.stored.SensitivePaths)
+	marked := s.Mark(object.State, o.stored.SensitivePaths)
 	p.Report.Conceal(marked)
-	if !p.SkipRefresh || p.changedProvider(h) {
-		if object, marked, ok = p.refresh(ctx, s, h, object, marked, task); !ok {
+	if !p.SkipRefresh || p.changedProvider(o) {
+		if object, marked, ok = p.refresh(ctx, s, o, object, marked, task); !ok {
 			return
 		}
 	}
 	if object.State.IsNull() {
-		h.stored, h.loaded = nil, true
-	} else if stored, ok := s.Encode(h.stored, object, marked); ok {
-		if !stored.Equal(h.stored) {
-			h.stored = stored
+		o.stored, o.loaded = nil, true
+	} else if stored, ok := s.Encode(o.stored, object, marked); ok {
+		if !stored.Equal(o.stored) {
+			o.stored = stored
 		}
-		h.object, h.loaded = object, true
+		o.object, o.loaded = object, true
 	}
 }
 
 // changedProvider reports whether an object waited for its provider's new settings, under which it may not exist.
-func (p *planner) changedProvider(h *holding) bool {
-	if h.resource == nil || p.earlier.nodes == nil {
+func (p *planner) changedProvider(o *storedObject) bool {
+	if o.resource == nil || p.earlier.nodes == nil {
 		return false
 	}
-	return p.earlier.nodes[h.resource.Provider.Node.Index].deferred
+	return p.earlier.nodes[o.resource.Provider.Node.Index].deferred
 }
 
-func (p *planner) refresh(ctx context.Context, s *job.Subject, h *holding, stored provider.Object, before cty.Value,
+func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject, stored provider.Object, before cty.Value,
 	task *schedule.Task,
 ) (provider.Object, cty.Value, bool) {
 	step := p.beginRead(s, before, task)
@@ -61,35 +61,35 @@ func (p *planner) refresh(ctx context.Context, s *job.Subject, h *holding, store
 		object.State = stored.State
 		return object, before, ok
 	}
-	after := s.Mark(object.State, h.stored.SensitivePaths)
+	after := s.Mark(object.State, o.stored.SensitivePaths)
 	p.Report.Conceal(after)
 	drift := &plan.Change{
-		Addr: h.addr, MovedFrom: h.movedFrom, Provider: h.provider.Addr, Schema: s.Schema, Action: plan.Update, Before: before, After: after,
+		Addr: o.addr, MovedFrom: o.movedFrom, Provider: o.provider.Addr, Schema: s.Schema, Action: plan.Update, Before: before, After: after,
 	}
 	if object.State.IsNull() {
 		drift.Action = plan.Delete
-		warnIfMisdirected(s, h)
+		warnIfMisdirected(s, o)
 	}
-	if h.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
+	if o.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
 		p.note(func(round *plan.Plan) { round.Drift = append(round.Drift, drift) })
 	}
 	return object, after, true
 }
 
 // warnIfMisdirected speaks up when an object may only seem gone, because the provider now looks somewhere else.
-func warnIfMisdirected(s *job.Subject, h *holding) {
+func warnIfMisdirected(s *calls.Subject, o *storedObject) {
 	const untracked = "If it still exists, applying leaves it untracked. "
-	switch old := h.stored.Provider; {
-	case old.Alias != h.provider.Addr.Alias:
-		s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", h.provider.Addr, old).
+	switch old := o.stored.Provider; {
+	case old.Alias != o.provider.Addr.Alias:
+		s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", o.provider.Addr, old).
 			Mend(untracked+"To delete it, destroy it through %s first.", old))
-	case h.resource == nil && !h.provider.Config.Declared && len(s.Client.Schema().Provider.Attributes) > 0:
+	case o.resource == nil && !o.provider.Config.Declared && len(s.Client.Schema().Provider.Attributes) > 0:
 		s.OK(diag.Warnf(diag.Pos{}, "provider %s, which the program does not configure, does not find the object", old).
 			Mend(untracked + "If the program used to configure the provider, keep that until its objects are deleted."))
 	}
 }
 
-func (p *planner) beginRead(s *job.Subject, value cty.Value, task *schedule.Task) plan.Step {
+func (p *planner) beginRead(s *calls.Subject, value cty.Value, task *schedule.Task) plan.Step {
 	step := s.Step(plan.Read, value)
 	step.Ready = task.Ready
 	p.Report.Step(plan.StepStarted, &step)

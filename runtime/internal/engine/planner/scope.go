@@ -6,7 +6,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 )
 
 // targetSet answers at a cost that does not grow with the resources that it names.
@@ -56,7 +55,7 @@ func (p *planner) covers(i addrs.Instance) bool {
 	if p.targeted(i) {
 		return true
 	}
-	r := p.Config.ByAddr[i.Resource]
+	r := p.Config.ByAddr[i.Declaration()]
 	return r != nil && p.nodes[r.Node.Index].whole
 }
 
@@ -68,20 +67,20 @@ func (p *planner) selectNodes() []bool {
 	}
 	selected, needed := make([]bool, len(nodes)), make([]bool, len(nodes))
 	for _, r := range p.Config.Resources {
-		if selected[r.Node.Index] = p.targets.touches(r.Addr); selected[r.Node.Index] {
+		if selected[r.Node.Index] = p.targets.touches(r.Addr.Unkeyed()); selected[r.Node.Index] {
 			for _, edge := range r.Node.Edges {
 				needed[edge.To.Index] = true
 			}
 		}
 	}
-	for _, h := range p.holdings {
-		if p.targeted(h.addr.Instance) && h.provider != nil && h.provider.Config.Node != nil {
-			needed[h.provider.Config.Node.Index] = true
+	for _, o := range p.objects {
+		if p.targeted(o.addr.Instance) && o.provider != nil && o.provider.Config.Node != nil {
+			needed[o.provider.Config.Node.Index] = true
 		}
 	}
-	job.AddDependencies(p.Config, needed)
-	partial := job.WithDependents(p.Config, func(n *program.Node) bool {
-		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.contains(n.Resource.Addr.Instance(addrs.NoKey))
+	p.Config.AddDependencies(needed)
+	partial := p.Config.WithDependents(func(n *program.Node) bool {
+		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.contains(n.Resource.Addr.Unkeyed().Instance(addrs.NoKey))
 	})
 	for i, n := range nodes {
 		p.nodes[i].whole = needed[i]
@@ -94,9 +93,9 @@ func (p *planner) selectNodes() []bool {
 func (p *planner) warnOfIdleTargets() {
 	for _, target := range p.Targets {
 		one := newTargetSet([]addrs.Target{target})
-		if p.Config.ByAddr[target.Resource] == nil &&
-			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
-			!slices.ContainsFunc(p.holdings, func(h *holding) bool { return target.Contains(h.addr.Instance) }) {
+		if p.Config.ByAddr[target.Resource.Declaration()] == nil &&
+			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr.Unkeyed()) }) &&
+			!slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) }) {
 			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
 		}
 	}
@@ -105,7 +104,7 @@ func (p *planner) warnOfIdleTargets() {
 // warnOfIdleReplacements does the same once the instances are known.
 func (p *planner) warnOfIdleReplacements() {
 	for _, addr := range p.Replace {
-		r := p.Config.ByAddr[addr.Resource]
+		r := p.Config.ByAddr[addr.Declaration()]
 		if r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.nodes[r.Node.Index].drops(addr.Key) {
 			p.Report.Add(diag.Warnf(diag.Pos{}, "%s is not replaced: the plan has no such instance", addr).
 				Mend("Name one instance of a managed resource, with its key if it has one."))

@@ -55,7 +55,7 @@ type walk struct {
 	// used is by provider. The others are never started.
 	used []bool
 	// load is read as soon as its providers are ready, whatever else the objects depend on.
-	load []*holding
+	load []*storedObject
 
 	provider func(*job.Provider)
 	// node gets every other kind of node.
@@ -73,8 +73,8 @@ func (p *planner) walk(ctx context.Context, w walk) {
 			}
 		}
 	}
-	for _, h := range w.load {
-		w.used[h.provider.Index] = true
+	for _, o := range w.load {
+		w.used[o.provider.Index] = true
 	}
 	for _, provider := range p.Providers {
 		id := graph.Add(schedule.Background)
@@ -88,11 +88,11 @@ func (p *planner) walk(ctx context.Context, w walk) {
 			p.Pool.Warm(provider.Addr)
 		}
 	}
-	for _, h := range w.load {
+	for _, o := range w.load {
 		id := graph.Add(schedule.Step)
-		graph.Order(schedule.ID(len(nodes)+h.provider.Index), id)
-		if h.resource != nil {
-			graph.Order(id, schedule.ID(h.resource.Node.Index))
+		graph.Order(schedule.ID(len(nodes)+o.provider.Index), id)
+		if o.resource != nil {
+			graph.Order(id, schedule.ID(o.resource.Node.Index))
 		}
 	}
 	err := p.Run(ctx, &graph, func(task *schedule.Task) bool {

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 )
 
@@ -21,7 +21,7 @@ func TestSecretsAreStruckOut(t *testing.T) {
 	} {
 		r := report.New(report.Listener{})
 		r.Add(diag.Diagnostic{Summary: c.message, Detail: c.message + " plain"})
-		r.Conceal(cty.ObjectVal(map[string]cty.Value{"secret": cty.StringVal(c.secret).Mark(expr.Sensitive), "other": cty.StringVal("plain")}))
+		r.Conceal(cty.ObjectVal(map[string]cty.Value{"secret": cty.StringVal(c.secret).Mark(marks.Sensitive), "other": cty.StringVal("plain")}))
 		assert.Equal(t, diag.List{{Summary: c.want, Detail: c.want + " plain"}}, r.Flush())
 	}
 }

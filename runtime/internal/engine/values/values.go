@@ -67,7 +67,7 @@ func (t *Table) Variable(name string) cty.Value { return t.variables[name] }
 
 // Instance implements eval.Values.
 func (t *Table) Instance(addr addrs.Instance) (cty.Value, bool) {
-	if instances := t.Of(t.config.ByAddr[addr.Resource]); instances != nil {
+	if instances := t.Of(t.config.ByAddr[addr.Declaration()]); instances != nil {
 		if i, found := instances.Find(addr.Key); found {
 			return instances.seen()[i], true
 		}
@@ -77,7 +77,7 @@ func (t *Table) Instance(addr addrs.Instance) (cty.Value, bool) {
 
 // Resource implements eval.Values.
 func (t *Table) Resource(addr addrs.Resource) cty.Value {
-	r := t.config.ByAddr[addr]
+	r := t.config.ByAddr[addr.Declaration()]
 	instances := t.Of(r)
 	switch kind := KeyKind(r); {
 	case instances == nil || kind == addrs.NoKeyKind && len(instances.Keys) == 0:

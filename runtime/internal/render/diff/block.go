@@ -9,7 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
@@ -116,7 +116,7 @@ func (p printer) attribute(m member, parent pair) pair {
 	if m.schema != nil && m.schema.Sensitive {
 		for _, side := range []*cty.Value{&change.before, &change.after} {
 			if present(*side) {
-				*side = side.Mark(expr.Sensitive)
+				*side = side.Mark(marks.Sensitive)
 			}
 		}
 	}

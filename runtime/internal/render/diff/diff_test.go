@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
@@ -28,7 +28,7 @@ func strs(texts ...string) []cty.Value {
 	return values
 }
 
-func secret(text string) cty.Value { return str(text).Mark(expr.Sensitive) }
+func secret(text string) cty.Value { return str(text).Mark(marks.Sensitive) }
 
 func printed(t *testing.T, o Object) string {
 	t.Helper()
@@ -145,7 +145,7 @@ func TestSecretsAreHiddenOnBothSides(t *testing.T) {
 		"copied into lines": {attrs{"a": secret("hunter2-hunter3"), "b": str("one\nhunter2-hunter3\n")}, attrs{"a": str("x"), "b": str("one\ntwo\n")}},
 		"changes shape":     {attrs{"a": list(secret("hunter2"))}, attrs{"a": cty.ObjectVal(attrs{"b": str("c")})}},
 		"becomes unknown":   {attrs{"a": list(secret("hunter2"))}, attrs{"a": cty.UnknownVal(cty.List(cty.String))}},
-		"key of secret map": {attrs{"a": cty.MapVal(attrs{"hunter2": str("v")}).Mark(expr.Sensitive)}, attrs{"a": cty.MapValEmpty(cty.String)}},
+		"key of secret map": {attrs{"a": cty.MapVal(attrs{"hunter2": str("v")}).Mark(marks.Sensitive)}, attrs{"a": cty.MapValEmpty(cty.String)}},
 	} {
 		text := update(t, c.before, c.after)
 		assert.NotContains(t, text, "hunter2", name)
@@ -156,7 +156,7 @@ func TestSecretsAreHiddenOnBothSides(t *testing.T) {
 // randomValue puts the word "hunter2" only below a mark.
 func randomValue(r *rand.Rand, depth int, marked bool) cty.Value {
 	if !marked && r.IntN(6) == 0 {
-		return randomValue(r, depth, true).Mark(expr.Sensitive)
+		return randomValue(r, depth, true).Mark(marks.Sensitive)
 	}
 	text := func() string {
 		if marked {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
@@ -35,11 +35,11 @@ func TestRefactoringsAndDeferredWork(t *testing.T) {
 			{Addr: instance("same").Current(), Before: object("5"), After: object("5")},
 		},
 		Deferred: []*plan.Deferred{
-			{Addr: instance("later").Resource, Reason: plan.InstancesUnknown, WaitsFor: []addrs.Resource{instance("new").Resource}},
-			{Addr: instance("next").Resource, Reason: plan.InstancesUnknown, WaitsFor: []addrs.Resource{instance("new").Resource}},
+			{Addr: instance("later").Declaration(), Reason: plan.InstancesUnknown, WaitsFor: []addrs.Declaration{instance("new").Declaration()}},
+			{Addr: instance("next").Declaration(), Reason: plan.InstancesUnknown, WaitsFor: []addrs.Declaration{instance("new").Declaration()}},
 		},
 		Outputs: []*plan.OutputChange{
-			{Name: "key", Action: plan.Update, Before: cty.StringVal("a").Mark(expr.Sensitive), After: cty.StringVal("b").Mark(expr.Sensitive)},
+			{Name: "key", Action: plan.Update, Before: cty.StringVal("a").Mark(marks.Sensitive), After: cty.StringVal("b").Mark(marks.Sensitive)},
 		},
 	}
 	assert.Equal(t, `Actions are shown with these symbols:

@@ -161,7 +161,7 @@ func deferredList(w *style.Writer, deferred []*plan.Deferred) {
 }
 
 // some names the first few resources and counts the rest.
-func some(resources []addrs.Resource) string {
+func some(resources []addrs.Declaration) string {
 	const most = 5
 	var names []string
 	for _, r := range resources[:min(len(resources), most)] {

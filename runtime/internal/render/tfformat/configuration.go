@@ -81,21 +81,21 @@ type configVariable struct {
 type describer struct {
 	program   *program.Config
 	blocks    map[string]hclsyntax.Blocks
-	schemas   map[addrs.Resource]*schema.Resource
+	schemas   map[addrs.Declaration]*schema.Resource
 	sources   map[string]addrs.Source
 	providers map[string]*providerConfig
 }
 
 func configurationOf(prog *program.Config, p *plan.Plan, prior *plan.Snapshot) (*configuration, error) {
 	d := describer{
-		program: prog, blocks: map[string]hclsyntax.Blocks{}, schemas: map[addrs.Resource]*schema.Resource{},
+		program: prog, blocks: map[string]hclsyntax.Blocks{}, schemas: map[addrs.Declaration]*schema.Resource{},
 		sources: map[string]addrs.Source{}, providers: map[string]*providerConfig{},
 	}
 	for _, o := range prior.Objects {
-		d.learn(o.Addr.Instance.Resource, o.Provider, o.Schema)
+		d.learn(o.Addr.Instance.Declaration(), o.Provider, o.Schema)
 	}
 	for _, c := range p.Changes {
-		d.learn(c.Addr.Instance.Resource, c.Provider, c.Schema)
+		d.learn(c.Addr.Instance.Declaration(), c.Provider, c.Schema)
 	}
 	for _, deferred := range p.Deferred {
 		d.learn(deferred.Addr, deferred.Provider, nil)
@@ -108,9 +108,11 @@ func configurationOf(prog *program.Config, p *plan.Plan, prior *plan.Snapshot) (
 }
 
 // kindOf is what the resources that share a schema have in common.
-func kindOf(r addrs.Resource) addrs.Resource { return addrs.Resource{Mode: r.Mode, Type: r.Type} }
+func kindOf(r addrs.Declaration) addrs.Declaration {
+	return addrs.Declaration{Mode: r.Mode, Type: r.Type}
+}
 
-func (d *describer) learn(r addrs.Resource, provider addrs.ProviderConfig, s *schema.Resource) {
+func (d *describer) learn(r addrs.Declaration, provider addrs.ProviderConfig, s *schema.Resource) {
 	d.sources[provider.Source.Type] = provider.Source
 	if s != nil {
 		d.schemas[kindOf(r)] = s
@@ -168,7 +170,7 @@ func textOf(attribute *hclsyntax.Attribute) string {
 	return text
 }
 
-func (d *describer) module(addr addrs.Module, dir string) *configModule {
+func (d *describer) module(addr addrs.Call, dir string) *configModule {
 	m := &configModule{Outputs: map[string]configOutput{}, ModuleCalls: map[string]moduleCall{}, Variables: map[string]configVariable{}}
 	for _, block := range d.blocks[dir] {
 		written := block.Body.Attributes
@@ -196,8 +198,8 @@ func (d *describer) module(addr addrs.Module, dir string) *configModule {
 	return m
 }
 
-func (d *describer) resource(in addrs.Module, block *hclsyntax.Block) configResource {
-	addr := addrs.Resource{Module: in, Type: block.Labels[0], Name: block.Labels[1]}
+func (d *describer) resource(in addrs.Call, block *hclsyntax.Block) configResource {
+	addr := addrs.Declaration{Module: in, Type: block.Labels[0], Name: block.Labels[1]}
 	if block.Type == "data" {
 		addr.Mode = addrs.Data
 	}

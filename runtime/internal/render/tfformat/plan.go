@@ -194,13 +194,13 @@ func deferredChanges(deferred []*plan.Deferred, prior *plan.Snapshot) []deferred
 	if len(deferred) == 0 {
 		return nil
 	}
-	stored := make(map[addrs.Resource]bool, len(prior.Objects))
+	stored := make(map[addrs.Declaration]bool, len(prior.Objects))
 	for _, o := range prior.Objects {
-		stored[o.Addr.Instance.Resource] = true
+		stored[o.Addr.Instance.Declaration()] = true
 	}
 	changes := make([]*plan.Change, len(deferred))
 	for i, d := range deferred {
-		c := &plan.Change{Addr: d.Addr.Instance(addrs.NoKey).Current(), Provider: d.Provider, Action: plan.Create, After: cty.DynamicVal}
+		c := &plan.Change{Addr: d.Addr.Unkeyed().Instance(addrs.NoKey).Current(), Provider: d.Provider, Action: plan.Create, After: cty.DynamicVal}
 		if d.Addr.Mode == addrs.Data {
 			c.Action = plan.Read
 		} else if stored[d.Addr] {

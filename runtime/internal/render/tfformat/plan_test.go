@@ -8,8 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -17,8 +16,8 @@ func TestAChangeMirrorsItsUnknownsAndSecrets(t *testing.T) {
 	unknown := cty.UnknownVal(cty.String)
 	after := cty.ObjectVal(map[string]cty.Value{
 		"id":    unknown,
-		"key":   cty.StringVal("\"ü\n").Mark(expr.Sensitive),
-		"list":  cty.ListVal([]cty.Value{cty.StringVal("a").Mark(expr.Sensitive), unknown}),
+		"key":   cty.StringVal("\"ü\n").Mark(marks.Sensitive),
+		"list":  cty.ListVal([]cty.Value{cty.StringVal("a").Mark(marks.Sensitive), unknown}),
 		"map":   cty.MapVal(map[string]cty.Value{"a": cty.StringVal("a"), "b": unknown}),
 		"later": cty.UnknownVal(cty.List(cty.String)),
 		"unset": cty.NullVal(cty.String),
@@ -42,15 +41,5 @@ func TestAChangeMirrorsItsUnknownsAndSecrets(t *testing.T) {
 func TestNumbersKeepEveryDigit(t *testing.T) {
 	for _, number := range []string{"0", "-7", "0.1", "9007199254740993", "123456789012345678901234567890"} {
 		assert.Equal(t, number, string(AppendValue(nil, cty.MustParseNumberVal(number))))
-	}
-}
-
-func TestModulesNestWhateverTheirKeysHold(t *testing.T) {
-	for module, parent := range map[addrs.Module]addrs.Module{
-		"module.a":                          addrs.Root,
-		"module.a[0].module.b":              "module.a[0]",
-		`module.a.module.b["x\".module.y"]`: "module.a",
-	} {
-		assert.Equal(t, parent, parentOf(module))
 	}
 }

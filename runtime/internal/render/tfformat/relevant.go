@@ -46,9 +46,9 @@ func relevantAttributes(prog *program.Config, p *plan.Plan) []relevantAttribute 
 }
 
 func (r *relevance) addChanged(p *plan.Plan) {
-	resources, outputs := map[addrs.Resource]bool{}, map[string]bool{}
+	resources, outputs := map[addrs.Declaration]bool{}, map[string]bool{}
 	for _, c := range p.Changes {
-		if addr := c.Addr.Instance.Resource; c.Action != plan.NoOp && !resources[addr] {
+		if addr := c.Addr.Instance.Declaration(); c.Action != plan.NoOp && !resources[addr] {
 			resources[addr] = true
 			r.follow(addr, "")
 		}
@@ -64,7 +64,7 @@ func (r *relevance) addChanged(p *plan.Plan) {
 }
 
 // follow queues what decides a resource's instances and one of its arguments, or all of them.
-func (r *relevance) follow(addr addrs.Resource, name string) {
+func (r *relevance) follow(addr addrs.Declaration, name string) {
 	resource := r.program.ByAddr[addr]
 	if resource == nil {
 		return
@@ -89,7 +89,7 @@ func (r *relevance) visit(e expr.Expr) bool {
 	if ref == nil {
 		return true
 	}
-	instance, name := ref.Resource.Instance(addrs.NoKey), ""
+	instance, name := ref.Resource.Unkeyed().Instance(addrs.NoKey), ""
 	if len(path) > 0 {
 		if step, ok := path[0].(cty.IndexStep); ok {
 			instance.Key, _ = addrs.KeyOf(step.Key)

@@ -129,7 +129,7 @@ func (v *values) module(addr addrs.Module) *module {
 	if m == nil {
 		m = &module{Address: addr}
 		v.modules[addr] = m
-		parent := v.module(parentOf(addr))
+		parent := v.module(addr.Parent())
 		parent.ChildModules = append(parent.ChildModules, m)
 	}
 	return m
@@ -139,20 +139,4 @@ func (v *values) sortModules() {
 	for _, m := range v.modules {
 		slices.SortFunc(m.ChildModules, func(a, b *module) int { return cmp.Compare(a.Address, b.Address) })
 	}
-}
-
-// parentOf drops the last two names of a module path, whose quoted keys may hold dots.
-func parentOf(addr addrs.Module) addrs.Module {
-	dots, quoted := []int{0}, false
-	for i := 0; i < len(addr); i++ {
-		switch c := addr[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == '.' && !quoted:
-			dots = append(dots, i)
-		}
-	}
-	return addr[:dots[max(0, len(dots)-2)]]
 }

@@ -42,7 +42,7 @@ func randomRun(t testing.TB, seed uint64, steps int) run {
 		} else {
 			object, deposed := statetest.Object(fmt.Sprint(step)), addr
 			deposed.Deposed = "0000000a"
-			object.Dependencies = state.NewDependencies([]state.Dependency{state.On(addr.Instance.Resource)}, sets[random.IntN(len(sets))])
+			object.Dependencies = state.NewDependencies([]state.Dependency{state.On(addr.Instance.Declaration())}, sets[random.IntN(len(sets))])
 			sets = append(sets, object.Dependencies)
 			changes := [][]state.Change{
 				nil,
@@ -182,7 +182,7 @@ func TestChainCostsTheSameForEachLink(t *testing.T) {
 		object.Dependencies = inherited
 		require.NoError(t, w.Commit(0, []state.Change{state.Put(addr, object)}))
 		require.Less(t, len(w.Take()), 600)
-		inherited = state.NewDependencies([]state.Dependency{state.On(addr.Instance.Resource)}, inherited)
+		inherited = state.NewDependencies([]state.Dependency{state.On(addr.Instance.Declaration())}, inherited)
 	}
 }
 

@@ -152,16 +152,16 @@ func (d *Decoder) Operation() (operation state.Operation) {
 var plainDependency = regexp.MustCompile(`^(?:((?:module\.[A-Za-z_][\w-]*\.)+))?(data\.)?([A-Za-z_][\w-]*)\.([A-Za-z_][\w-]*)$`)
 
 // parseDependency spares the usual address the cost of HCL's parser. Terraform 0.12 wrote instance keys.
-func parseDependency(text string) (addrs.Resource, error) {
+func parseDependency(text string) (addrs.Declaration, error) {
 	if match := plainDependency.FindStringSubmatch(text); match != nil && match[3] != "module" && match[3] != "data" {
-		r := addrs.Resource{Module: addrs.Module(strings.TrimSuffix(match[1], ".")), Type: match[3], Name: match[4]}
+		r := addrs.Declaration{Module: addrs.Call(strings.TrimSuffix(match[1], ".")), Type: match[3], Name: match[4]}
 		if match[2] != "" {
 			r.Mode = addrs.Data
 		}
 		return r, nil
 	}
 	instance, err := addrs.ParseInstance(text)
-	return instance.Resource, err
+	return instance.Declaration(), err
 }
 
 // provider is a provider configuration, or one instance of it.

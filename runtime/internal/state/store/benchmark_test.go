@@ -20,7 +20,7 @@ func tree(size int) []state.Change {
 	for i := range changes {
 		changes[i] = put(fmt.Sprint("r", i))
 		if parent := changes[max(i-1, 0)/10]; i > 0 {
-			own := []state.Dependency{state.On(parent.Addr.Instance.Resource)}
+			own := []state.Dependency{state.On(parent.Addr.Instance.Declaration())}
 			changes[i].Object.Dependencies = state.NewDependencies(own, parent.Object.Dependencies)
 		}
 	}

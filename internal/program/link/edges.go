@@ -1,4 +1,4 @@
-package synth
+package link
 
 import (
 	"cmp"
@@ -17,19 +17,17 @@ type linker struct {
 	whole        bool
 	problems     diag.List
 	variables    map[string]*program.Node
-	modules      map[addrs.Module]*program.Module
 	starts, ends map[*program.Module]*program.Node
 	// seen holds the nodes that the expression at hand has an edge to.
 	seen map[*program.Node]int
 	walk int
 }
 
-func link(c *program.Config, whole bool) diag.List {
+func connect(c *program.Config, whole bool) diag.List {
 	l := linker{
 		config:    c,
 		whole:     whole,
 		variables: map[string]*program.Node{},
-		modules:   map[addrs.Module]*program.Module{},
 		starts:    map[*program.Module]*program.Node{},
 		ends:      map[*program.Module]*program.Node{},
 		seen:      make(map[*program.Node]int, len(c.Resources)),
@@ -52,8 +50,8 @@ func link(c *program.Config, whole bool) diag.List {
 		l.resource(r)
 	}
 	for _, imported := range c.Imports {
-		if r := c.ByAddr[imported.To.Resource]; r != nil {
-			l.references(r.Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
+		if r := c.ByAddr[imported.To.Declaration()]; r != nil {
+			l.referencesFor(program.ForImport, r.Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
 		}
 	}
 	for _, output := range c.Outputs {
@@ -81,7 +79,7 @@ func (l *linker) makeNodes() {
 	}
 	for _, m := range c.Modules {
 		// A module that depends on nothing itself starts when its parent does.
-		l.modules[m.Addr], l.starts[m] = m, l.starts[m.Parent]
+		l.starts[m] = l.starts[m.Parent]
 		if len(m.DependsOn) > 0 {
 			l.starts[m] = l.add(program.Node{ID: string(m.Addr) + " (start)", Kind: program.ModuleStartNode, Pos: m.Pos, Module: m})
 		}
@@ -118,11 +116,11 @@ func (l *linker) member(from, to *program.Node) {
 func (l *linker) resource(r *program.Resource) {
 	node := r.Node
 	node.Edges = append(node.Edges, program.Edge{To: r.Provider.Node, Kind: program.ProviderEdge, Pos: r.Pos})
-	l.references(node, r.ForEach, "for_each", r.Pos)
-	l.references(node, r.Count, "count", r.Pos)
+	l.referencesFor(program.ForKeys, node, r.ForEach, "for_each", r.Pos)
+	l.referencesFor(program.ForKeys, node, r.Count, "count", r.Pos)
 	r.Body.Each(func(path string, e expr.Expr) { l.references(node, e, path, r.Pos) })
 	for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
-		l.references(node, &expr.Ref{Resource: trigger.Target.Resource}, "lifecycle.replace_triggered_by", r.Pos)
+		l.references(node, &expr.Ref{Resource: trigger.Target.Resource.Declaration()}, "lifecycle.replace_triggered_by", r.Pos)
 	}
 	l.conditions(node, r.Lifecycle.Preconditions, "lifecycle.precondition")
 	l.conditions(node, r.Lifecycle.Postconditions, "lifecycle.postcondition")
@@ -154,9 +152,9 @@ func (l *linker) explicit(from *program.Node, dependencies []program.Dependency)
 	for _, d := range dependencies {
 		edge := program.Edge{Kind: program.ExplicitEdge, Attribute: "depends_on", Pos: d.Pos}
 		if d.Target.IsModule() {
-			edge.To = l.end(l.modules[d.Target.Resource.Module])
+			edge.To = l.end(l.config.ByCall[d.Target.Resource.Module.Call()])
 		} else {
-			edge.To = l.declared(from, d.Target.Resource, edge.Attribute, d.Pos)
+			edge.To = l.declared(from, d.Target.Resource.Declaration(), edge.Attribute, d.Pos)
 		}
 		if edge.To != nil {
 			from.Edges = append(from.Edges, edge)
@@ -166,7 +164,7 @@ func (l *linker) explicit(from *program.Node, dependencies []program.Dependency)
 
 const foreign = "Handles and variables belong to the run of the program that made them. Do not keep them in globals."
 
-func (l *linker) declared(from *program.Node, addr addrs.Resource, attribute string, pos diag.Pos) *program.Node {
+func (l *linker) declared(from *program.Node, addr addrs.Declaration, attribute string, pos diag.Pos) *program.Node {
 	if r := l.config.ByAddr[addr]; r != nil {
 		return r.Node
 	}
@@ -176,8 +174,12 @@ func (l *linker) declared(from *program.Node, addr addrs.Resource, attribute str
 	return nil
 }
 
-// references adds an edge for all that e refers to, and reports the mistakes that it carries.
 func (l *linker) references(from *program.Node, e expr.Expr, attribute string, pos diag.Pos) {
+	l.referencesFor(program.General, from, e, attribute, pos)
+}
+
+// referencesFor adds an edge for all that e refers to, and reports the mistakes that it carries.
+func (l *linker) referencesFor(role program.Role, from *program.Node, e expr.Expr, attribute string, pos diag.Pos) {
 	if e == nil {
 		return
 	}
@@ -197,7 +199,7 @@ func (l *linker) references(from *program.Node, e expr.Expr, attribute string, p
 		// A validation refers to its own variable.
 		if to != nil && l.seen[to] != l.walk && (to != from || from.Variable == nil) {
 			l.seen[to] = l.walk
-			from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.ReferenceEdge, Attribute: attribute, Pos: pos})
+			from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.ReferenceEdge, Role: role, Attribute: attribute, Pos: pos})
 		}
 		return true
 	})

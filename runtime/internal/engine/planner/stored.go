@@ -11,14 +11,15 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
-// holding is a managed object of the state. One task at a time works on it.
-type holding struct {
+// storedObject is a managed object of the state. One task at a time works on it.
+type storedObject struct {
 	addr      addrs.Object
 	movedFrom addrs.Instance
 	// stored is nil once the object turns out to be gone.
@@ -34,9 +35,11 @@ type holding struct {
 }
 
 // value is the loaded object with its marks.
-func (h *holding) value() cty.Value { return objchange.Mark(h.object.State, h.stored.SensitivePaths) }
+func (o *storedObject) value() cty.Value {
+	return objchange.Mark(o.object.State, o.stored.SensitivePaths)
+}
 
-func compareHoldings(a, b *holding) int { return a.addr.Compare(b.addr) }
+func compareObjects(a, b *storedObject) int { return a.addr.Compare(b.addr) }
 
 // StoredSources lists the providers of the objects that a plan would delete although the program does not declare them.
 func StoredSources(c *program.Config, s *state.State) []addrs.Source {
@@ -52,7 +55,7 @@ func StoredSources(c *program.Config, s *state.State) []addrs.Source {
 		if !moved {
 			instance = addr.Instance
 		}
-		if r := instance.Resource; r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets.contains(instance) &&
+		if r := instance.Declaration(); r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets.contains(instance) &&
 			!object.SkipDestroy && !slices.Contains(sources, object.Provider.Source) {
 			sources = append(sources, object.Provider.Source)
 		}
@@ -64,12 +67,12 @@ func StoredSources(c *program.Config, s *state.State) []addrs.Source {
 func resolveMoves(c *program.Config, s *state.State) ([]moves.Move, diag.List) {
 	resolved, warnings := moves.Resolve(c, s)
 	return slices.DeleteFunc(resolved, func(m moves.Move) bool {
-		return m.From.Resource.Type != m.To.Resource.Type && c.ByAddr[m.To.Resource] == nil
+		return m.From.Resource.Type != m.To.Resource.Type && c.ByAddr[m.To.Declaration()] == nil
 	}), warnings
 }
 
-// takeStock carries out the moves, and gives each managed object its declaration and its provider.
-func (p *planner) takeStock(ctx context.Context) {
+// matchStored carries out the moves, and gives each managed object its declaration and its provider.
+func (p *planner) matchStored(ctx context.Context) {
 	stored, origins := p.plan.State, map[addrs.Instance]addrs.Instance{}
 	if p.plan.Round == 1 {
 		resolved, warnings := resolveMoves(p.Config, stored)
@@ -83,24 +86,24 @@ func (p *planner) takeStock(ctx context.Context) {
 		if addr.Instance.Resource.Mode != addrs.Managed {
 			continue
 		}
-		h := &holding{addr: addr, movedFrom: origins[addr.Instance], stored: object, resource: p.Config.ByAddr[addr.Instance.Resource]}
-		p.holdings = append(p.holdings, h)
-		if h.resource == nil {
+		o := &storedObject{addr: addr, movedFrom: origins[addr.Instance], stored: object, resource: p.Config.ByAddr[addr.Instance.Declaration()]}
+		p.objects = append(p.objects, o)
+		if o.resource == nil {
 			// No configuration of ours stands for one instance of OpenTofu's keyed providers.
 			if object.ProviderKey == addrs.NoKey {
-				h.provider = p.ProviderAt(object.Provider)
+				o.provider = p.ProviderAt(object.Provider)
 			}
 			continue
 		}
-		n := &p.nodes[h.resource.Node.Index]
-		h.provider, n.held = p.ProviderOf(h.resource), append(n.held, h)
-		if from := h.movedFrom.Resource; from != (addrs.Resource{}) && from != h.resource.Addr &&
-			(from.Type != h.resource.Addr.Type || !object.Provider.Source.Matches(h.provider.Addr.Source)) {
-			p.convert(ctx, h)
+		n := &p.nodes[o.resource.Node.Index]
+		o.provider, n.objects = p.ProviderOf(o.resource), append(n.objects, o)
+		if from := o.movedFrom.Resource; from != (addrs.Resource{}) && from != o.addr.Instance.Resource &&
+			(from.Type != o.resource.Addr.Type || !object.Provider.Source.Matches(o.provider.Addr.Source)) {
+			p.convert(ctx, o)
 		}
 	}
 	for i := range p.nodes {
-		slices.SortFunc(p.nodes[i].held, compareHoldings)
+		slices.SortFunc(p.nodes[i].objects, compareObjects)
 	}
 	if p.plan.Round == 1 {
 		p.warnOfIdleTargets()
@@ -108,22 +111,22 @@ func (p *planner) takeStock(ctx context.Context) {
 }
 
 // convert has the new provider take over an object that moved to another type. It needs no configuration for that.
-func (p *planner) convert(ctx context.Context, h *holding) {
-	if !p.start(h.provider) {
+func (p *planner) convert(ctx context.Context, o *storedObject) {
+	if !p.start(o.provider) {
 		return
 	}
-	s, ok := p.subject(h.addr, h.provider)
+	s, ok := p.subject(o.addr, o.provider)
 	if !ok {
 		return
 	}
 	if !s.Client.Schema().Capabilities.MoveState {
-		s.OK(diag.Errorf(diag.Pos{}, "provider %s cannot take over %s, which has another type", h.provider.Addr, h.movedFrom).
+		s.OK(diag.Errorf(diag.Pos{}, "provider %s cannot take over %s, which has another type", o.provider.Addr, o.movedFrom).
 			Mend("Forget the old address and import the object at the new one."))
 		return
 	}
 	object, problems := s.Client.Move(ctx, provider.MoveRequest{
-		SourceProvider: h.stored.Provider.Source.String(), Source: job.StoredAs(h.movedFrom.Resource.Type, h.stored),
-		SourcePrivate: h.stored.Private, SourceIdentity: h.stored.Identity, SourceIdentityVersion: int64(h.stored.IdentitySchemaVersion),
+		SourceProvider: o.stored.Provider.Source.String(), Source: calls.StoredAs(o.movedFrom.Resource.Type, o.stored),
+		SourcePrivate: o.stored.Private, SourceIdentity: o.stored.Identity, SourceIdentityVersion: int64(o.stored.IdentitySchemaVersion),
 		TargetTypeName: s.TypeName(),
 	})
 	if !s.Answered(ctx, problems) {
@@ -132,15 +135,15 @@ func (p *planner) convert(ctx context.Context, h *holding) {
 	if object.State.IsNull() {
 		s.Bug("moved the object to nothing")
 	} else if object, ok = s.Accept(object); ok {
-		if converted, ok := s.Encode(h.stored, object, s.Mark(object.State, h.stored.SensitivePaths)); ok {
-			h.stored = converted
+		if converted, ok := s.Encode(o.stored, object, s.Mark(object.State, o.stored.SensitivePaths)); ok {
+			o.stored = converted
 		}
 	}
 }
 
 // show plans an action that needs no provider call, on the object as it is stored.
-func (p *planner) show(h *holding, action plan.Action) {
-	t := plan.TypeOf(h.addr.Instance.Resource, h.stored.Provider)
+func (p *planner) show(o *storedObject, action plan.Action) {
+	t := plan.TypeOf(o.addr.Instance.Resource, o.stored.Provider)
 	if pkg := p.Pool.Package(t.Source); pkg != nil && p.plan.Schemas[t] == nil {
 		// Without a schema the object is shown less well, and that is all.
 		if all, err := p.Pool.Schema(pkg.Source); err == nil {
@@ -149,16 +152,16 @@ func (p *planner) show(h *holding, action plan.Action) {
 			}
 		}
 	}
-	object, err := plan.Decode(h.addr, h.stored, p.plan.Schemas[t])
-	if !p.ReportAt(h.addr, diag.FromError(err)...) {
+	object, err := plan.Decode(o.addr, o.stored, p.plan.Schemas[t])
+	if !p.ReportAt(o.addr, diag.FromError(err)...) {
 		return
 	}
 	change := &plan.Change{
-		Addr: h.addr, MovedFrom: h.movedFrom, Provider: h.stored.Provider, Schema: object.Schema,
+		Addr: o.addr, MovedFrom: o.movedFrom, Provider: o.stored.Provider, Schema: object.Schema,
 		Action: action, Before: object.Value, After: object.Value,
 	}
 	if action == plan.Forget {
-		change.After, change.Reason = cty.NullVal(object.Value.Type()), p.reasonToDelete(h)
+		change.After, change.Reason = cty.NullVal(object.Value.Type()), p.reasonToDelete(o)
 	}
-	h.planned, p.plan.Changes = true, append(p.plan.Changes, change)
+	o.planned, p.plan.Changes = true, append(p.plan.Changes, change)
 }

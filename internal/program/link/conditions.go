@@ -1,4 +1,4 @@
-package synth
+package link
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package synth
+package link
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func findCycles(c *program.Config) diag.List {
 	for _, node := range c.Nodes {
 		byID[node.ID] = node
 	}
-	components, err := graph.StronglyConnectedComponents(store(c))
+	components, err := graph.StronglyConnectedComponents(byIDs(c))
 	if err != nil {
 		return diag.FromError(err)
 	}
@@ -45,6 +45,20 @@ func findCycles(c *program.Config) diag.List {
 		problems[i] = describeCycle(cycle)
 	}
 	return problems
+}
+
+// byIDs ignores the library's errors: they can only be about repeated edges, or names that a front end has reported.
+func byIDs(c *program.Config) graph.Graph[string, string] {
+	stored := graph.New(graph.StringHash, graph.Directed())
+	for _, node := range c.Nodes {
+		_ = stored.AddVertex(node.ID)
+	}
+	for _, node := range c.Nodes {
+		for _, edge := range node.Edges {
+			_ = stored.AddEdge(node.ID, edge.To.ID)
+		}
+	}
+	return stored
 }
 
 // shortestCycle returns a path that starts and ends with first, or nil.

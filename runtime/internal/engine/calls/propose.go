@@ -1,4 +1,4 @@
-package job
+package calls
 
 import (
 	"context"
@@ -27,7 +27,7 @@ func (s *Subject) Evaluate(scope eval.Scope) (Configuration, bool) {
 		return Configuration{Value: builtin.RemoteStateConfig(s.Resource.Remote)}, true
 	}
 	marked, problems := scope.Body(s.Resource.Body, s.Schema.Block)
-	value, paths := s.job.conceal(s.Schema.Block, marked)
+	value, paths := s.job.Conceal(s.Schema.Block, marked)
 	return Configuration{value, paths}, s.OK(problems...)
 }
 

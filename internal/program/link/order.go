@@ -1,4 +1,4 @@
-package synth
+package link
 
 import "github.com/corbel-iac/corbel/internal/program"
 

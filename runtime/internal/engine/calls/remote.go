@@ -1,4 +1,4 @@
-package job
+package calls
 
 import (
 	"context"
@@ -6,8 +6,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/builtin"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
@@ -31,7 +31,7 @@ func readRemoteState(ctx context.Context, remote *program.RemoteState, dir strin
 	for name, output := range stored.Outputs {
 		outputs[name] = output.Value
 		if output.Sensitive {
-			outputs[name] = output.Value.Mark(expr.Sensitive)
+			outputs[name] = output.Value.Mark(marks.Sensitive)
 		}
 	}
 	members := builtin.RemoteStateConfig(remote).AsValueMap()

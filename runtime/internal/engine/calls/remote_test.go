@@ -1,4 +1,4 @@
-package job
+package calls
 
 import (
 	"os"
@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/builtin"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
@@ -31,6 +31,6 @@ func TestRemoteState(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, objchange.CheckType(described.Block, got))
 	assert.Equal(t, "local", got.GetAttr("backend").AsString())
-	want := cty.ObjectVal(map[string]cty.Value{"open": cty.StringVal("a"), "secret": cty.True.Mark(expr.Sensitive)})
+	want := cty.ObjectVal(map[string]cty.Value{"open": cty.StringVal("a"), "secret": cty.True.Mark(marks.Sensitive)})
 	assert.True(t, want.RawEquals(got.GetAttr("outputs")), "%#v", got)
 }

@@ -1,4 +1,5 @@
-package job
+// Package calls makes the provider calls about one object that planning and applying share, and checks the answers.
+package calls
 
 import (
 	"context"
@@ -15,6 +16,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -23,19 +25,19 @@ import (
 // Subject is one object and the process that serves it. Its methods report
 // their problems, at the user's line, and return whether they succeeded.
 type Subject struct {
-	job  *Job
+	job  *job.Job
 	Addr addrs.Object
 	// Resource is nil for an object that the program no longer declares.
 	Resource *program.Resource
-	Provider *Provider
+	Provider *job.Provider
 	Client   provider.Provider
 	Schema   *schema.Resource
 }
 
-// Subject looks up the schema of an object.
-func (j *Job) Subject(addr addrs.Object, p *Provider, client provider.Provider) (*Subject, bool) {
+// About looks up the schema of an object.
+func About(j *job.Job, addr addrs.Object, p *job.Provider, client provider.Provider) (*Subject, bool) {
 	resource := addr.Instance.Resource
-	s := &Subject{job: j, Addr: addr, Resource: j.Config.ByAddr[resource], Provider: p, Client: client}
+	s := &Subject{job: j, Addr: addr, Resource: j.Config.ByAddr[resource.Declaration()], Provider: p, Client: client}
 	var err error
 	if s.Schema, err = Catalog(client.Schema(), resource.Mode).Lookup(resource.Type); errors.Is(err, provider.ErrNoSuchType) {
 		err = s.noSuchType()
@@ -70,18 +72,6 @@ func (s *Subject) Null() cty.Value { return cty.NullVal(s.Schema.Block.Type()) }
 // OK adds problems about the object, and reports whether none is an error.
 func (s *Subject) OK(problems ...diag.Diagnostic) bool {
 	return s.job.ReportAt(s.Addr, problems...)
-}
-
-// ReportAt adds problems about an object, and reports whether none is an error.
-func (j *Job) ReportAt(addr addrs.Object, problems ...diag.Diagnostic) bool {
-	if len(problems) == 0 {
-		return true
-	}
-	var pos diag.Pos
-	if r := j.Config.ByAddr[addr.Instance.Resource]; r != nil {
-		pos = r.Pos
-	}
-	return j.Report.Add(diag.List(problems).At(pos, addr.String())...)
 }
 
 // Answered is OK for a call that an interrupt may have cut short, which is no problem to report.

@@ -1,0 +1,36 @@
+package job
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// SetVariables converts the given values, fills in defaults, and reports those that are not valid.
+func (j *Job) SetVariables(given map[string]cty.Value) {
+	j.Variables = make(map[string]cty.Value, len(j.Config.Variables))
+	scope := j.Evaluator.Scope(j.NewTable())
+	for _, variable := range j.Config.Variables {
+		value, problems := scope.Variable(variable, given[variable.Name])
+		j.Variables[variable.Name] = values.AsStored(value)
+		j.Report.Add(problems...)
+		j.Report.Conceal(value)
+	}
+	for _, variable := range j.Config.Variables {
+		_, problems := scope.Check(variable.Validations)
+		j.Report.Add(problems.At(variable.Pos, variable.Node.ID)...)
+	}
+}
+
+// NewTable returns a table that holds the variables.
+func (j *Job) NewTable() *values.Table { return values.New(j.Config, j.Variables) }
+
+// Output evaluates an output. Its value may be unknown.
+func (j *Job) Output(output *program.Output, table *values.Table) (*state.Output, bool) {
+	marked, problems := j.Evaluator.Scope(table).Value(output.Value)
+	value, secrets := objchange.Unmark(marked)
+	return &state.Output{Value: value, Sensitive: output.Sensitive || len(secrets) > 0}, j.Report.Add(problems.At(output.Pos, output.Node.ID)...)
+}
