@@ -1,0 +1,28 @@
+package queue_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/corbel-iac/corbel/examples/platform/queue"
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/synth"
+	"github.com/corbel-iac/corbel/synth/synthtest"
+)
+
+func TestDeadLettersHaveAQueue(t *testing.T) {
+	g := synthtest.Synth(t, func(s *infra.Scope) {
+		queue.New(s, queue.Config{Name: "jobs", Timeout: time.Minute, Attempts: infra.Num(3)})
+	})
+	g.AssertEdge("aws_sqs_queue_redrive_policy.this", "aws_sqs_queue.dead")
+	g.AssertNoWarnings()
+}
+
+func TestWrongInputsAreRefused(t *testing.T) {
+	_, err := synth.Synth(func(s *infra.Scope) {
+		queue.New(s, queue.Config{Name: "jobs", Timeout: 24 * time.Hour, Attempts: infra.Num(0)})
+	})
+	assert.ErrorContains(t, err, "SQS allows 12 hours at most")
+}

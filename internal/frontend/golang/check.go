@@ -1,0 +1,34 @@
+package golang
+
+import (
+	"runtime"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+)
+
+// Fail reports a mistake that the program itself has found.
+func (s *Scope) Fail(err error) {
+	summary, detail, _ := strings.Cut(err.Error(), "\n")
+	s.program.report(diag.Errorf(Caller(), "%s", summary).On(string(s.module.Addr), "").Mend("%s", strings.TrimSpace(detail+"\n"+calledFrom())))
+}
+
+// calledFrom names the lines that led to the one that Caller gives, nearest first. It is empty in the program's own function.
+func calledFrom() string {
+	const most = 4
+	var counters [64]uintptr
+	var lines []string
+	for _, counter := range counters[:runtime.Callers(2, counters[:])] {
+		if frame, _ := runtime.CallersFrames([]uintptr{counter}).Next(); strings.HasSuffix(frame.Function, "golang.(*Program).call") {
+			break
+		}
+		if pos := placeOf(counter); pos.Line != 0 {
+			lines = append(lines, pos.String())
+		}
+	}
+	// The first is Caller's, and the last is in the function that runs the program.
+	if len(lines) <= 2 {
+		return ""
+	}
+	return "Called from " + strings.Join(lines[1:min(len(lines)-1, 1+most)], ", from ") + "."
+}
