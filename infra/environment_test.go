@@ -96,6 +96,6 @@ func TestSettingsThatCannotBe(t *testing.T) {
 
 func TestAMissingSettingHidesWhatFollowsFromIt(t *testing.T) {
 	_, err := synth.Synth(func(s *infra.Scope) { s.Module(infra.Setting[[]string](s, "zones", "")[0]) })
-	require.ErrorContains(t, err, "setting zones: it has no value")
+	require.ErrorContains(t, err, "setting zones: the setting has no value")
 	assert.NotContains(t, err.Error(), "panicked")
 }

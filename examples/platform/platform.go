@@ -2,8 +2,8 @@
 // where their states are, and the outputs that cross from one to the other.
 //
 //	export TF_VAR_state_bucket=acme-states
-//	go run ./network --chdir network apply --workspace staging
-//	go run ./app --chdir app apply --workspace staging
+//	go -C network run . apply --workspace staging
+//	go -C app run . apply --workspace staging
 package platform
 
 import (

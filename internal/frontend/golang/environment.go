@@ -73,7 +73,7 @@ func (p *Program) settle(setting *program.Setting, required bool, into reflect.V
 	case problems != nil:
 		return problems
 	case absent && required:
-		return diag.List{diag.Errorf(setting.Pos, "it has no value").
+		return diag.List{diag.Errorf(setting.Pos, "the setting has no value").
 			Mend("Give it one with --var %s=VALUE, with --var-file, or in TF_VAR_%[1]s.", setting.Name)}
 	case absent, !required && given.RawEquals(setting.Value):
 		return nil
