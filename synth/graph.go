@@ -57,6 +57,7 @@ var (
 	vertexKinds = [...]string{
 		program.ResourceNode: "resource", program.ProviderNode: "provider", program.VariableNode: "variable",
 		program.OutputNode: "output", program.ModuleStartNode: "module", program.ModuleEndNode: "module",
+		program.ExpansionNode: "module", program.ValueNode: "value",
 	}
 	reasonKinds = [...]string{
 		program.ReferenceEdge: "reference", program.ExplicitEdge: "depends_on", program.ProviderEdge: "provider", program.MemberEdge: "module",

@@ -53,6 +53,7 @@ type Value struct {
 	Name   string
 }
 
-func (v Value) String() string {
-	return string(v.Module.Unkeyed().Join(Module(v.Kind.String() + "." + v.Name)))
-}
+func (v Value) String() string { return v.In(v.Module.Unkeyed()) }
+
+// In spells the address of the value in one instance of its module.
+func (v Value) In(m Module) string { return string(m.Join(Module(v.Kind.String() + "." + v.Name))) }

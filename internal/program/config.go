@@ -1,7 +1,9 @@
 // Package program is the checked graph that synth produces, and that the engine,
 // the HCL writer and the drawings read. It holds nothing specific to Go structs.
 //
-// Modules only group and order: an expression may refer to a resource in any of them.
+// There is one node for each declaration: the instances of a module multiply its
+// values, never its nodes. An expression may refer to a resource in any module, as
+// long as every repeated module above that resource is also above the expression.
 package program
 
 import (
@@ -22,6 +24,7 @@ type Config struct {
 	Requirements []*Requirement
 	Variables    []*Variable
 	Outputs      []*Output
+	Values       []*Value
 	Moves        []Move
 	Imports      []Import
 	Forgets      []Forget
@@ -36,6 +39,10 @@ type Config struct {
 
 	ByAddr map[addrs.Declaration]*Resource
 	ByCall map[addrs.Call]*Module
+	// ByValue is made by linking.
+	ByValue map[addrs.Value]*Value
+	// Shared holds the operations that linking has met more than once.
+	Shared map[expr.Expr]bool
 }
 
 // Resource is a managed resource or a data source.
@@ -45,15 +52,19 @@ type Resource struct {
 	Module   *Module
 	Provider *Provider
 	Body     expr.Body
-	// At most one of ForEach (a map, an object or a set of strings) and Count is set.
-	ForEach, Count expr.Expr
-	DependsOn      []Dependency
-	Lifecycle      Lifecycle
+	Repetition
+	DependsOn []Dependency
+	Lifecycle Lifecycle
 	// HoldsSensitive tells that its schema has a sensitive attribute at some depth.
 	HoldsSensitive bool
 	// Remote is set on a terraform_remote_state, whose Body is then empty.
 	Remote *RemoteState
 	Node   *Node
+}
+
+// Fits reports whether an address of the resource has the kinds of key that its declaration and its modules give.
+func (r *Resource) Fits(i addrs.Instance) bool {
+	return i.Key.Kind == r.KeyKind() && r.Module.Fits(i.Resource.Module)
 }
 
 // Lifecycle is what Terraform's lifecycle block holds.
@@ -82,23 +93,10 @@ type Condition struct {
 
 // Dependency is one DependsOn entry: a whole resource or a module, anywhere in the program.
 type Dependency struct {
+	// Target has no keys. It is zero if the entry names a Value instead.
 	Target addrs.Target
+	Value  addrs.Value
 	Pos    diag.Pos
-}
-
-// Module is a named group of resources.
-type Module struct {
-	Addr      addrs.Call
-	Name      string
-	Pos       diag.Pos
-	Parent    *Module
-	Children  []*Module
-	Resources []*Resource
-	// Position is how many of the parent's Resources were declared before this module.
-	Position int
-	// Using holds the providers given to this module, at most one of each kind.
-	Using     []*Provider
-	DependsOn []Dependency
 }
 
 // Provider is one configuration of a provider. Its Source.Type is unique to its Requirement.

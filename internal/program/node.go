@@ -5,8 +5,8 @@ import "github.com/corbel-iac/corbel/internal/diag"
 // NodeKind tells what a node stands for.
 type NodeKind uint8
 
-// The kinds of node. The two module kinds exist only where DependsOn needs
-// them, and spare it an edge for each pair of resources.
+// The kinds of node. A module's start and end exist only where DependsOn or a use
+// of the whole module needs them, and spare it an edge for each pair of resources.
 const (
 	ResourceNode NodeKind = iota
 	ProviderNode
@@ -16,12 +16,15 @@ const (
 	ModuleStartNode
 	// ModuleEndNode depends on everything in the module.
 	ModuleEndNode
+	// ExpansionNode lists the instances of a repeated module. Everything in the module depends on it.
+	ExpansionNode
+	ValueNode
 )
 
 // Node is a vertex of the dependency graph. The field that matches its Kind is set.
 type Node struct {
 	// ID is a resource's address, "provider.aws.tokyo", "var.NAME", "output.NAME",
-	// "module.NAME" for a module's end, or "module.NAME (start)".
+	// "module.NAME" for a module's end, "module.NAME (start)", "module.NAME (instances)", or a value's address.
 	ID string
 	// Index is the node's place in Config.Nodes.
 	Index int
@@ -35,7 +38,11 @@ type Node struct {
 	Variable *Variable
 	Output   *Output
 	Module   *Module
+	Value    *Value
 }
+
+// Computed reports whether the node is worked out from its dependencies alone, without a provider.
+func (n *Node) Computed() bool { return n.Kind == ValueNode || n.Kind == ExpansionNode }
 
 // EdgeKind tells why one node depends on another.
 type EdgeKind uint8
@@ -48,7 +55,7 @@ const (
 	ExplicitEdge
 	// ProviderEdge leads from a resource to its provider configuration.
 	ProviderEdge
-	// MemberEdge ties a module's start and end to its resources and child modules.
+	// MemberEdge ties a module's start, expansion and end to what is in it.
 	MemberEdge
 )
 

@@ -89,7 +89,7 @@ func (g *Graph) Instances(address string) []string {
 }
 
 func (g *Graph) keys(r *program.Resource) (keys []addrs.Key, known bool, problems diag.List) {
-	instances, known, problems := newWritten(g).scope().Expand(r)
+	instances, known, problems := newWritten(g).scope().Expand(r.Repetition)
 	for _, instance := range instances {
 		keys = append(keys, instance.Key)
 	}

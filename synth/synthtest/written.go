@@ -16,13 +16,14 @@ import (
 
 // writtenValues knows what the program itself says. What it leaves unset, a provider may fill in.
 type writtenValues struct {
+	eval.Unknowns
 	graph     *Graph
 	evaluator *eval.Evaluator
 	resources map[addrs.Resource]cty.Value
 }
 
 func newWritten(g *Graph) writtenValues {
-	return writtenValues{g, eval.New(""), map[addrs.Resource]cty.Value{}}
+	return writtenValues{eval.Unknowns{}, g, eval.New(""), map[addrs.Resource]cty.Value{}}
 }
 
 func (w writtenValues) scope() eval.Scope { return w.evaluator.Scope(w) }
@@ -67,7 +68,7 @@ func (w writtenValues) instances(r *program.Resource) cty.Value {
 		return cty.DynamicVal
 	}
 	scope := w.scope()
-	instances, known, _ := scope.Expand(r)
+	instances, known, _ := scope.Expand(r.Repetition)
 	if !known {
 		return cty.DynamicVal
 	}

@@ -16,9 +16,10 @@ import (
 // evaluation is one call into a Scope.
 type evaluation struct {
 	Scope
-	// outermost is the least depth of the symbols read since it was last reset.
-	// The instance's own symbols have depth 0.
-	outermost int
+	// reads covers the operation under way.
+	reads
+	// turn is for what is outside all loops.
+	turn turn
 }
 
 // frame binds the symbols of one turn of a loop.
@@ -29,6 +30,7 @@ type frame struct {
 	depth      int
 	// secret tells that the elements come from a sensitive collection, although they are not marked.
 	secret bool
+	turn   turn
 }
 
 func (f *frame) level() int {
@@ -41,7 +43,7 @@ func (f *frame) level() int {
 func (f *frame) hidden() bool { return f != nil && f.secret }
 
 func (f *frame) bind(loop *expr.Loop, over, key, value cty.Value) *frame {
-	return &frame{f, loop, key, value, f.level() + 1, f.hidden() || over.IsMarked()}
+	return &frame{outer: f, loop: loop, key: key, value: value, depth: f.level() + 1, secret: f.hidden() || over.IsMarked()}
 }
 
 func (ev *evaluation) checked(e expr.Expr, f *frame) (cty.Value, diag.List) {
@@ -52,7 +54,6 @@ func (ev *evaluation) checked(e expr.Expr, f *frame) (cty.Value, diag.List) {
 	return value, nil
 }
 
-// value evaluates e, once if it would be the same in every instance and turn of a loop.
 func (ev *evaluation) value(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) {
 	switch e := e.(type) {
 	case *expr.Literal:
@@ -63,21 +64,15 @@ func (ev *evaluation) value(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) 
 		return ev.values.Variable(e.Name), nil
 	case *expr.Symbol:
 		return ev.symbol(e, f), nil
+	case *expr.Ref:
+		return ev.values.Resource(ev.resource(e)), nil
+	case *expr.Named:
+		return ev.named(e)
+	case *expr.ModuleRef:
+		return ev.values.Module(ev.resolve(e.Module)), nil
+	default:
+		return ev.remembered(e, f)
 	}
-	if f == nil && ev.instance.Key == addrs.NoKey {
-		return ev.compute(e, f)
-	}
-	if value, ok := ev.shared.Load(e); ok {
-		return value.(cty.Value), nil
-	}
-	before := ev.outermost
-	ev.outermost = math.MaxInt
-	value, failures := ev.compute(e, f)
-	if ev.outermost > f.level() && len(failures) == 0 {
-		ev.shared.Store(e, value)
-	}
-	ev.outermost = min(ev.outermost, before)
-	return value, failures
 }
 
 func (ev *evaluation) symbol(symbol *expr.Symbol, f *frame) cty.Value {
@@ -91,14 +86,19 @@ func (ev *evaluation) symbol(symbol *expr.Symbol, f *frame) cty.Value {
 			return f.value
 		}
 	}
-	ev.outermost = 0
+	instance := ev.instance
+	if symbol.Module != addrs.Root {
+		instance = ev.element(symbol)
+	} else {
+		ev.outermost = 0
+	}
 	switch symbol.Role {
 	case expr.EachKey:
-		return orUnknown(ev.instance.Key.Value(), cty.String)
+		return orUnknown(instance.Key.Value(), cty.String)
 	case expr.CountIndex:
-		return orUnknown(ev.instance.Key.Value(), cty.Number)
+		return orUnknown(instance.Key.Value(), cty.Number)
 	case expr.EachValue:
-		return orUnknown(ev.instance.Value, cty.DynamicPseudoType)
+		return orUnknown(instance.Value, cty.DynamicPseudoType)
 	case expr.Self:
 		return orUnknown(ev.self, cty.DynamicPseudoType)
 	default:
@@ -113,11 +113,9 @@ func orUnknown(v cty.Value, t cty.Type) cty.Value {
 	return v
 }
 
-// compute handles references and constructors itself, and leaves every operation to HCL.
+// compute handles accesses and constructors itself, and leaves every operation to HCL.
 func (ev *evaluation) compute(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) {
 	switch e := e.(type) {
-	case *expr.Ref:
-		return ev.values.Resource(e.Resource.Unkeyed()), nil
 	case *expr.Attr:
 		return ev.attribute(e, f)
 	case *expr.Index:
@@ -153,7 +151,7 @@ func (ev *evaluation) index(e *expr.Index, f *frame) (cty.Value, hcl.Diagnostics
 	key, keyFailures := ev.value(e.Key, f)
 	if ref, ok := e.X.(*expr.Ref); ok && len(keyFailures) == 0 {
 		if instanceKey, ok := asKey(key); ok {
-			if value, ok := ev.values.Instance(ref.Resource.Unkeyed().Instance(instanceKey)); ok {
+			if value, ok := ev.values.Instance(ev.resource(ref).Instance(instanceKey)); ok {
 				return value, nil
 			}
 		}

@@ -13,12 +13,13 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// MaxInstances is the most instances that one ForEach or Count may make.
+// MaxInstances is the most instances that a resource or a module may have, over all instances of the modules above it.
 const MaxInstances = 1_000_000
 
-var tooMany = diag.Diagnostic{
-	Summary: fmt.Sprintf("a resource can have at most %d instances", MaxInstances),
-	Detail:  "Check the value, or split the resource.",
+// ErrTooManyInstances is the refusal of more.
+var ErrTooManyInstances = diag.Diagnostic{
+	Summary: fmt.Sprintf("a resource or a module can have at most %d instances", MaxInstances),
+	Detail:  "Check the value, or split the declaration.",
 }
 
 // Instance is one repetition of a declaration.
@@ -28,12 +29,15 @@ type Instance struct {
 	Value cty.Value
 }
 
-// Expand lists the instances of a resource in the order of their keys.
+// Expand lists the instances of a resource or a module in the order of their keys.
 // known is false while the keys cannot be told, and after an error.
-func (s Scope) Expand(r *program.Resource) (instances []Instance, known bool, problems diag.List) {
-	over, expand, attribute := r.ForEach, expandForEach, "for_each"
+func (s Scope) Expand(r program.Repetition) (instances []Instance, known bool, problems diag.List) {
+	over, attribute := r.Over()
+	expand := expandForEach
 	if r.Count != nil {
-		over, expand, attribute = r.Count, expandCount, "count"
+		expand = expandCount
+	} else if r.Enabled != nil {
+		expand = expandEnabled
 	}
 	if over == nil {
 		return []Instance{{}}, true, nil
@@ -50,12 +54,12 @@ func (s Scope) Expand(r *program.Resource) (instances []Instance, known bool, pr
 		}
 		problems = diag.FromError(err)
 	}
-	return instances, known, about(attribute, problems).At(r.Pos, r.Addr.String())
+	return instances, known, about(attribute, problems)
 }
 
 // dependsOnChance tells that only impure functions keep the keys unknown, so that no later round would know them.
 func (s Scope) dependsOnChance(over expr.Expr, expand func(cty.Value) ([]Instance, bool, error)) bool {
-	value, _ := s.evaluator.Applying().Scope(s.values).Value(over)
+	value, _ := s.evaluator.Applying().Scope(s.values).In(s.module).Value(over)
 	_, known, _ := expand(value)
 	return known
 }
@@ -74,7 +78,7 @@ func expandForEach(v cty.Value) ([]Instance, bool, error) {
 	case !v.IsKnown() || t.IsSetType() && !v.IsWhollyKnown():
 		return nil, false, nil
 	case v.LengthInt() > MaxInstances:
-		return nil, false, tooMany
+		return nil, false, ErrTooManyInstances
 	}
 	instances := make([]Instance, 0, v.LengthInt())
 	for key, element := range v.Elements() {
@@ -98,11 +102,27 @@ func expandCount(v cty.Value) ([]Instance, bool, error) {
 	}
 	count, accuracy := number.AsBigFloat().Int64()
 	if accuracy != big.Exact || count > MaxInstances {
-		return nil, false, tooMany
+		return nil, false, ErrTooManyInstances
 	}
 	instances := make([]Instance, count)
 	for i := range instances {
 		instances[i].Key = addrs.IntKey(i)
 	}
 	return instances, true, nil
+}
+
+func expandEnabled(v cty.Value) ([]Instance, bool, error) {
+	if v.IsMarked() {
+		return nil, false, diag.Diagnostic{Summary: "whether there is an instance cannot be sensitive, since the plan shows it"}
+	}
+	switch enabled, err := convert.Convert(v, cty.Bool); {
+	case err != nil || enabled.IsNull():
+		return nil, false, diag.Diagnostic{Summary: "enabled must be true or false"}
+	case !enabled.IsKnown():
+		return nil, false, nil
+	case enabled.True():
+		return []Instance{{}}, true, nil
+	default:
+		return nil, true, nil
+	}
 }

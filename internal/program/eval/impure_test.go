@@ -46,15 +46,15 @@ func TestEachInstanceAndTurnHasItsOwnImpureResult(t *testing.T) {
 
 func TestPlanTimestampIsThatOfTheFirstRound(t *testing.T) {
 	first := time.Date(2030, 1, 2, 4, 4, 5, 0, time.FixedZone("", 3600))
-	value, _ := New("").Planning(first).Applying().Planning(first.Add(time.Hour)).Scope(nil).Value(parse(t, `plantimestamp()`))
+	value, _ := New("").Planning(first).Applying().Planning(first.Add(time.Hour)).Scope(Unknowns{}).Value(parse(t, `plantimestamp()`))
 	assert.Equal(t, cty.StringVal("2030-01-02T03:04:05Z"), value)
-	value, _ = New("").Scope(nil).Value(parse(t, `plantimestamp()`))
+	value, _ = New("").Scope(Unknowns{}).Value(parse(t, `plantimestamp()`))
 	assert.False(t, value.IsKnown())
 }
 
 func TestKeysCannotBeImpure(t *testing.T) {
 	expand := func(text string) (bool, error) {
-		_, known, problems := evaluator.Scope(Unknowns{}).Expand(&program.Resource{ForEach: parse(t, text)})
+		_, known, problems := evaluator.Scope(Unknowns{}).Expand(program.Repetition{ForEach: parse(t, text)})
 		return known, problems.Err()
 	}
 	_, err := expand(`toset([uuid()])`)

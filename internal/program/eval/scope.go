@@ -26,10 +26,19 @@ type Values interface {
 	// After false, the evaluator asks for the whole resource.
 	Instance(addrs.Instance) (cty.Value, bool)
 	Variable(name string) cty.Value
+	// Named is a value in one instance of its module. After false there is no such instance.
+	Named(addr addrs.Value, in addrs.Module) (cty.Value, bool)
+	// Module is what an expr.ModuleRef stands for. The last step of the address has no key.
+	Module(all addrs.Module) cty.Value
+	// Memo may be nil.
+	Memo() *Memo
 }
 
 // Unknowns is the Values in which nothing is known.
-type Unknowns struct{}
+type Unknowns struct {
+	// Remembered may be nil.
+	Remembered *Memo
+}
 
 // Resource is unknown.
 func (Unknowns) Resource(addrs.Resource) cty.Value { return cty.DynamicVal }
@@ -39,6 +48,15 @@ func (Unknowns) Instance(addrs.Instance) (cty.Value, bool) { return cty.DynamicV
 
 // Variable is unknown.
 func (Unknowns) Variable(string) cty.Value { return cty.DynamicVal }
+
+// Named is unknown.
+func (Unknowns) Named(addrs.Value, addrs.Module) (cty.Value, bool) { return cty.DynamicVal, true }
+
+// Module is unknown.
+func (Unknowns) Module(addrs.Module) cty.Value { return cty.DynamicVal }
+
+// Memo implements Values.
+func (u Unknowns) Memo() *Memo { return u.Remembered }
 
 // Evaluator holds what a whole run shares. It is safe for concurrent use.
 type Evaluator struct {
@@ -68,21 +86,32 @@ func (e *Evaluator) Applying() *Evaluator {
 
 // Scope is a place to evaluate in. It is safe for concurrent use.
 //
-// The scopes that Instance and Self derive from one Scope remember the parts
+// The scopes that In, Instance and Self derive from one Scope remember the parts
 // of expressions that are the same for all instances. So take a new one from
 // the Evaluator whenever a value that the expressions refer to may have changed.
 type Scope struct {
 	evaluator *Evaluator
 	values    Values
-	shared    *sync.Map // expr.Expr to cty.Value
-	instance  Instance
-	self      cty.Value
+	module    *Module
+	// own remembers for the scopes derived from one, and memo for all that have the same values.
+	own      caches
+	memo     *Memo
+	instance Instance
+	self     cty.Value
 }
 
 // Scope returns a scope outside any instance. There each.key, each.value,
 // count.index and self are unknown, which serves to validate a declaration.
 func (e *Evaluator) Scope(values Values) Scope {
-	return Scope{evaluator: e, values: values, shared: &sync.Map{}}
+	return Scope{evaluator: e, values: values, own: caches{everywhere: &sync.Map{}}, memo: values.Memo()}
+}
+
+// In returns the scope of one instance of a repeated module. Nil is outside all of them.
+func (s Scope) In(m *Module) Scope {
+	if s.module = m; m != nil {
+		s.own.inModule = &sync.Map{}
+	}
+	return s
 }
 
 // Instance returns the scope of one instance.

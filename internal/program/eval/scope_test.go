@@ -96,7 +96,7 @@ func TestExpand(t *testing.T) {
 		{count: `null`, problem: "whole number"},
 		{count: `1e30`, problem: "at most 1000000"},
 	} {
-		r, text := &program.Resource{Addr: thing("a"), Pos: diag.Pos{File: "main.go", Line: 9}}, c.forEach+c.count
+		r, text := program.Repetition{}, c.forEach+c.count
 		if c.count != "" {
 			r.Count = parse(t, text)
 		} else {
@@ -105,7 +105,6 @@ func TestExpand(t *testing.T) {
 		instances, known, problems := evaluator.Scope(Unknowns{}).Expand(r)
 		if c.problem != "" {
 			assert.ErrorContains(t, problems.Err(), c.problem, text)
-			assert.ErrorContains(t, problems.Err(), "main.go:9: thing.a: ", text)
 			continue
 		}
 		keys := ""

@@ -28,6 +28,17 @@ type Secret struct{ Value cty.Value }
 // of instances by key, or for Count a tuple of them.
 type Ref struct{ Resource addrs.Declaration }
 
+// Named is a local, a module's variable, or one output of a module.
+type Named struct {
+	Value addrs.Value
+	// Key picks the instance of a repeated module whose output is read.
+	Key addrs.Key
+}
+
+// ModuleRef is a whole module: an object of its outputs, or for ForEach an object
+// of those by key, or for Count a tuple of them. It depends on all that is in the module.
+type ModuleRef struct{ Module addrs.Call }
+
 // Var is an input variable of the root module.
 type Var struct {
 	Name string
@@ -52,6 +63,8 @@ const (
 // Symbol is a name that an enclosing construct binds.
 type Symbol struct {
 	Role Role
+	// Module is set if the key, element or index is that of a repeated module around the expression.
+	Module addrs.Call
 	// Of is the collection it ranges over, if any. It is a note for analysis, not a child.
 	Of  Expr
 	Pos diag.Pos
@@ -159,6 +172,8 @@ type Invalid struct{ Problem diag.Diagnostic }
 func (*Literal) node()     {}
 func (*Secret) node()      {}
 func (*Ref) node()         {}
+func (*Named) node()       {}
+func (*ModuleRef) node()   {}
 func (*Var) node()         {}
 func (*Symbol) node()      {}
 func (*Attr) node()        {}

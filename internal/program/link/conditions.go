@@ -34,7 +34,7 @@ func settle(condition program.Condition) diag.List {
 		return diag.List{diag.Errorf(condition.Pos, "the condition refers to no resource or variable").
 			Mend("Check the file in plain Go, or take its path from a variable.")}
 	}
-	scope := eval.New("").Scope(nil)
+	scope := eval.New("").Scope(eval.Unknowns{})
 	holds, problems := scope.Value(condition.Holds)
 	if holds, _ = holds.Unmark(); !holds.IsKnown() || holds.RawEquals(cty.True) {
 		return problems
@@ -59,7 +59,7 @@ func contains(e expr.Expr, matches func(expr.Expr) bool) (found bool) {
 // isOpen recognizes what synth cannot work out.
 func isOpen(e expr.Expr) bool {
 	switch e := e.(type) {
-	case *expr.Ref, *expr.Var, *expr.Invalid:
+	case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Invalid:
 		return true
 	case *expr.Symbol:
 		return e.Role != expr.LoopKey && e.Role != expr.LoopValue

@@ -18,12 +18,19 @@ type linker struct {
 	problems     diag.List
 	variables    map[string]*program.Node
 	starts, ends map[*program.Module]*program.Node
+
+	// reader is the module that the expression at hand is evaluated in.
+	reader addrs.Call
 	// seen holds the nodes that the expression at hand has an edge to.
 	seen map[*program.Node]int
 	walk int
+	// met holds the operations that have been walked, and leaves what the shared ones refer to.
+	met    map[expr.Expr]bool
+	leaves map[expr.Expr][]expr.Expr
 }
 
 func connect(c *program.Config, whole bool) diag.List {
+	c.Shared, c.ByValue = map[expr.Expr]bool{}, make(map[addrs.Value]*program.Value, len(c.Values))
 	l := linker{
 		config:    c,
 		whole:     whole,
@@ -31,6 +38,8 @@ func connect(c *program.Config, whole bool) diag.List {
 		starts:    map[*program.Module]*program.Node{},
 		ends:      map[*program.Module]*program.Node{},
 		seen:      make(map[*program.Node]int, len(c.Resources)),
+		met:       map[expr.Expr]bool{},
+		leaves:    map[expr.Expr][]expr.Expr{},
 	}
 	l.makeNodes()
 	for _, v := range c.Variables {
@@ -40,15 +49,16 @@ func connect(c *program.Config, whole bool) diag.List {
 	for _, p := range c.Providers {
 		p.Body.Each(func(path string, e expr.Expr) { l.references(p.Node, e, path, p.Pos) })
 	}
-	for _, m := range c.Modules {
-		if start := l.starts[m]; len(m.DependsOn) > 0 {
-			l.member(start, l.starts[m.Parent])
-			l.explicit(start, m.DependsOn)
-		}
+	for _, m := range c.Modules[1:] {
+		l.module(m)
 	}
 	for _, r := range c.Resources {
 		l.resource(r)
 	}
+	for _, v := range c.Values {
+		l.value(v)
+	}
+	l.reader = addrs.Root
 	for _, imported := range c.Imports {
 		if r := c.ByAddr[imported.To.Declaration()]; r != nil {
 			l.referencesFor(program.ForImport, r.Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
@@ -72,16 +82,26 @@ func (l *linker) makeNodes() {
 		l.variables[v.Name] = v.Node
 	}
 	for _, p := range c.Providers {
-		p.Node = l.add(program.Node{ID: "provider." + p.Addr.String(), Kind: program.ProviderNode, Pos: p.Pos, Provider: p})
+		id := p.Addr.Module.Join(addrs.Module("provider." + p.Addr.String()))
+		p.Node = l.add(program.Node{ID: string(id), Kind: program.ProviderNode, Pos: p.Pos, Provider: p})
 	}
 	for _, r := range c.Resources {
 		r.Node = l.add(program.Node{ID: r.Addr.String(), Kind: program.ResourceNode, Pos: r.Pos, Resource: r})
 	}
-	for _, m := range c.Modules {
+	for _, m := range c.Modules[1:] {
 		// A module that depends on nothing itself starts when its parent does.
-		l.starts[m] = l.starts[m.Parent]
+		l.starts[m], m.Repeated = l.starts[m.Parent], m.Parent.Repeated
 		if len(m.DependsOn) > 0 {
 			l.starts[m] = l.add(program.Node{ID: string(m.Addr) + " (start)", Kind: program.ModuleStartNode, Pos: m.Pos, Module: m})
+		}
+		if m.Repeats() {
+			m.Repeated, m.Expansion = m, l.add(program.Node{ID: string(m.Addr) + " (instances)", Kind: program.ExpansionNode, Pos: m.Pos, Module: m})
+		}
+	}
+	for _, v := range c.Values {
+		c.ByValue[v.Addr], v.Node = v, l.add(program.Node{ID: v.Addr.String(), Kind: program.ValueNode, Pos: v.Pos, Value: v})
+		if v.Addr.Kind == addrs.Result {
+			v.Module.Results = append(v.Module.Results, v)
 		}
 	}
 	for _, o := range c.Outputs {
@@ -95,29 +115,57 @@ func (l *linker) end(m *program.Module) *program.Node {
 		end := l.add(program.Node{ID: string(m.Addr), Kind: program.ModuleEndNode, Pos: m.Pos, Module: m})
 		l.ends[m] = end
 		for _, r := range m.Resources {
-			l.member(end, r.Node)
+			member(end, r.Node, program.General)
+		}
+		for _, result := range m.Results {
+			member(end, result.Node, program.General)
 		}
 		for _, child := range m.Children {
-			l.member(end, l.end(child))
+			member(end, l.end(child), program.General)
 		}
 		if len(end.Edges) == 0 {
-			l.member(end, l.starts[m])
+			l.inside(end, m)
 		}
 	}
 	return l.ends[m]
 }
 
-func (l *linker) member(from, to *program.Node) {
+func member(from, to *program.Node, role program.Role) {
 	if to != nil {
-		from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.MemberEdge, Pos: from.Pos})
+		from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.MemberEdge, Role: role, Pos: from.Pos})
 	}
+}
+
+// inside makes a node wait for a module's start and for its instances.
+func (l *linker) inside(node *program.Node, m *program.Module) {
+	member(node, l.starts[m], program.General)
+	if m.Repeated != nil {
+		member(node, m.Repeated.Expansion, program.ForKeys)
+	}
+}
+
+func (l *linker) module(m *program.Module) {
+	l.reader = m.Parent.Addr
+	if start := l.starts[m]; len(m.DependsOn) > 0 {
+		member(start, l.starts[m.Parent], program.General)
+		l.explicit(start, m.DependsOn)
+	}
+	if m.Repeats() {
+		l.repetition(m.Expansion, m.Repetition)
+		l.inside(m.Expansion, m.Parent)
+	}
+}
+
+func (l *linker) repetition(node *program.Node, r program.Repetition) {
+	over, attribute := r.Over()
+	l.referencesFor(program.ForKeys, node, over, attribute, node.Pos)
 }
 
 func (l *linker) resource(r *program.Resource) {
 	node := r.Node
+	l.reader = r.Module.Addr
 	node.Edges = append(node.Edges, program.Edge{To: r.Provider.Node, Kind: program.ProviderEdge, Pos: r.Pos})
-	l.referencesFor(program.ForKeys, node, r.ForEach, "for_each", r.Pos)
-	l.referencesFor(program.ForKeys, node, r.Count, "count", r.Pos)
+	l.repetition(node, r.Repetition)
 	r.Body.Each(func(path string, e expr.Expr) { l.references(node, e, path, r.Pos) })
 	for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
 		l.references(node, &expr.Ref{Resource: trigger.Target.Resource.Declaration()}, "lifecycle.replace_triggered_by", r.Pos)
@@ -125,8 +173,19 @@ func (l *linker) resource(r *program.Resource) {
 	l.conditions(node, r.Lifecycle.Preconditions, "lifecycle.precondition")
 	l.conditions(node, r.Lifecycle.Postconditions, "lifecycle.postcondition")
 	l.explicit(node, r.DependsOn)
-	l.member(node, l.starts[r.Module])
+	l.inside(node, r.Module)
 	node.Edges = withoutRepeats(node.Edges)
+}
+
+func (l *linker) value(v *program.Value) {
+	if l.reader = v.Module.Addr; v.Addr.Kind == addrs.Input {
+		l.reader = v.Module.Parent.Addr
+	}
+	l.references(v.Node, v.Expr, "value", v.Pos)
+	l.reader = v.Module.Addr
+	l.conditions(v.Node, v.Conditions(), "condition")
+	l.explicit(v.Node, v.DependsOn)
+	l.inside(v.Node, v.Module)
 }
 
 // withoutRepeats drops the edges that several blocks of one name have in common.
@@ -148,59 +207,22 @@ func (l *linker) conditions(from *program.Node, conditions []program.Condition, 
 	}
 }
 
+// explicit needs no instance of what it names, so it may reach into a repeated module.
 func (l *linker) explicit(from *program.Node, dependencies []program.Dependency) {
+	reader := l.reader
+	defer func() { l.reader = reader }()
 	for _, d := range dependencies {
-		edge := program.Edge{Kind: program.ExplicitEdge, Attribute: "depends_on", Pos: d.Pos}
-		if d.Target.IsModule() {
-			edge.To = l.end(l.config.ByCall[d.Target.Resource.Module.Call()])
-		} else {
-			edge.To = l.declared(from, d.Target.Resource.Declaration(), edge.Attribute, d.Pos)
+		var target expr.Expr
+		switch l.reader = d.Target.Resource.Module.Call(); {
+		case d.Value != addrs.Value{}:
+			target, l.reader = &expr.Named{Value: d.Value}, d.Value.Module
+		case d.Target.IsModule():
+			target = &expr.ModuleRef{Module: l.reader}
+		default:
+			target = &expr.Ref{Resource: d.Target.Resource.Declaration()}
 		}
-		if edge.To != nil {
-			from.Edges = append(from.Edges, edge)
+		if to := l.resolve(from, target, "depends_on", d.Pos); to != nil {
+			from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.ExplicitEdge, Attribute: "depends_on", Pos: d.Pos})
 		}
 	}
-}
-
-const foreign = "Handles and variables belong to the run of the program that made them. Do not keep them in globals."
-
-func (l *linker) declared(from *program.Node, addr addrs.Declaration, attribute string, pos diag.Pos) *program.Node {
-	if r := l.config.ByAddr[addr]; r != nil {
-		return r.Node
-	}
-	if l.whole {
-		l.problems = append(l.problems, diag.Errorf(pos, "it refers to %s, which is not declared", addr).On(from.ID, attribute).Mend(foreign))
-	}
-	return nil
-}
-
-func (l *linker) references(from *program.Node, e expr.Expr, attribute string, pos diag.Pos) {
-	l.referencesFor(program.General, from, e, attribute, pos)
-}
-
-// referencesFor adds an edge for all that e refers to, and reports the mistakes that it carries.
-func (l *linker) referencesFor(role program.Role, from *program.Node, e expr.Expr, attribute string, pos diag.Pos) {
-	if e == nil {
-		return
-	}
-	l.walk++
-	expr.Walk(e, func(e expr.Expr) bool {
-		var to *program.Node
-		switch e := e.(type) {
-		case *expr.Invalid:
-			l.problems = append(l.problems, e.Problem.On(from.ID, attribute))
-		case *expr.Ref:
-			to = l.declared(from, e.Resource, attribute, pos)
-		case *expr.Var:
-			if to = l.variables[e.Name]; to == nil {
-				l.problems = append(l.problems, diag.Errorf(pos, "it refers to var.%s, which is not declared", e.Name).On(from.ID, attribute).Mend(foreign))
-			}
-		}
-		// A validation refers to its own variable.
-		if to != nil && l.seen[to] != l.walk && (to != from || from.Variable == nil) {
-			l.seen[to] = l.walk
-			from.Edges = append(from.Edges, program.Edge{To: to, Kind: program.ReferenceEdge, Role: role, Attribute: attribute, Pos: pos})
-		}
-		return true
-	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
@@ -66,20 +66,22 @@ func (s *Session) Validate(ctx context.Context) error {
 }
 
 func validate(ctx context.Context, j *job.Job, n *program.Node) {
-	scope := j.Evaluator.Scope(eval.Unknowns{})
+	scope := j.Evaluator.Scope(j.Unknowns)
 	switch n.Kind {
 	case program.VariableNode:
 		if n.Variable.Default != nil {
 			_, problems := scope.Variable(n.Variable, cty.NilVal)
 			j.Report.Add(problems...)
 		}
+	case program.ValueNode, program.ExpansionNode:
+		j.Report.Add(values.Validate(scope, n)...)
 	case program.OutputNode:
 		_, problems := scope.Value(n.Output.Value)
 		j.Report.Add(problems.At(n.Pos, n.ID)...)
 	case program.ProviderNode:
 		p := j.ProviderIn(n)
 		if client, ok := j.Start(j.ProviderAt(addrs.ProviderConfig{Source: p.Addr.Source})); ok {
-			if settings, problems := j.Settings(p, client.Schema().Provider, eval.Unknowns{}); j.ReportOn(p, problems) {
+			if settings, problems := j.Settings(p, client.Schema().Provider, j.Unknowns); j.ReportOn(p, problems) {
 				j.ReportOn(p, client.ValidateProvider(ctx, settings))
 			}
 		}
@@ -89,8 +91,8 @@ func validate(ctx context.Context, j *job.Job, n *program.Node) {
 		if !ok {
 			return
 		}
-		_, _, problems := scope.Expand(n.Resource)
-		j.Report.Add(problems...)
+		_, _, problems := scope.Expand(n.Resource.Repetition)
+		j.Report.Add(problems.At(n.Pos, n.ID)...)
 		if subject, ok := calls.About(j, n.Resource.Addr.Unkeyed().Instance(addrs.NoKey).Current(), p, client); ok {
 			if c, ok := subject.Evaluate(scope); ok {
 				subject.Validate(ctx, c)

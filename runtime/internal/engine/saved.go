@@ -15,7 +15,6 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/engine/digest"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
@@ -134,7 +133,7 @@ func checkProviders(j *job.Job, p *plan.Plan) {
 // fits reports whether a change has all that the applier takes for granted.
 func fits(j *job.Job, p *plan.Plan, c *plan.Change) bool {
 	r := j.Config.ByAddr[c.Addr.Instance.Declaration()]
-	declared := r != nil && values.KeyKind(r) == c.Addr.Instance.Key.Kind && (r.Addr.Mode == addrs.Data) == (c.Action == plan.Read)
+	declared := r != nil && r.Fits(c.Addr.Instance) && (r.Addr.Mode == addrs.Data) == (c.Action == plan.Read)
 	switch stored := p.State.Objects[c.Addr] != nil; c.Action {
 	case plan.NoOp, plan.Forget:
 		return stored

@@ -11,10 +11,10 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
@@ -39,7 +39,9 @@ type applier struct {
 	graph schedule.Graph
 	// tasks is by ID in the graph, and nil for joins.
 	tasks []*task
-	// expansions is by node, and connections by Provider.Index.
+	// read marks the nodes whose expressions this round evaluates, and afterWrite those that depend on one of its writes.
+	read, afterWrite []bool
+	// expansions is by node too, and connections by Provider.Index.
 	expansions  []*expansion
 	connections []connection
 
@@ -62,6 +64,7 @@ const (
 	checkTask
 	providerTask
 	outputTask
+	settleTask
 )
 
 // task is one node of the schedule.
@@ -74,6 +77,7 @@ type task struct {
 	deposed  string
 	provider *job.Provider
 	output   *program.Output
+	computed *program.Node
 	// event is a step's ID in the events.
 	event int
 }
@@ -82,7 +86,8 @@ type task struct {
 func Apply(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Session, counts *plan.Counts) Outcome {
 	scheduling, halt := context.WithCancel(ctx)
 	defer halt()
-	a := &applier{Job: j, plan: p, session: session, halt: halt, counts: counts, expansions: make([]*expansion, len(j.Config.Nodes))}
+	a := &applier{Job: j, plan: p, session: session, halt: halt, counts: counts}
+	a.expansions, a.read = make([]*expansion, len(j.Config.Nodes)), make([]bool, len(j.Config.Nodes))
 	if a.table = plannedValues(j, p); j.Report.Failed() {
 		return Outcome{}
 	}
@@ -116,6 +121,8 @@ func (a *applier) run(ctx context.Context, t *task, running *schedule.Task) bool
 		return a.connect(ctx, t.provider)
 	case outputTask:
 		return a.storeOutput(t.output)
+	case settleTask:
+		return a.settle(t.computed)
 	case checkTask:
 		return a.check(t.change)
 	default:

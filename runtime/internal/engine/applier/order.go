@@ -1,6 +1,8 @@
 package applier
 
 import (
+	"slices"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
@@ -30,6 +32,7 @@ func (a *applier) order() (steps int) {
 	}
 	o.orderDeletes()
 	a.addOutputs()
+	a.addComputed()
 	return steps
 }
 
@@ -52,10 +55,10 @@ func (a *applier) prepareConnections() {
 			written[change.Addr.Instance.Declaration()] = true
 		}
 	}
-	stale := a.Config.WithDependents(func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
+	a.afterWrite = a.Config.WithDependents(func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
 	a.connections = make([]connection, len(a.Providers))
 	for i, p := range a.Providers {
-		a.connections[i] = connection{id: schedule.None, stale: p.Config.Node != nil && stale[p.Config.Node.Index]}
+		a.connections[i] = connection{id: schedule.None, stale: p.Config.Node != nil && a.afterWrite[p.Config.Node.Index]}
 	}
 }
 
@@ -66,6 +69,7 @@ func (a *applier) connectionOf(p *job.Provider) schedule.ID {
 		c.id = a.add(schedule.Background, &task{kind: providerTask, provider: p})
 		if _, prior := a.plan.PriorProviders[p.Addr]; !prior && p.Config.Node != nil {
 			a.follow(p.Config.Node, c.id)
+			a.read[p.Config.Node.Index] = true
 		}
 		a.Pool.Warm(p.Addr)
 	}
@@ -82,9 +86,35 @@ func (a *applier) addOutputs() {
 	}
 	for _, output := range a.Config.Outputs {
 		if changed[output.Name] {
+			a.read[output.Node.Index] = true
 			a.graph.Order(schedule.ID(output.Node.Index), a.add(schedule.Chore, &task{kind: outputTask, output: output}))
 		}
 	}
+}
+
+// addComputed adds the values and module instances that this round reads. It stops at resources, whose
+// values are in the plan: working out the rest could fail on what a target has left out.
+func (a *applier) addComputed() {
+	for i, n := range slices.Backward(a.Config.Nodes) {
+		if !a.read[i] && !a.mayBeUndecided(n) {
+			continue
+		}
+		for _, edge := range n.Edges {
+			if edge.To.Kind != program.ResourceNode && edge.To.Kind != program.ProviderNode {
+				a.read[edge.To.Index] = true
+			}
+		}
+		if n.Computed() {
+			id := a.add(schedule.Chore, &task{kind: settleTask, computed: n})
+			a.follow(n, id)
+			a.graph.Order(id, schedule.ID(i))
+		}
+	}
+}
+
+// mayBeUndecided reports whether a value has conditions that the plan may have been unable to check.
+func (a *applier) mayBeUndecided(n *program.Node) bool {
+	return n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0 && a.afterWrite[n.Index] && len(a.plan.Targets) == 0
 }
 
 // ordering is what is needed only while the schedule is built.
@@ -99,7 +129,7 @@ type ordering struct {
 // within places a task between the dependencies of a resource and its dependents.
 func (o *ordering) within(r *program.Resource, id schedule.ID) {
 	o.graph.Order(id, schedule.ID(r.Node.Index))
-	if r.ForEach == nil && r.Count == nil {
+	if o.read[r.Node.Index] = true; single(r) {
 		o.follow(r.Node, id)
 		return
 	}

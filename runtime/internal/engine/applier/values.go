@@ -10,8 +10,8 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -28,9 +28,8 @@ func plannedValues(j *job.Job, p *plan.Plan) *values.Table {
 		table.Set(j.Config.ByAddr[deferred.Addr], nil)
 	}
 	add := func(addr addrs.Object, value func() cty.Value) {
-		if r := j.Config.ByAddr[addr.Instance.Declaration()]; r != nil && addr.Deposed == "" && table.Of(r) != nil && addr.Instance.Key.Kind == values.KeyKind(r) {
-			instances := table.Of(r)
-			instances.Keys, instances.Values = append(instances.Keys, addr.Instance.Key), append(instances.Values, value())
+		if r := j.Config.ByAddr[addr.Instance.Declaration()]; r != nil && addr.Deposed == "" && table.Of(r) != nil && r.Fits(addr.Instance) {
+			table.Of(r).Add(values.PlaceOf(addr.Instance), value())
 		}
 	}
 	var stored []addrs.Object
@@ -71,34 +70,43 @@ func storedValue(j *job.Job, p *plan.Plan, addr addrs.Object) cty.Value {
 // expansion is what the steps of one resource share. The first to run works it out.
 type expansion struct {
 	once      sync.Once
-	scope     eval.Scope
-	instances []eval.Instance
+	instances []values.Instance
 }
 
 // scopeOf returns the scope of an instance whose dependencies have all been applied.
 func (a *applier) scopeOf(r *program.Resource, addr addrs.Object) (eval.Scope, bool) {
-	if addr.Instance.Key == addrs.NoKey {
+	if single(r) {
 		return a.Evaluator.Scope(a.table), true
 	}
 	e := a.expansions[r.Node.Index]
 	e.once.Do(func() {
 		var problems diag.List
-		e.scope = a.Evaluator.Scope(a.table)
-		e.instances, _, problems = e.scope.Expand(r)
+		e.instances, _, problems = a.table.Expand(a.Evaluator, r)
 		a.Report.Add(problems...)
 	})
-	i, found := slices.BinarySearchFunc(e.instances, addr.Instance.Key, func(i eval.Instance, key addrs.Key) int { return i.Key.Compare(key) })
+	instance, found := values.Find(e.instances, addr.Instance)
 	if !found {
-		return e.scope, a.ReportAt(addr, diag.Errorf(diag.Pos{}, "the plan has this instance, but the program no longer gives its key").
+		return instance.Scope, a.ReportAt(addr, diag.Errorf(diag.Pos{}, "the plan has this instance, but the program no longer gives its key").
 			Mend("Something that the keys come from, such as a file, has changed. Plan again."))
 	}
-	return e.scope.Instance(e.instances[i]), true
+	return instance.Scope, true
+}
+
+func single(r *program.Resource) bool { return !r.Repeats() && r.Module.Repeated == nil }
+
+// settle works out a computed node that something in this round reads.
+func (a *applier) settle(n *program.Node) bool {
+	ok := a.Settle(n, a.table)
+	if ok && n.Kind == program.ValueNode && len(a.plan.Deferred) > 0 {
+		a.Keep(n.Value, a.table)
+	}
+	return ok
 }
 
 // publish gives dependents the result of a step.
-func (a *applier) publish(r *program.Resource, key addrs.Key, value cty.Value) {
+func (a *applier) publish(r *program.Resource, addr addrs.Instance, value cty.Value) {
 	instances := a.table.Of(r)
-	i, _ := instances.Find(key)
+	i, _ := instances.Find(values.PlaceOf(addr))
 	instances.Values[i] = value
 }
 

@@ -42,7 +42,7 @@ func (e *execution) write(ctx context.Context) bool {
 		return false
 	}
 	e.progress.ObjectID = calls.ObjectID(value)
-	e.publish(r, s.Addr.Instance.Key, value)
+	e.publish(r, s.Addr.Instance, value)
 	_, ok = s.Check(scope.Self(value), r.Lifecycle.Postconditions)
 	return ok
 }

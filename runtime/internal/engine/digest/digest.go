@@ -7,11 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
@@ -30,8 +30,16 @@ func Of(c *program.Config) string {
 			w.dependencies(m.DependsOn)
 		}
 	})
+	declare(w, &sums, c.Modules, func(m *program.Module) {
+		if m.Repeats() {
+			w.text("instances", string(m.Addr))
+			w.exprs(m.ForEach, m.Count, m.Enabled)
+		}
+	})
+	declare(w, &sums, c.Values, w.named)
 	declare(w, &sums, c.Providers, func(p *program.Provider) {
 		w.text("provider", p.Addr.Source.String(), p.Addr.Alias)
+		w.module(p.Addr.Module.Call())
 		w.body(p.Body)
 	})
 	declare(w, &sums, c.Variables, func(v *program.Variable) {
@@ -45,7 +53,10 @@ func Of(c *program.Config) string {
 		w.flags(o.Sensitive)
 		w.exprs(o.Value)
 	})
-	declare(w, &sums, c.Moves, func(m program.Move) { w.text("move", m.From.String(), m.To.String()) })
+	declare(w, &sums, c.Moves, func(m program.Move) {
+		w.text("move", m.From.String(), m.To.String())
+		w.module(m.Module)
+	})
 	declare(w, &sums, c.Forgets, func(f program.Forget) { w.text("forget", f.Target.String()) })
 	declare(w, &sums, c.Imports, func(i program.Import) {
 		w.text("import", i.To.String())
@@ -111,8 +122,13 @@ func (w *writer) value(v cty.Value) {
 
 func (w *writer) resource(r *program.Resource) {
 	w.text("resource", r.Addr.String(), r.Provider.Addr.Source.String(), r.Provider.Addr.Alias)
+	w.module(r.Provider.Addr.Module.Call())
 	w.body(r.Body)
 	w.exprs(r.ForEach, r.Count)
+	if r.Enabled != nil {
+		w.text("enabled")
+		w.expr(r.Enabled)
+	}
 	w.dependencies(r.DependsOn)
 	lifecycle := r.Lifecycle
 	w.flags(lifecycle.CreateBeforeDestroy, lifecycle.PreventDestroy, lifecycle.IgnoreAllChanges, r.Remote != nil)
@@ -126,6 +142,26 @@ func (w *writer) resource(r *program.Resource) {
 	}
 }
 
+func (w *writer) named(v *program.Value) {
+	w.text("value", v.Addr.String())
+	w.exprs(v.Expr)
+	w.flags(v.Sensitive)
+	w.conditions(v.Conditions())
+	w.dependencies(v.DependsOn)
+	if input := v.Variable; input != nil {
+		w.text(input.Type.GoString())
+		w.flags(input.Sensitive)
+		w.exprs(input.Default)
+	}
+}
+
+// module writes nothing for the root, so that saved plans of programs without such modules keep their digest.
+func (w *writer) module(call addrs.Call) {
+	if call != addrs.Root {
+		w.text("in", string(call))
+	}
+}
+
 func unordered[T any](w *writer, items []T, spell func(T) string) {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -136,7 +172,12 @@ func unordered[T any](w *writer, items []T, spell func(T) string) {
 }
 
 func (w *writer) dependencies(dependencies []program.Dependency) {
-	unordered(w, dependencies, func(d program.Dependency) string { return d.Target.String() })
+	unordered(w, dependencies, func(d program.Dependency) string {
+		if d.Value != (addrs.Value{}) {
+			return d.Value.String()
+		}
+		return d.Target.String()
+	})
 }
 
 func (w *writer) conditions(conditions []program.Condition) {
@@ -155,112 +196,5 @@ func (w *writer) backend(b program.Backend) {
 	for _, argument := range arguments {
 		w.text(argument.Name)
 		w.value(argument.Value)
-	}
-}
-
-func (w *writer) body(b expr.Body) {
-	w.number(len(b.Arguments))
-	for _, argument := range b.Arguments {
-		w.text(argument.Name)
-		w.expr(argument.Value)
-	}
-	w.number(len(b.Blocks))
-	for _, block := range b.Blocks {
-		w.text(block.Name)
-		w.exprs(block.Label)
-		if w.flags(block.Dynamic != nil); block.Dynamic != nil {
-			w.loop(*block.Dynamic)
-		}
-		w.body(block.Body)
-	}
-}
-
-func (w *writer) loop(l expr.Loop) {
-	w.expr(l.Over)
-	for _, symbol := range []*expr.Symbol{l.Key, l.Value} {
-		if w.flags(symbol != nil); symbol != nil {
-			w.expr(symbol)
-		}
-	}
-}
-
-func (w *writer) exprs(exprs ...expr.Expr) {
-	w.number(len(exprs))
-	for _, e := range exprs {
-		w.expr(e)
-	}
-}
-
-func (w *writer) expr(e expr.Expr) {
-	switch e := e.(type) {
-	case nil:
-		w.text()
-	case *expr.Literal:
-		w.value(e.Value)
-	case *expr.Secret:
-		w.text("secret")
-		w.value(e.Value)
-	case *expr.Ref:
-		w.text("ref", e.Resource.String())
-	case *expr.Var:
-		w.text("var", e.Name)
-	case *expr.Attr:
-		w.text("attr", e.Name)
-		w.expr(e.X)
-	default:
-		if number, ok := w.seen[e]; ok {
-			w.text("again")
-			w.number(number)
-			return
-		}
-		w.seen[e] = len(w.seen)
-		w.operation(e)
-	}
-}
-
-func (w *writer) operation(e expr.Expr) {
-	switch e := e.(type) {
-	case *expr.Symbol:
-		w.text("symbol")
-		w.number(int(e.Role))
-	case *expr.Index:
-		w.text("index")
-		w.exprs(e.X, e.Key)
-	case *expr.Splat:
-		w.text(append([]string{"splat"}, e.Names...)...)
-		w.expr(e.X)
-	case *expr.Call:
-		w.text("call", e.Name)
-		w.flags(e.Spread)
-		w.exprs(e.Args...)
-	case *expr.Template:
-		w.text("template")
-		w.exprs(e.Parts...)
-	case *expr.Conditional:
-		w.text("if")
-		w.exprs(e.If, e.Then, e.Else)
-	case *expr.Binary:
-		w.text("binary", e.Op)
-		w.exprs(e.X, e.Y)
-	case *expr.Unary:
-		w.text("unary", e.Op)
-		w.expr(e.X)
-	case *expr.Tuple:
-		w.text("tuple")
-		w.exprs(e.Items...)
-	case *expr.Object:
-		w.text("object")
-		w.number(len(e.Items))
-		for _, item := range e.Items {
-			w.text(item.Key)
-			w.expr(item.Value)
-		}
-	case *expr.For:
-		w.text("for")
-		w.loop(e.Loop)
-		w.flags(e.Group)
-		w.exprs(e.ResultKey, e.Result, e.If)
-	default:
-		panic(fmt.Sprintf("no digest for %T", e))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
@@ -25,12 +26,16 @@ type Job struct {
 	Evaluator   *eval.Evaluator
 	Report      *report.Reporter
 	Variables   map[string]cty.Value
-	Pool        *pool.Pool
+	// Unknowns serves to check what cannot be planned.
+	Unknowns eval.Unknowns
+	Pool     *pool.Pool
 	// Providers lists the program's configurations, then the default ones that only stored objects use.
 	Providers []*Provider
 
 	declared map[*program.Provider]*Provider
 	// The rest is by node.
+	// lasting holds the named values that a round has applied with.
+	lasting             []values.Named
 	dependencies        []*state.Dependencies
 	createBeforeDestroy []bool
 }
@@ -39,6 +44,7 @@ type Job struct {
 func New(c *program.Config, dir string, parallelism int, reporter *report.Reporter) *Job {
 	return &Job{
 		Config: c, Dir: dir, Parallelism: parallelism, Evaluator: eval.New(dir), Report: reporter,
+		Unknowns: eval.Unknowns{Remembered: eval.NewMemo(c)}, lasting: make([]values.Named, len(c.Nodes)),
 		dependencies: closures(c), createBeforeDestroy: spreadCreateBeforeDestroy(c),
 	}
 }

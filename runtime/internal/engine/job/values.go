@@ -4,8 +4,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -33,4 +33,20 @@ func (j *Job) Output(output *program.Output, table *values.Table) (*state.Output
 	marked, problems := j.Evaluator.Scope(table).Value(output.Value)
 	value, secrets := objchange.Unmark(marked)
 	return &state.Output{Value: value, Sensitive: output.Sensitive || len(secrets) > 0}, j.Report.Add(problems.At(output.Pos, output.Node.ID)...)
+}
+
+// Settle works out a computed node, and reports whether it could.
+func (j *Job) Settle(n *program.Node, table *values.Table) bool {
+	if named := j.lasting[n.Index]; named != nil {
+		table.SetNamed(n.Value, named)
+		return true
+	}
+	return j.Report.Add(table.Settle(j.Evaluator, n)...)
+}
+
+// Keep carries a value that is known into the later rounds, where an impure function would give another.
+func (j *Job) Keep(v *program.Value, table *values.Table) {
+	if named := table.NamedOf(v); named.Known() {
+		j.lasting[v.Node.Index] = named
+	}
 }

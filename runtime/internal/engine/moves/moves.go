@@ -4,12 +4,10 @@ package moves
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -24,11 +22,16 @@ func Destination(statement program.Move, i addrs.Instance) (addrs.Instance, bool
 	case !from.Contains(i):
 		return i, false
 	case from.IsModule():
-		rest := strings.TrimPrefix(string(i.Resource.Module), string(from.Resource.Module))
-		if strings.HasPrefix(rest, "[") && (keyed(from) || keyed(to)) {
-			return i, false
+		steps, depth := i.Resource.Module.Steps(), len(from.Resource.Module.Steps())
+		moved := steps[depth-1]
+		destination := to.Resource.Module
+		if !keyed(from) && moved.KeyKind() != addrs.NoKeyKind {
+			if keyed(to) {
+				return i, false
+			}
+			destination += addrs.Module(moved.Key().String())
 		}
-		i.Resource.Module = to.Resource.Module + addrs.Module(rest)
+		i.Resource.Module = destination.Join(i.Resource.Module.Below(moved.Instance))
 		return i, true
 	case from.Key == addrs.NoKey && to.Key == addrs.NoKey:
 		return to.Resource.Instance(i.Key), true
@@ -37,7 +40,14 @@ func Destination(statement program.Move, i addrs.Instance) (addrs.Instance, bool
 	}
 }
 
-func keyed(module addrs.Target) bool { return strings.HasSuffix(string(module.Resource.Module), "]") }
+// keyed reports whether a target names one instance of a resource or a module.
+func keyed(t addrs.Target) bool {
+	if !t.IsModule() {
+		return t.Key != addrs.NoKey
+	}
+	steps := t.Resource.Module.Steps()
+	return steps[len(steps)-1].KeyKind() != addrs.NoKeyKind
+}
 
 // journey is a move and the statements that led to it.
 type journey struct {
@@ -76,52 +86,4 @@ func Resolve(c *program.Config, s *state.State) ([]Move, diag.List) {
 		}
 	}
 	return moves, warnings
-}
-
-type statements struct {
-	from      map[addrs.Target][]*program.Move
-	mentioned map[addrs.Resource]bool
-}
-
-func index(declared []program.Move) statements {
-	s := statements{map[addrs.Target][]*program.Move{}, map[addrs.Resource]bool{}}
-	for i, move := range declared {
-		s.from[move.From] = append(s.from[move.From], &declared[i])
-		if move.From.Key != addrs.NoKey || move.To.Key != addrs.NoKey {
-			s.mentioned[move.From.Resource], s.mentioned[move.To.Resource] = true, true
-		}
-	}
-	return s
-}
-
-func (s statements) follow(c *program.Config, from addrs.Instance) journey {
-	j := journey{Move: Move{from, from}}
-	for len(s.from) > 0 && s.advance(&j) {
-	}
-	if r := c.ByAddr[j.To.Declaration()]; r != nil && r.Addr.Mode == addrs.Managed && !s.mentioned[j.To.Resource] {
-		switch kind := values.KeyKind(r); {
-		case kind == addrs.IntKeyKind && j.To.Key == addrs.NoKey:
-			j.To.Key = addrs.IntKey(0)
-		case kind == addrs.NoKeyKind && j.To.Key == addrs.IntKey(0):
-			j.To.Key = addrs.NoKey
-		}
-	}
-	return j
-}
-
-// advance takes the most specific statement that has not been taken yet.
-func (s statements) advance(j *journey) bool {
-	candidates := []addrs.Target{addrs.Target(j.To), {Resource: j.To.Resource}}
-	for module := j.To.Resource.Module; module != addrs.Root; module = module[:max(0, strings.LastIndexAny(string(module), ".["))] {
-		candidates = append(candidates, addrs.ModuleTarget(module))
-	}
-	for _, candidate := range candidates {
-		for _, statement := range s.from[candidate] {
-			if to, ok := Destination(*statement, j.To); ok && !slices.Contains(j.taken, statement) {
-				j.To, j.taken = to, append(j.taken, statement)
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -22,7 +22,7 @@ func (p *planner) planData(ctx context.Context, s *calls.Subject, c calls.Config
 	switch {
 	case !c.Value.IsWhollyKnown():
 		change.Reason = plan.ReadBecauseConfigUnknown
-	case p.readMustWait(s.Resource):
+	case p.readMustWait(s.Resource, s.Addr.Instance.Resource.Module):
 		change.Reason = plan.ReadBecauseDependencyPending
 	}
 	ok := true
@@ -44,14 +44,48 @@ func (p *planner) readData(ctx context.Context, s *calls.Subject, c calls.Config
 }
 
 // readMustWait reports whether a read now could see what this round is about to change.
-func (p *planner) readMustWait(r *program.Resource) bool {
+// Only a direct reference or an explicit order counts: a needless late read would make values unknown.
+func (p *planner) readMustWait(r *program.Resource, in addrs.Module) bool {
+	counts := func(other *program.Resource) bool {
+		return p.changing(other.Node) && (other.Module != r.Module || p.changesIn(other, in))
+	}
+	anyUpstream := func(n *program.Node) bool {
+		if !p.nodes[n.Index].upstreamPending || r.Module.Repeated == nil {
+			return p.nodes[n.Index].upstreamPending
+		}
+		return slices.ContainsFunc(p.Dependencies(n).Closure(), func(d state.Dependency) bool { return counts(p.Config.ByAddr[d.Resource()]) })
+	}
 	if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
-		return p.nodes[r.Node.Index].upstreamPending
+		return anyUpstream(r.Node)
 	}
 	return slices.ContainsFunc(r.Node.Edges, func(edge program.Edge) bool {
-		module := edge.To.Kind == program.ModuleStartNode || edge.To.Kind == program.ModuleEndNode
-		return p.changing(edge.To) || module && p.nodes[edge.To.Index].upstreamPending
+		if edge.To.Kind == program.ResourceNode {
+			return counts(edge.To.Resource)
+		}
+		return (edge.Kind == program.ExplicitEdge || edge.To.Kind == program.ModuleStartNode) && anyUpstream(edge.To)
 	})
+}
+
+// changesIn reports whether a resource that changes does so in one instance of its module.
+func (p *planner) changesIn(r *program.Resource, in addrs.Module) bool {
+	n := &p.nodes[r.Node.Index]
+	if r.Module.Repeated == nil || n.instances == nil {
+		return true
+	}
+	from, to := n.instances.In(in)
+	if slices.ContainsFunc(n.changes[from:to], func(c *plan.Change) bool { return c != nil && c.Action != plan.NoOp }) {
+		return true
+	}
+	first, _ := slices.BinarySearchFunc(n.objects, &storedObject{addr: r.Addr.In(in).Instance(addrs.NoKey).Current()}, compareObjects)
+	for _, o := range n.objects[first:] {
+		if o.addr.Instance.Resource.Module != in {
+			break
+		}
+		if o.stored != nil && p.drops(r, o.addr.Instance) {
+			return true
+		}
+	}
+	return false
 }
 
 // dropData removes stored results of data sources. Plans do not show that.

@@ -9,7 +9,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -18,7 +17,7 @@ import (
 const maxCauses = 50
 
 // deferIfNeeded leaves a resource to a later round if something that it needs is not known.
-func (p *planner) deferIfNeeded(r *program.Resource, scope eval.Scope) {
+func (p *planner) deferIfNeeded(r *program.Resource) {
 	n, provider := &p.nodes[r.Node.Index], p.ProviderOf(r)
 	var reason plan.DeferReason
 	var through func(program.Edge) bool
@@ -29,13 +28,13 @@ func (p *planner) deferIfNeeded(r *program.Resource, scope eval.Scope) {
 		reason, through = plan.DependencyDeferred, func(edge program.Edge) bool { return p.nodes[edge.To.Index].deferred }
 	case n.instances == nil:
 		reason, through = plan.InstancesUnknown, repeats
-	case !p.importsKnown(r, scope):
+	case !p.importsKnown(r):
 		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Role == program.ForImport }
 	default:
 		return
 	}
 	n.deferred = true
-	if n.instances == nil || len(n.instances.Keys) > 0 {
+	if n.instances == nil || len(n.instances.Places) > 0 {
 		deferred := &plan.Deferred{Addr: r.Addr, Provider: provider.Addr, Reason: reason, WaitsFor: p.causes(r.Node, through)}
 		p.note(func(round *plan.Plan) { round.Deferred = append(round.Deferred, deferred) })
 	}
@@ -91,67 +90,14 @@ func (p *planner) guardProviderUpstream() {
 	}
 }
 
-func (p *planner) resourcesWhere(matches func(*plan.Change) bool) map[state.Dependency]bool {
-	resources := map[state.Dependency]bool{}
+func (p *planner) resourcesWhere(matches func(*plan.Change) bool) resourceSet {
+	resources := resourceSet{}
 	for _, change := range p.plan.Changes {
 		if matches(change) {
-			resources[state.On(change.Addr.Instance.Declaration())] = true
+			resources[resourceOf(change)] = true
 		}
 	}
 	return resources
-}
-
-// postponeDeletes keeps what deferred objects depend on until they are planned, wherever this round can do without the delete.
-func (p *planner) postponeDeletes() {
-	deferred, needed := map[state.Dependency]bool{}, map[state.Dependency]bool{}
-	for _, d := range p.plan.Deferred {
-		deferred[state.On(d.Addr)] = true
-	}
-	objects := make(map[addrs.Object]*state.Object, len(p.objects))
-	for _, o := range p.objects {
-		if objects[o.addr] = o.stored; o.stored == nil || o.planned || o.resource == nil || !p.nodes[o.resource.Node.Index].deferred {
-			continue
-		}
-		for _, dependency := range slices.Concat(o.stored.Dependencies.Closure(), p.Dependencies(o.resource.Node).Closure()) {
-			needed[dependency] = true
-		}
-	}
-	created := map[string]bool{}
-	for _, change := range p.plan.Changes {
-		if change.Action == plan.Create || change.Action.Replaces() {
-			created[change.Addr.Instance.Resource.Type] = true
-		}
-	}
-	deletedLast := func(c *plan.Change) bool {
-		return c.Action == plan.CreateThenDelete || c.Addr.Deposed != "" || objects[c.Addr].CreateBeforeDestroy
-	}
-	urgent := func(c *plan.Change) bool {
-		_, upstreamChanges := p.plan.PriorProviders[c.Provider]
-		// A new object of the same type may be the same remote one, which a later delete would take away.
-		return c.Action == plan.DeleteThenCreate ||
-			c.Action == plan.Delete && (upstreamChanges || created[c.Addr.Instance.Resource.Type] && !deletedLast(c))
-	}
-	deletedNow, written := p.resourcesWhere(urgent), p.resourcesWhere(func(c *plan.Change) bool { return c.Action.Writes() })
-	var waiting []*plan.Change
-	for _, change := range p.plan.Changes {
-		if !change.Action.Deletes() || urgent(change) {
-			continue
-		}
-		stored, last := objects[change.Addr], deletedLast(change)
-		if dependsOnAny(stored.Dependencies, deletedNow) || !last && dependsOnAny(stored.Dependencies, written) {
-			continue
-		}
-		waiting = append(waiting, change)
-		if last && dependsOnAny(stored.Dependencies, deferred) {
-			needed[state.On(change.Addr.Instance.Declaration())] = true
-			for _, dependency := range stored.Dependencies.Closure() {
-				needed[dependency] = true
-			}
-		}
-	}
-	for _, change := range waiting {
-		change.DeleteWaits = needed[state.On(change.Addr.Instance.Declaration())]
-	}
 }
 
 // some names the first few and counts the rest.

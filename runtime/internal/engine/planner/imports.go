@@ -12,6 +12,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -22,7 +23,7 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
-func compareImports(a, b *program.Import) int { return a.To.Key.Compare(b.To.Key) }
+func compareImports(a, b *program.Import) int { return a.To.Compare(b.To) }
 
 func (p *planner) importOf(addr addrs.Instance) *program.Import {
 	declared := p.imports[addr.Declaration()]
@@ -44,14 +45,14 @@ func naming(declared *program.Import) expr.Expr {
 }
 
 // importsKnown checks the imports of a resource that has been expanded, and reports whether all can be done now.
-func (p *planner) importsKnown(r *program.Resource, scope eval.Scope) bool {
+func (p *planner) importsKnown(r *program.Resource) bool {
 	n, known := &p.nodes[r.Node.Index], true
 	for _, declared := range p.imports[r.Addr] {
 		if n.current(declared.To) != nil || !p.covers(declared.To) {
 			continue
 		}
-		value, problems := scope.Value(naming(declared))
-		if n.drops(declared.To.Key) {
+		value, problems := p.Evaluator.Scope(p.table).Value(naming(declared))
+		if p.drops(r, declared.To) {
 			problems = append(problems, noSuchInstance(declared.To))
 		}
 		if !p.Report.Add(problems.At(declared.Pos, declared.To.String())...) {
@@ -191,15 +192,20 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 		}
 		return nil
 	}
-	if !mayHave(j.Evaluator.Scope(table), r, to.Key) {
+	instances, known, _ := table.Expand(j.Evaluator, r)
+	instance, found := values.Find(instances, to)
+	if !found && (known || !r.Fits(to) || table.Lacks(r.Module, to.Resource.Module)) {
 		j.Report.Add(noSuchInstance(to))
 		return nil
+	}
+	if !found {
+		instance.Scope = j.Evaluator.Scope(table)
 	}
 	s, ok := p.subject(to.Current(), through)
 	if !ok {
 		return nil
 	}
-	o := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, j.Evaluator.Scope(table)))
+	o := adopt(ctx, s, provider.ImportRequest{TypeName: s.TypeName(), ID: id}, declaredSecrets(s, instance.Scope))
 	if o == nil {
 		return nil
 	}
@@ -210,12 +216,7 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 
 // declaredSecrets lists the arguments of an instance that the program makes sensitive. Mistakes in them are left to the next plan.
 func declaredSecrets(s *calls.Subject, scope eval.Scope) []cty.Path {
-	instances, _, _ := scope.Expand(s.Resource)
-	instance := eval.Instance{}
-	if i := slices.Index(keysOf(instances), s.Addr.Instance.Key); i >= 0 {
-		instance = instances[i]
-	}
-	marked, _ := scope.Instance(instance).Body(s.Resource.Body, s.Schema.Block)
+	marked, _ := scope.Body(s.Resource.Body, s.Schema.Block)
 	_, paths := objchange.Unmark(marked)
 	return paths
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -93,7 +94,7 @@ func cause(change *plan.Change) string {
 
 func (p *planner) reasonToReplace(s *calls.Subject, proposal calls.Proposal) plan.Reason {
 	switch {
-	case slices.ContainsFunc(s.Resource.Lifecycle.ReplaceTriggeredBy, p.fires):
+	case slices.ContainsFunc(s.Resource.Lifecycle.ReplaceTriggeredBy, func(t program.Trigger) bool { return p.fires(t, s.Addr.Instance.Resource.Module) }):
 		return plan.ReplaceByTriggers
 	case p.replace[s.Addr.Instance]:
 		return plan.ReplaceByRequest
@@ -104,16 +105,17 @@ func (p *planner) reasonToReplace(s *calls.Subject, proposal calls.Proposal) pla
 	}
 }
 
-// fires looks at the changes of earlier rounds too.
-func (p *planner) fires(trigger program.Trigger) bool {
+// fires looks at one instance of the trigger's module, and at the changes of earlier rounds too.
+func (p *planner) fires(trigger program.Trigger, in addrs.Module) bool {
 	n := &p.nodes[p.Config.ByAddr[trigger.Target.Resource.Declaration()].Node.Index]
-	changes := n.changes
+	from, to := n.instances.In(in)
+	changes := n.changes[from:to]
 	if key := trigger.Target.Key; key != addrs.NoKey {
-		place, found := n.instances.Find(key)
+		place, found := n.instances.Find(values.Place{Module: in, Key: key})
 		if !found {
 			return false
 		}
-		changes = changes[place : place+1]
+		changes = n.changes[place : place+1]
 	}
 	return slices.ContainsFunc(changes, func(change *plan.Change) bool {
 		if change == nil || change.Action != plan.Update && !change.Action.Replaces() {

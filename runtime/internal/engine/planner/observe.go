@@ -4,13 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -46,17 +47,19 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 	w.provider = func(provider *job.Provider) {
 		unknown[provider.Index] = w.used[provider.Index] && p.connect(ctx, provider, table)
 	}
-	expansions := make([]*expansion, len(p.nodes))
+	expanded := make([][]values.Instance, len(p.nodes))
 	w.node = func(n *program.Node, task *schedule.Task) {
 		switch {
 		case n.Kind == program.OutputNode:
 			p.planOutput(n.Output, table)
+		case n.Computed():
+			p.Settle(n, table)
 		case n.Kind != program.ResourceNode:
 		case task.Part != schedule.Whole:
-			p.observeData(ctx, n.Resource, expansions[n.Index], table.Of(n.Resource), task)
+			p.observeData(ctx, n.Resource, expanded[n.Index][task.Part], table.Of(n.Resource), task)
 		default:
-			if expansions[n.Index] = p.observeResource(n.Resource, table); n.Resource.Addr.Mode == addrs.Data {
-				task.Split(len(expansions[n.Index].instances))
+			if expanded[n.Index] = p.observeResource(n.Resource, table); n.Resource.Addr.Mode == addrs.Data {
+				task.Split(len(expanded[n.Index]))
 			}
 		}
 	}
@@ -76,7 +79,7 @@ func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*storedObject)
 	objects := p.nodes[n.Index].objects
 	managed := n.Kind == program.ResourceNode && n.Resource.Addr.Mode == addrs.Managed
 	for _, edge := range n.Edges {
-		if !managed || edge.Kind == program.ProviderEdge || len(objects) == 0 && repeats(edge) {
+		if !managed || edge.Kind == program.ProviderEdge || repeats(edge) && (len(objects) == 0 || n.Resource.Module.Repeated != nil) {
 			w.selected[edge.To.Index] = true
 		}
 	}
@@ -92,37 +95,48 @@ func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*storedObject)
 
 func repeats(edge program.Edge) bool { return edge.Role == program.ForKeys }
 
-// observeResource gives a resource the instances that it has in the state, or else unknown ones for those that it declares.
-func (p *planner) observeResource(r *program.Resource, table *values.Table) *expansion {
+// observeResource gives a resource, in each instance of its module, the instances that it has in the
+// state, or else unknown ones for those that it declares. It returns the declared ones if it needs them.
+func (p *planner) observeResource(r *program.Resource, table *values.Table) []values.Instance {
 	stored := &values.Instances{}
 	for _, o := range p.nodes[r.Node.Index].objects {
-		if key := o.addr.Instance.Key; o.loaded && o.stored != nil && o.addr.Deposed == "" && key.Kind == values.KeyKind(r) {
-			stored.Keys, stored.Values = append(stored.Keys, key), append(stored.Values, o.value())
+		if o.loaded && o.stored != nil && o.addr.Deposed == "" && r.Fits(o.addr.Instance) {
+			stored.Add(values.PlaceOf(o.addr.Instance), o.value())
 		}
 	}
-	if len(stored.Keys) > 0 {
+	if len(stored.Places) > 0 && r.Module.Repeated == nil {
 		table.Set(r, stored)
 		return nil
 	}
-	scope := p.Evaluator.Scope(table)
-	instances, known, problems := scope.Expand(r)
-	if p.Report.Add(problems...); known {
-		table.Set(r, values.NewInstances(keysOf(instances)))
+	declared, known, problems := table.Expand(p.Evaluator, r)
+	p.Report.Add(problems...)
+	merged, next := &values.Instances{Partial: !known}, 0
+	for _, instance := range declared {
+		for ; next < len(stored.Places) && stored.Places[next].Module <= instance.Module; next++ {
+			merged.Add(stored.Places[next], stored.Values[next])
+		}
+		if next == 0 || stored.Places[next-1].Module != instance.Module {
+			merged.Add(instance.Place, cty.DynamicVal)
+		}
 	}
-	return &expansion{scope: scope, instances: instances}
+	for ; next < len(stored.Places); next++ {
+		merged.Add(stored.Places[next], stored.Values[next])
+	}
+	table.Set(r, merged)
+	return declared
 }
 
 // observeData leaves a data source unknown if it needs an object that does not exist.
-func (p *planner) observeData(ctx context.Context, r *program.Resource, e *expansion, into *values.Instances, task *schedule.Task) {
-	instance, provider := e.instances[task.Part], p.ProviderOf(r)
+func (p *planner) observeData(ctx context.Context, r *program.Resource, instance values.Instance, into *values.Instances, task *schedule.Task) {
+	provider := p.ProviderOf(r)
 	if !p.connections[provider.Index].ready {
 		return
 	}
-	s, ok := p.subject(r.Addr.Unkeyed().Instance(instance.Key).Current(), provider)
+	s, ok := p.subject(instance.Of(r).Current(), provider)
 	if !ok {
 		return
 	}
-	c, ok := s.Evaluate(e.scope.Instance(instance))
+	c, ok := s.Evaluate(instance.Scope)
 	if !ok || !c.Value.IsWhollyKnown() || !s.Validate(ctx, c) {
 		return
 	}
@@ -149,12 +163,6 @@ func (p *planner) reportStranded(provider *job.Provider, wanted []*storedObject)
 	p.ReportOn(provider, diag.List{diag.Errorf(diag.Pos{}, "the provider cannot be configured: its settings come from an object that does not exist").Mend(
 		"It is needed to reach %s.\nIf they went with what the provider was connected to, drop them with: state rm ADDRESS\n"+
 			"If not, make what its settings refer to first, with --target.", some(stranded))})
-}
-
-// mayHave reports whether a resource may have an instance, as far as can be told.
-func mayHave(scope eval.Scope, r *program.Resource, key addrs.Key) bool {
-	instances, known, _ := scope.Expand(r)
-	return key.Kind == values.KeyKind(r) && (!known || slices.Contains(keysOf(instances), key))
 }
 
 // planRefresh brings the state and the outputs up to date with the objects.

@@ -7,10 +7,9 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -25,7 +24,8 @@ type node struct {
 	// deferred and failed pass on to whatever depends on it.
 	deferred bool
 	failed   atomic.Bool
-	// pending tells that it changes in this round, and upstreamPending that a managed resource which it depends on does.
+	// pending tells that it changes in this round, and upstreamPending that a managed resource which it
+	// depends on does. Both cover all instances of its module.
 	pending         atomic.Bool
 	upstreamPending bool
 	waitsFor        []addrs.Declaration
@@ -33,23 +33,17 @@ type node struct {
 	// instances is nil while the keys are not known. changes is in its order, and may have gaps.
 	instances *values.Instances
 	changes   []*plan.Change
-	// expansion lasts while the instances are being planned.
-	expansion *expansion
+	// expanded lasts while the instances are being planned.
+	expanded []values.Instance
 }
 
-type expansion struct {
-	scope     eval.Scope
-	instances []eval.Instance
-	// validateOnly is set for a resource that cannot be planned.
-	validateOnly bool
-}
-
-// drops reports whether the program is known to have no instance with this key.
-func (n *node) drops(key addrs.Key) bool {
-	if n.instances == nil {
-		return false
+// drops reports whether the program is known not to have an instance of a resource that it declares.
+func (p *planner) drops(r *program.Resource, addr addrs.Instance) bool {
+	instances := p.nodes[r.Node.Index].instances
+	if instances == nil {
+		return p.table.Lacks(r.Module, addr.Resource.Module)
 	}
-	_, found := n.instances.Find(key)
+	_, found := instances.Find(values.PlaceOf(addr))
 	return !found
 }
 
@@ -90,8 +84,7 @@ func (p *planner) planProgram(ctx context.Context) {
 		case n.Kind == program.OutputNode:
 			p.planOutput(n.Output, p.table)
 		case n.Kind != program.ResourceNode:
-			p.inherit(n)
-			p.nodes[n.Index].waitsFor = p.causes(n, anyEdge)
+			p.passThrough(n)
 		case task.Part != schedule.Whole:
 			p.planInstance(ctx, n.Resource, task.Part, task)
 		case !p.nodes[n.Index].settled:
@@ -100,12 +93,12 @@ func (p *planner) planProgram(ctx context.Context) {
 	}
 	p.walk(ctx, w)
 	for i := range p.nodes {
-		p.nodes[i].expansion = nil
+		p.nodes[i].expanded = nil
 	}
 	p.dropOutputs()
 	p.dropData(func(addr addrs.Instance) bool {
 		r := p.Config.ByAddr[addr.Declaration()]
-		return p.covers(addr) && (r == nil || p.nodes[r.Node.Index].drops(addr.Key))
+		return p.covers(addr) && (r == nil || p.drops(r, addr))
 	})
 	p.warnOfIdleReplacements()
 }
@@ -120,6 +113,16 @@ func (p *planner) inherit(at *program.Node) {
 		if other.failed.Load() {
 			n.failed.Store(true)
 		}
+	}
+}
+
+// passThrough handles a node that stands between resources: a value, or a part of a module.
+func (p *planner) passThrough(at *program.Node) {
+	n := &p.nodes[at.Index]
+	p.inherit(at)
+	n.waitsFor = p.causes(at, anyEdge)
+	if at.Computed() && !p.Settle(at, p.table) {
+		n.failed.Store(true)
 	}
 }
 
@@ -150,110 +153,36 @@ func (p *planner) planProvider(ctx context.Context, provider *job.Provider) {
 }
 
 // planResource works out the instances of a resource, and whether they can be planned yet.
+// It waits in all instances of its module if it has to in one.
 func (p *planner) planResource(ctx context.Context, r *program.Resource, task *schedule.Task) {
 	p.inherit(r.Node)
-	n, scope := &p.nodes[r.Node.Index], p.Evaluator.Scope(p.table)
-	instances, known, problems := scope.Expand(r)
+	n := &p.nodes[r.Node.Index]
+	instances, known, problems := p.table.Expand(p.Evaluator, r)
 	if !p.Report.Add(problems...) {
 		n.failed.Store(true)
 	}
 	if known {
-		n.instances = values.NewInstances(keysOf(instances))
+		n.instances = values.NewInstances(instances)
 		n.changes = make([]*plan.Change, len(instances))
 	}
 	if !n.failed.Load() {
-		p.deferIfNeeded(r, scope)
+		p.deferIfNeeded(r)
 	}
 	n.settled = !n.deferred && !n.failed.Load()
 	if n.settled || known && len(instances) == 0 {
 		p.table.Set(r, n.instances)
 	}
-	if slices.ContainsFunc(n.objects, func(o *storedObject) bool { return o.stored != nil && n.drops(o.addr.Instance.Key) }) {
+	if slices.ContainsFunc(n.objects, func(o *storedObject) bool { return o.stored != nil && p.drops(r, o.addr.Instance) }) {
 		n.pending.Store(true)
 	}
-	n.expansion = &expansion{scope, instances, !n.settled}
+	n.expanded = instances
 	switch {
 	case !known:
-		p.validate(ctx, r.Addr.Unkeyed().Instance(addrs.NoKey), p.Evaluator.Scope(eval.Unknowns{}))
+		p.validate(ctx, r.Addr.Unkeyed().Instance(addrs.NoKey), p.Evaluator.Scope(p.Unknowns))
 	case len(instances) == 1:
 		p.planInstance(ctx, r, 0, task)
-		n.expansion = nil
+		n.expanded = nil
 	default:
 		task.Split(len(instances))
 	}
-}
-
-func keysOf(instances []eval.Instance) []addrs.Key {
-	keys := make([]addrs.Key, len(instances))
-	for i, instance := range instances {
-		keys[i] = instance.Key
-	}
-	return keys
-}
-
-// validate finds the mistakes of a resource that cannot be planned, before anything changes.
-func (p *planner) validate(ctx context.Context, addr addrs.Instance, scope eval.Scope) {
-	provider := p.ProviderOf(p.Config.ByAddr[addr.Declaration()])
-	if p.connections[provider.Index].client == nil {
-		return
-	}
-	if s, ok := p.subject(addr.Current(), provider); ok {
-		if c, ok := s.Evaluate(scope); ok {
-			s.Validate(ctx, c)
-		}
-	}
-}
-
-func (p *planner) planInstance(ctx context.Context, r *program.Resource, place int, task *schedule.Task) {
-	n := &p.nodes[r.Node.Index]
-	instance := n.expansion.instances[place]
-	addr, scope := r.Addr.Unkeyed().Instance(instance.Key), n.expansion.scope.Instance(instance)
-	switch {
-	case !p.covers(addr):
-	case n.expansion.validateOnly:
-		p.validate(ctx, addr, scope)
-	case !p.planChecked(ctx, r, place, scope, task):
-		n.failed.Store(true)
-	}
-}
-
-// planChecked plans one instance between its preconditions and its postconditions.
-func (p *planner) planChecked(ctx context.Context, r *program.Resource, place int, scope eval.Scope, task *schedule.Task) bool {
-	n := &p.nodes[r.Node.Index]
-	s, ok := p.subject(r.Addr.Unkeyed().Instance(n.instances.Keys[place]).Current(), p.ProviderOf(r))
-	if !ok {
-		return false
-	}
-	before, ok := s.Check(scope, r.Lifecycle.Preconditions)
-	if !ok {
-		return false
-	}
-	c, ok := s.Evaluate(scope)
-	if !ok || !s.Validate(ctx, c) {
-		return false
-	}
-	var change *plan.Change
-	if r.Addr.Mode == addrs.Data {
-		change, ok = p.planData(ctx, s, c, task)
-	} else {
-		change, ok = p.planManaged(ctx, s, c, task)
-	}
-	if !ok {
-		return false
-	}
-	change.Validated = c.Value.IsWhollyKnown()
-	n.instances.Values[place], n.changes[place] = change.After, change
-	if change.Action != plan.NoOp {
-		n.pending.Store(true)
-	}
-	after, ok := s.Check(scope.Self(change.After), r.Lifecycle.Postconditions)
-	p.note(func(round *plan.Plan) {
-		if r.Addr.Mode == addrs.Managed || change.Action == plan.Read {
-			round.Changes = append(round.Changes, change)
-		}
-		if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
-			round.Checks = append(round.Checks, plan.Check{Addr: s.Addr.Instance, Known: before && after})
-		}
-	})
-	return ok
 }

@@ -9,18 +9,17 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
 // unwanted reports whether the program is known to have no use for an object.
 func (p *planner) unwanted(o *storedObject) bool {
-	return o.resource == nil || o.addr.Deposed != "" || p.nodes[o.resource.Node.Index].drops(o.addr.Instance.Key)
+	return o.resource == nil || o.addr.Deposed != "" || p.drops(o.resource, o.addr.Instance)
 }
 
 func (p *planner) forgets(o *storedObject) bool {
-	return o.stored.SkipDestroy || o.resource == nil && p.forgotten.contains(o.addr.Instance)
+	return o.stored.SkipDestroy || o.resource == nil && p.forgotten.touches(o.addr.Instance.Declaration())
 }
 
 // reachable reports whether an object has a provider that may be asked about it.
@@ -36,7 +35,7 @@ func (p *planner) planRemovals(ctx context.Context) {
 // planDestroy plans the end of the targets and of whatever depends on them.
 func (p *planner) planDestroy(ctx context.Context) {
 	affected := p.Config.WithDependents(func(n *program.Node) bool {
-		return n.Kind == program.ResourceNode && p.targets.touches(n.Resource.Addr.Unkeyed())
+		return n.Kind == program.ResourceNode && p.targets.touches(n.Resource.Addr)
 	})
 	dependents := p.dependentsOfTargets()
 	p.remove(ctx, func(o *storedObject) bool { return p.targeted(o.addr.Instance) || dependents[o] })
@@ -54,7 +53,7 @@ func (p *planner) planDestroy(ctx context.Context) {
 
 // dependentsOfTargets goes by the state: a dependency that was never applied is no reason to destroy an object.
 func (p *planner) dependentsOfTargets() map[*storedObject]bool {
-	upstream, dependents := map[state.Dependency]bool{}, map[*storedObject]bool{}
+	upstream, dependents := resourceSet{}, map[*storedObject]bool{}
 	for addr := range p.plan.State.Objects {
 		if p.targets.contains(addr.Instance) {
 			upstream[state.On(addr.Instance.Declaration())] = true
@@ -72,7 +71,7 @@ func (p *planner) dependentsOfTargets() map[*storedObject]bool {
 	return dependents
 }
 
-func dependsOnAny(dependencies *state.Dependencies, set map[state.Dependency]bool) bool {
+func dependsOnAny(dependencies *state.Dependencies, set resourceSet) bool {
 	return len(set) > 0 && slices.ContainsFunc(dependencies.Closure(), func(d state.Dependency) bool { return set[d] })
 }
 
@@ -164,11 +163,11 @@ func (p *planner) reasonToDelete(o *storedObject) plan.Reason {
 		return ""
 	case o.resource == nil && o.movedFrom != addrs.Instance{}:
 		return plan.DeleteBecauseNoMoveTarget
-	case o.resource == nil && p.Config.ByAddr[instance.Declaration()] != nil:
-		return plan.DeleteBecauseNoModule
 	case o.resource == nil:
 		return plan.DeleteBecauseNoResourceConfig
-	case instance.Key.Kind != values.KeyKind(o.resource):
+	case p.table.Lacks(o.resource.Module, instance.Resource.Module):
+		return plan.DeleteBecauseNoModule
+	case instance.Key.Kind != o.resource.KeyKind():
 		return plan.DeleteBecauseWrongRepetition
 	case instance.Key.Kind == addrs.IntKeyKind:
 		return plan.DeleteBecauseCountIndex

@@ -12,16 +12,18 @@ import (
 type targetSet struct {
 	modules []addrs.Target
 	// keys holds NoKey for a whole resource.
-	keys map[addrs.Resource][]addrs.Key
+	keys         map[addrs.Resource][]addrs.Key
+	declarations map[addrs.Declaration]bool
 }
 
 func newTargetSet(targets []addrs.Target) targetSet {
-	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}}
+	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}, declarations: map[addrs.Declaration]bool{}}
 	for _, target := range targets {
 		if target.IsModule() {
 			set.modules = append(set.modules, target)
 		} else {
 			set.keys[target.Resource] = append(set.keys[target.Resource], target.Key)
+			set.declarations[target.Resource.Declaration()] = true
 		}
 	}
 	return set
@@ -40,9 +42,23 @@ func (s targetSet) contains(i addrs.Instance) bool {
 		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Contains(i) })
 }
 
-// touches reports whether the set has any instance of a resource.
-func (s targetSet) touches(r addrs.Resource) bool {
-	return len(s.keys[r]) > 0 || s.contains(r.Instance(addrs.NoKey))
+// touches reports whether the set may have an instance of a resource, in any instance of its module.
+func (s targetSet) touches(d addrs.Declaration) bool {
+	return s.declarations[d] ||
+		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Resource.Module.Call().Contains(d.Module) })
+}
+
+// containsAll reports whether the set has every instance that a resource can have.
+func (s targetSet) containsAll(r *program.Resource) bool {
+	if r.Module.Repeated == nil {
+		return s.contains(r.Addr.Unkeyed().Instance(addrs.NoKey))
+	}
+	// A target picks all instances of a repeated module only by ending at or above it.
+	outermost := r.Module.Repeated
+	for outermost.Parent.Repeated != nil {
+		outermost = outermost.Parent.Repeated
+	}
+	return slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Resource.Module.Contains(outermost.Addr.Unkeyed()) })
 }
 
 // targeted reports whether the request itself names an instance.
@@ -67,7 +83,7 @@ func (p *planner) selectNodes() []bool {
 	}
 	selected, needed := make([]bool, len(nodes)), make([]bool, len(nodes))
 	for _, r := range p.Config.Resources {
-		if selected[r.Node.Index] = p.targets.touches(r.Addr.Unkeyed()); selected[r.Node.Index] {
+		if selected[r.Node.Index] = p.targets.touches(r.Addr); selected[r.Node.Index] {
 			for _, edge := range r.Node.Edges {
 				needed[edge.To.Index] = true
 			}
@@ -80,12 +96,14 @@ func (p *planner) selectNodes() []bool {
 	}
 	p.Config.AddDependencies(needed)
 	partial := p.Config.WithDependents(func(n *program.Node) bool {
-		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.contains(n.Resource.Addr.Unkeyed().Instance(addrs.NoKey))
+		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.containsAll(n.Resource)
 	})
 	for i, n := range nodes {
 		p.nodes[i].whole = needed[i]
 		selected[i] = selected[i] || needed[i] || n.Kind == program.OutputNode && !partial[i]
 	}
+	// That adds only the values between the outputs and their resources.
+	p.Config.AddDependencies(selected)
 	return selected
 }
 
@@ -94,7 +112,7 @@ func (p *planner) warnOfIdleTargets() {
 	for _, target := range p.Targets {
 		one := newTargetSet([]addrs.Target{target})
 		if p.Config.ByAddr[target.Resource.Declaration()] == nil &&
-			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr.Unkeyed()) }) &&
+			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
 			!slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) }) {
 			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
 		}
@@ -105,7 +123,7 @@ func (p *planner) warnOfIdleTargets() {
 func (p *planner) warnOfIdleReplacements() {
 	for _, addr := range p.Replace {
 		r := p.Config.ByAddr[addr.Declaration()]
-		if r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.nodes[r.Node.Index].drops(addr.Key) {
+		if r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.drops(r, addr) {
 			p.Report.Add(diag.Warnf(diag.Pos{}, "%s is not replaced: the plan has no such instance", addr).
 				Mend("Name one instance of a managed resource, with its key if it has one."))
 		}

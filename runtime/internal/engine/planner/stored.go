@@ -55,7 +55,7 @@ func StoredSources(c *program.Config, s *state.State) []addrs.Source {
 		if !moved {
 			instance = addr.Instance
 		}
-		if r := instance.Declaration(); r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets.contains(instance) &&
+		if r := instance.Declaration(); r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets.touches(r) &&
 			!object.SkipDestroy && !slices.Contains(sources, object.Provider.Source) {
 			sources = append(sources, object.Provider.Source)
 		}
