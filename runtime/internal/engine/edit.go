@@ -21,9 +21,25 @@ func (s *Session) Import(ctx context.Context, to addrs.Instance, id string) erro
 		if err := verdict(ctx, j); err != nil {
 			return err
 		}
-		session.Acknowledge(state.Operation{Action: state.Create, Addr: to.Current()})
+		session.Acknowledge(createOf(to))
 		return session.Record(state.Put(to.Current(), object))
 	})
+}
+
+func createOf(addr addrs.Instance) state.Operation {
+	return state.Operation{Action: state.Create, Addr: addr.Current()}
+}
+
+// editable lists, in order, the stored objects and those whose create was interrupted.
+func editable(stored *state.State) []addrs.Object {
+	objects := stored.Addresses()
+	for _, operation := range stored.Interrupted {
+		if operation.Action == state.Create && stored.Objects[operation.Addr] == nil {
+			objects = append(objects, operation.Addr)
+		}
+	}
+	slices.SortFunc(objects, addrs.Object.Compare)
+	return objects
 }
 
 // Moved is one instance that Move gave another address.
@@ -46,7 +62,19 @@ func (s *Session) Move(ctx context.Context, from, to addrs.Target, dryRun bool) 
 		if moved, err = movesOf(program.Move{From: from, To: to}, stored); err != nil || dryRun {
 			return err
 		}
-		return session.Edit(moves.Changes(stored, moved)...)
+		if err := session.Edit(moves.Changes(stored, moved)...); err != nil {
+			return err
+		}
+		for _, move := range moved {
+			if create := createOf(move.From); slices.Contains(stored.Interrupted, create) {
+				// An intent that never ends is stored as interrupted.
+				if _, err := session.Begin(createOf(move.To)); err != nil {
+					return err
+				}
+				session.Acknowledge(create)
+			}
+		}
+		return nil
 	})
 	return moved, err
 }
@@ -54,7 +82,7 @@ func (s *Session) Move(ctx context.Context, from, to addrs.Target, dryRun bool) 
 func movesOf(statement program.Move, stored *state.State) ([]Moved, error) {
 	var moved []Moved
 	occupied := map[addrs.Instance]bool{}
-	for _, instance := range instancesOf(stored.Addresses()) {
+	for _, instance := range instancesOf(editable(stored)) {
 		occupied[instance] = true
 		if to, ok := moves.Destination(statement, instance); ok {
 			moved = append(moved, Moved{From: instance, To: to})
@@ -76,7 +104,7 @@ func noMatch(target addrs.Target) error {
 // Remove drops instances from the state without destroying them.
 func (s *Session) Remove(ctx context.Context, targets []addrs.Target, dryRun bool) (removed []addrs.Instance, err error) {
 	err = s.withLock(ctx, "state rm", func(session *store.Session, stored *state.State) error {
-		objects := slices.DeleteFunc(stored.Addresses(), func(addr addrs.Object) bool { return !within(targets, addr) })
+		objects := slices.DeleteFunc(editable(stored), func(addr addrs.Object) bool { return !within(targets, addr) })
 		for _, target := range targets {
 			if !slices.ContainsFunc(objects, func(addr addrs.Object) bool { return target.Contains(addr.Instance) }) {
 				return noMatch(target)
@@ -88,6 +116,7 @@ func (s *Session) Remove(ctx context.Context, targets []addrs.Target, dryRun boo
 		changes := make([]state.Change, len(objects))
 		for i, addr := range objects {
 			changes[i] = state.Remove(addr)
+			session.Acknowledge(createOf(addr.Instance))
 		}
 		return session.Edit(changes...)
 	})
