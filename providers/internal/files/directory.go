@@ -34,15 +34,15 @@ func (*directoryResource) ValidateConfig(ctx context.Context, req resource.Valid
 }
 
 func (r *directoryResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	r.ensure(ctx, req.Plan, &resp.State, &resp.Diagnostics)
+	r.ensure(ctx, req.Plan, &resp.State, resp.Identity, &resp.Diagnostics)
 }
 
 func (r *directoryResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	r.ensure(ctx, req.Plan, &resp.State, &resp.Diagnostics)
+	r.ensure(ctx, req.Plan, &resp.State, resp.Identity, &resp.Diagnostics)
 }
 
 // ensure accepts an existing directory, since a file may have made it as its parent a moment ago.
-func (r *directoryResource) ensure(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, diags *diag.Diagnostics) {
+func (r *directoryResource) ensure(ctx context.Context, plan tfsdk.Plan, state *tfsdk.State, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {
 	var e entry
 	if diags.Append(plan.Get(ctx, &e)...); diags.HasError() {
 		return
@@ -66,13 +66,15 @@ func (r *directoryResource) ensure(ctx context.Context, plan tfsdk.Plan, state *
 		return nil
 	})
 	if !failed(diags, "make the directory", err) {
+		e.identify(ctx, identity, diags)
 		diags.Append(state.Set(ctx, e)...)
 	}
 }
 
 func (r *directoryResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var e entry
-	if resp.Diagnostics.Append(req.State.Get(ctx, &e)...); resp.Diagnostics.HasError() || r.tree == nil {
+	resp.Diagnostics.Append(req.State.Get(ctx, &e)...)
+	if e.identify(ctx, resp.Identity, &resp.Diagnostics); resp.Diagnostics.HasError() || r.tree == nil {
 		return
 	}
 	err := r.tree.look(func(root *os.Root) error {

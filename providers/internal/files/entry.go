@@ -13,9 +13,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/planmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
@@ -130,6 +132,17 @@ func (r *entryResource) Configure(_ context.Context, req resource.ConfigureReque
 	r.tree, _ = req.ProviderData.(*tree)
 }
 
+// IdentitySchema tells the engine when two objects in the state are one entry, as the halves of a replacement are.
+func (*entryResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema.Attributes = map[string]identityschema.Attribute{
+		"path": identityschema.StringAttribute{RequiredForImport: true, Description: "The path below the provider's root, in its shortest form."},
+	}
+}
+
+func (e entry) identify(ctx context.Context, identity *tfsdk.ResourceIdentity, diags *diag.Diagnostics) {
+	diags.Append(identity.SetAttribute(ctx, path.Root("path"), filepath.ToSlash(e.name()))...)
+}
+
 // ModifyPlan refuses a path that a link leads out of the root, before anything changes.
 func (r *entryResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() || r.tree == nil {
@@ -151,7 +164,11 @@ func (r *entryResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanR
 
 func (r *entryResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	e := entry{Path: types.StringValue(req.ID)}
+	if req.Identity != nil && !req.Identity.Raw.IsNull() {
+		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("path"), &e.Path)...)
+	}
 	if e.validate(&resp.Diagnostics); !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("path"), filepath.ToSlash(e.name()))...)
+		e.identify(ctx, resp.Identity, &resp.Diagnostics)
 	}
 }

@@ -59,6 +59,7 @@ type fileResource struct{ entryResource }
 
 var _ interface {
 	resource.ResourceWithConfigure
+	resource.ResourceWithIdentity
 	resource.ResourceWithImportState
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithValidateConfig
@@ -112,6 +113,7 @@ func (r *fileResource) Create(ctx context.Context, req resource.CreateRequest, r
 	var m fileModel
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
 	if !resp.Diagnostics.HasError() && !failed(&resp.Diagnostics, "create the file", r.write(&m, nil)) {
+		m.identify(ctx, resp.Identity, &resp.Diagnostics)
 		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 	}
 }
@@ -121,6 +123,7 @@ func (r *fileResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &m)...)
 	if !resp.Diagnostics.HasError() && !failed(&resp.Diagnostics, "update the file", r.write(&m, &prior)) {
+		m.identify(ctx, resp.Identity, &resp.Diagnostics)
 		resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 	}
 }
@@ -184,7 +187,8 @@ func (r *fileResource) withOwnFile(m fileModel, use func(*os.Root, fileFacts) er
 
 func (r *fileResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	var m fileModel
-	if resp.Diagnostics.Append(req.State.Get(ctx, &m)...); resp.Diagnostics.HasError() || r.tree == nil {
+	resp.Diagnostics.Append(req.State.Get(ctx, &m)...)
+	if m.identify(ctx, resp.Identity, &resp.Diagnostics); resp.Diagnostics.HasError() || r.tree == nil {
 		return
 	}
 	err := r.withOwnFile(m, func(root *os.Root, facts fileFacts) (err error) {

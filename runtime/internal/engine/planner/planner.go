@@ -103,7 +103,7 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 	case plan.RefreshOnly:
 		stages = append(stages, p.planRefresh)
 	}
-	for _, stage := range append(stages, p.assemble, p.checkDependencies) {
+	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
 		if ctx.Err() == nil && !j.Report.Failed() {
 			stage(ctx)
 		}
