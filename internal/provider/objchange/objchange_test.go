@@ -135,11 +135,6 @@ func TestCheckCompatible(t *testing.T) {
 	}
 }
 
-func TestCheckType(t *testing.T) {
-	assert.Empty(t, CheckType(thing, object(t, `any = [1]`)))
-	assertBlames(t, "name", CheckType(thing, withName(thing.Empty(), cty.True)), nil)
-}
-
 func TestRequiresReplace(t *testing.T) {
 	candidates := paths(t, "id", "name", "name", "size", "token", `tags.k`, `single["name"]`, "list[0].name")
 	prior := object(t, `id = 1, name = "a", size = 1, tags = {k = 1}, single = {name = 1}`)

@@ -1,8 +1,6 @@
 package objchange
 
 import (
-	"errors"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -21,16 +19,6 @@ func (p *problems) list() diag.List {
 		return nil
 	}
 	return diag.List(*p).Sorted()
-}
-
-// CheckType reports where a provider's answer does not fit its schema. Legacy providers are not exempt.
-func CheckType(b *schema.Block, v cty.Value) diag.List {
-	var found problems
-	for _, err := range v.Type().TestConformance(b.Type()) {
-		at, _ := errors.AsType[cty.PathError](err)
-		found.add(at.Path, "returned a value of the wrong type: "+err.Error())
-	}
-	return found.list()
 }
 
 // CheckPlan reports where a plan strays from the configuration that it was

@@ -12,7 +12,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/builtin"
-	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
 )
 
@@ -29,7 +28,7 @@ func TestRemoteState(t *testing.T) {
 	require.Empty(t, problems)
 	described, err := builtin.Provider{}.Schema().DataSources.Lookup("terraform_remote_state")
 	require.NoError(t, err)
-	assert.Empty(t, objchange.CheckType(described.Block, got))
+	assert.Empty(t, got.Type().TestConformance(described.Block.Type()))
 	assert.Equal(t, "local", got.GetAttr("backend").AsString())
 	want := cty.ObjectVal(map[string]cty.Value{"open": cty.StringVal("a"), "secret": cty.True.Mark(marks.Sensitive)})
 	assert.True(t, want.RawEquals(got.GetAttr("outputs")), "%#v", got)
