@@ -28,6 +28,7 @@ type Config struct {
 	Moves        []Move
 	Imports      []Import
 	Forgets      []Forget
+	Removals     []Removal
 	Environment  Environment
 	Archives     []Archive
 	// Backend is nil for the default local file.
@@ -55,6 +56,8 @@ type Resource struct {
 	Repetition
 	DependsOn []Dependency
 	Lifecycle Lifecycle
+	// Provisioners run in this order.
+	Provisioners []Provisioner
 	// HoldsSensitive tells that its schema has a sensitive attribute at some depth.
 	HoldsSensitive bool
 	// Remote is set on a terraform_remote_state, whose Body is then empty.

@@ -21,6 +21,7 @@ type Module struct {
 	// Using holds the providers given to this module, at most one of each kind.
 	Using     []*Provider
 	DependsOn []Dependency
+	Metas     []ProviderMeta
 	// Repetition is evaluated in the parent.
 	Repetition
 

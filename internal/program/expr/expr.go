@@ -105,6 +105,8 @@ type Call struct {
 	Args   []Expr
 	Spread bool
 	Pos    diag.Pos
+	// Provider is nil for the language's own functions. See ProviderCall.
+	Provider *addrs.Source
 }
 
 // Template is a quoted string: string literals are its text, and other Parts

@@ -28,7 +28,7 @@ func Rewrite(e Expr, replace func(Expr) Expr) Expr {
 	case *Splat:
 		return keep(&r, e, Splat{r.one(e.X), e.Names, e.Traits})
 	case *Call:
-		return keep(&r, e, Call{e.Name, r.all(e.Args), e.Spread, e.Pos})
+		return keep(&r, e, Call{e.Name, r.all(e.Args), e.Spread, e.Pos, e.Provider})
 	case *Template:
 		return keep(&r, e, Template{r.all(e.Parts), e.Pos})
 	case *Conditional:

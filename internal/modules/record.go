@@ -1,0 +1,80 @@
+package modules
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/atomicfile"
+)
+
+// The files of a working directory that list its modules.
+const (
+	// RecordsFile is OpenTofu's, and says what lies in Dir.
+	RecordsFile = Dir + "/modules.json"
+	// LockFile says what must lie there, and belongs in version control.
+	LockFile = ".corbel.modules.lock"
+)
+
+// Record describes the package of one call.
+type Record struct {
+	Key    string
+	Source string
+	// Version is empty unless the package is from a registry.
+	Version string `json:",omitempty"`
+	// Dir is that of the called module. Only RecordsFile has it.
+	Dir string `json:",omitempty"`
+	// Checksum is missing from what other tools record.
+	Checksum string `json:",omitempty"`
+}
+
+// Records is the content of RecordsFile or LockFile, by key.
+type Records map[string]Record
+
+type recordsFile struct{ Modules []Record }
+
+// ReadRecords takes a missing file for an empty one.
+func ReadRecords(dir, name string) (Records, error) {
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Records{}, nil
+	}
+	var file recordsFile
+	if err == nil {
+		err = json.Unmarshal([]byte(strings.TrimPrefix(string(content), "\ufeff")), &file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	records := Records{}
+	for _, record := range file.Modules {
+		records[record.Key] = record
+	}
+	return records, nil
+}
+
+// Write replaces a file whose directory exists.
+func (r Records) Write(dir, name string) error {
+	file := recordsFile{Modules: []Record{}}
+	for _, record := range r {
+		file.Modules = append(file.Modules, record)
+	}
+	slices.SortFunc(file.Modules, func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
+	content, err := json.MarshalIndent(file, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(dir, name), append(content, '\n'), 0o666)
+}
+
+// Serves reports whether the record is of the source's package, at a version that is allowed.
+func (r Record) Serves(source Source, versions Versions) bool {
+	own, err := ParseSource(r.Source)
+	return err == nil && own.Package() == source.Package() && (source.Kind != Registry || versions.Admit(r.Version))
+}
