@@ -28,6 +28,8 @@ func (p printer) inline(depth int, change pair, block *schema.Block) (note strin
 	case both && shape == scalarShape && p.isText(change):
 		return p.text(depth, change)
 	case both && (shape == scalarShape || shapeOf(change.before) != shapeOf(change.after)) && change.symbol() != Same:
+		// Two strings that get here cannot be compared as JSON.
+		p.verbatim = p.verbatim || shape == scalarShape && change.before.Type() == change.after.Type()
 		p.inline(depth, pair{before: change.before}, block)
 		p.w.Print(p.arrow())
 		p.inline(depth, pair{after: change.after}, block)
