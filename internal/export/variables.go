@@ -7,7 +7,6 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/export/syntax"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -17,6 +16,8 @@ type rootVariable struct {
 	// fallback is the variable that holds the default, if that is secret. The secrets
 	// file never sets the input itself, where it would outrank the user's own value.
 	fallback string
+	// standIn is then the input's own default. It cannot be null, which a user may give.
+	standIn cty.Value
 }
 
 func (w *writer) rootVariables() string {
@@ -34,7 +35,7 @@ func (w *writer) rootVariables() string {
 	for i, v := range w.config.Variables {
 		page.Block("variable", []string{v.Name}, func() {
 			writeDescription(&page, v.Description)
-			page.Attribute("type", syntax.Type(v.Type))
+			page.Attribute("type", syntax.Type(w.variables[v.Name].declaredType()))
 			if v.Default != nil {
 				page.Attribute("default", syntax.Value(defaults[i]))
 			}
@@ -48,75 +49,6 @@ func (w *writer) rootVariables() string {
 		}
 	}
 	return page.String()
-}
-
-// publicDefault gives the default as a value, since HCL allows no function
-// there. A secret one goes to a variable of its own, and leaves null.
-func (w *writer) publicDefault(v *rootVariable) cty.Value {
-	marked, problems := eval.New("").Scope(eval.Unknowns{}).Value(v.Default)
-	if problems.HasErrors() {
-		w.problems = append(w.problems, problems.At(v.Pos, "var."+v.Name)...)
-		return cty.NullVal(cty.DynamicPseudoType)
-	}
-	value, _ := marked.UnmarkDeep()
-	value = withoutOptionalNulls(value, v.Type)
-	if !v.Sensitive && !v.InSecret || value.IsNull() || value.RawEquals(cty.StringVal("")) {
-		return value
-	}
-	v.fallback = w.declareSecret(v.Name+"_default", "The default of var."+v.Name+".", v.Type, value)
-	return cty.NullVal(cty.DynamicPseudoType)
-}
-
-// orFallback spells the value that was given, or else the secret default.
-func (v *rootVariable) orFallback() syntax.Expr {
-	given, fallback := syntax.Raw("var."+v.Name), syntax.Raw("var."+v.fallback)
-	if !v.Sensitive {
-		fallback = syntax.Call("nonsensitive", []syntax.Expr{fallback}, false)
-	}
-	isGiven := syntax.Binary("!=", given, syntax.Raw("null"))
-	if v.Type.HasDynamicTypes() {
-		// A conditional would bring the two to one type.
-		return syntax.List(given, fallback).Index(syntax.Conditional(isGiven, syntax.Raw("0"), syntax.Raw("1")))
-	}
-	return syntax.Conditional(isGiven, given, fallback)
-}
-
-func (s *scope) variable(v *rootVariable) syntax.Expr {
-	switch {
-	case v.fallback == "":
-		return s.fromRoot("var", v.Name, v.Sensitive)
-	case s.validating: // The local value waits for the validation.
-		return v.orFallback()
-	default:
-		return s.fromRoot("local", v.Name, v.Sensitive)
-	}
-}
-
-// withoutOptionalNulls drops the null members that conversion to t puts back.
-// Elsewhere a null member stays: only a provider's schema could tell that it may go.
-func withoutOptionalNulls(value cty.Value, t cty.Type) cty.Value {
-	if value.IsNull() || !value.CanIterateElements() || !t.IsObjectType() && !t.IsCollectionType() {
-		return value
-	}
-	var items []cty.Value
-	members := map[string]cty.Value{}
-	keyed := value.Type().IsObjectType() || value.Type().IsMapType()
-	for key, element := range value.Elements() {
-		switch {
-		case t.IsCollectionType() && keyed:
-			members[key.AsString()] = withoutOptionalNulls(element, t.ElementType())
-		case t.IsCollectionType():
-			items = append(items, withoutOptionalNulls(element, t.ElementType()))
-		case !keyed || !t.HasAttribute(key.AsString()):
-			return value
-		case !element.IsNull() || !t.AttributeOptional(key.AsString()):
-			members[key.AsString()] = withoutOptionalNulls(element, t.AttributeType(key.AsString()))
-		}
-	}
-	if keyed {
-		return cty.ObjectVal(members)
-	}
-	return cty.TupleVal(items)
 }
 
 // secret returns the variable that stands for e, named after the first place that uses it.

@@ -96,3 +96,35 @@ func TestAcceptanceBackendAndRemoteState(t *testing.T) {
 	app.HandOver()
 	assert.Equal(t, "2 and 3", app.Tofu.Run(t, "output", "-raw", "zones"))
 }
+
+func TestAcceptanceNullIsNotASecretDefault(t *testing.T) {
+	t.Parallel()
+	type login struct {
+		infra.Object
+		Admin infra.Bool `corbel:",required"`
+		Names infra.List[infra.String]
+	}
+	program := func(s *infra.Scope) {
+		infra.Export(s, "all", infra.JSONEncode([]any{
+			infra.Variable(s, "v0", infra.Var[infra.String]{Sensitive: true, Default: infra.Str("hush")}),
+			infra.Variable(s, "v1", infra.Var[infra.Number]{Sensitive: true, Default: infra.Num(7)}),
+			infra.Variable(s, "v2", infra.Var[infra.Bool]{Sensitive: true, Default: infra.True}),
+			infra.Variable(s, "v3", infra.Var[infra.List[infra.Bool]]{Sensitive: true, Default: infra.ListOf(infra.True)}),
+			infra.Variable(s, "v4", infra.Var[infra.Map[login]]{Sensitive: true, Default: infra.MapOf(map[string]login{"a": {Admin: infra.True}})}),
+			infra.Variable(s, "v5", infra.Var[login]{Sensitive: true, Default: login{Admin: infra.False, Names: infra.Strs("hush")}}),
+			infra.Variable(s, "v6", infra.Var[infra.Map[infra.Any]]{Sensitive: true, Default: infra.MapOf(map[string]infra.Any{"n": infra.AnyOf(1), "s": infra.AnyOf("x")})}),
+		}))
+	}
+	for want, vars := range map[string]map[string]any{
+		`["hush",7,true,[true],{"a":{"admin":true,"names":null}},{"admin":false,"names":["hush"]},{"n":1,"s":"x"}]`: nil,
+		`[null,null,null,null,null,null,null]`: {"v0": nil, "v1": nil, "v2": nil, "v3": nil, "v4": nil, "v5": nil, "v6": nil},
+		`["",0,false,[],{},{"admin":true,"names":null},{"b":true,"s":"x"}]`: {
+			"v0": "", "v1": 0, "v2": false, "v3": []bool{}, "v4": struct{}{}, "v5": map[string]bool{"admin": true}, "v6": map[string]any{"b": true, "s": "x"},
+		},
+	} {
+		tw := twin.New(t, twin.Stack{Program: program, Vars: vars})
+		tw.TofuApply()
+		assert.Equal(t, want, tw.Tofu.Run(t, "output", "-raw", "all"))
+		tw.CorbelPlanIsEmpty()
+	}
+}
