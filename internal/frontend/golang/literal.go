@@ -56,8 +56,7 @@ func Text(text string) expr.Expr {
 func checkText(text string) expr.Expr {
 	switch {
 	case strings.Contains(text, printedDigits):
-		return Invalid("an Output was printed into a Go string, but it has no value while the program runs",
-			"Use infra.Format in place of fmt.Sprintf.")
+		return Invalid(printedSummary, printedMend)
 	case !utf8.ValidString(text):
 		return Invalid("the text is not valid UTF-8", "Providers take only text: encode other data, for example as base64.")
 	default:

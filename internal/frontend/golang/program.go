@@ -35,7 +35,8 @@ type Program struct {
 	bindings     map[*shape]*requirement
 	backendPos   diag.Pos
 
-	handles []handle
+	handles   []handle
+	printings printings
 	// later holds the checks that need the whole program.
 	later []func()
 	// callback is where the ForEach or Count that is running was called.
@@ -97,7 +98,7 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		p.finishProviders()
 		p.checkSecrets()
 	}
-	return Result{p.config, p.written, p.problems, whole}
+	return Result{p.config, p.written, append(p.problems, p.printings.problems(p.problems)...), whole}
 }
 
 func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
@@ -117,7 +118,7 @@ func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
 		}
 		p.report(problem)
 	}()
-	function(root)
+	p.printings.watch(func() { function(root) })
 	return true
 }
 

@@ -43,10 +43,14 @@ const (
 )
 
 // Format prints a placeholder, since the value is not known while the program runs.
-func (Held) Format(w fmt.State, _ rune) { _, _ = io.WriteString(w, printed) }
+func (Held) Format(w fmt.State, _ rune) {
+	notePrinting()
+	_, _ = io.WriteString(w, printed)
+}
 
 // MarshalText fails, since the value is not known while the program runs.
 func (Held) MarshalText() ([]byte, error) {
+	notePrinting()
 	return nil, errors.New("an Output has no value while the program runs: use infra.JSONEncode or infra.Format")
 }
 
