@@ -1,8 +1,8 @@
 package objchange
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -48,20 +48,47 @@ func pathsWhere(b *schema.Block, v cty.Value, path cty.Path, match func(*schema.
 }
 
 func sortPaths(paths []cty.Path) []cty.Path {
-	slices.SortFunc(paths, func(a, b cty.Path) int { return strings.Compare(FormatPath(a), FormatPath(b)) })
-	return paths
+	set, sorted := setOf(paths), paths[:0]
+	for _, text := range slices.Sorted(maps.Keys(set)) {
+		sorted = append(sorted, set[text]...)
+	}
+	return sorted
 }
+
+// pathSet holds paths by their text. The one in cty gives all the elements of a map one hash.
+type pathSet map[string][]cty.Path
+
+func setOf(paths []cty.Path) pathSet {
+	set := make(pathSet, len(paths))
+	for _, path := range paths {
+		text := FormatPath(path)
+		set[text] = append(set[text], path)
+	}
+	return set
+}
+
+func (s pathSet) has(path cty.Path) bool { return slices.ContainsFunc(s[FormatPath(path)], path.Equals) }
+
+func (s pathSet) lacks(path cty.Path) bool { return !s.has(path) }
 
 // Mark marks v sensitive at those of the paths that it has.
 func Mark(v cty.Value, paths []cty.Path) cty.Value {
 	if len(paths) == 0 {
 		return v
 	}
-	marked := make([]cty.PathValueMarks, len(paths))
-	for i, path := range paths {
-		marked[i] = cty.PathValueMarks{Path: path, Marks: cty.NewValueMarks(marks.Sensitive)}
+	// A few paths are quicker to compare than one is to spell.
+	const few = 8
+	wanted := func(path cty.Path) bool { return slices.ContainsFunc(paths, path.Equals) }
+	if len(paths) > few {
+		wanted = setOf(paths).has
 	}
-	return v.MarkWithPaths(marked)
+	v, _ = cty.Transform(v, func(path cty.Path, part cty.Value) (cty.Value, error) {
+		if wanted(path) {
+			return part.Mark(marks.Sensitive), nil
+		}
+		return part, nil
+	})
+	return v
 }
 
 // Unmark returns v without marks and, in a stable order, the paths that were sensitive.
@@ -79,10 +106,7 @@ func Unmark(v cty.Value) (cty.Value, []cty.Path) {
 
 // SamePaths reports whether two lists hold the same paths, order and repeats aside.
 func SamePaths(a, b []cty.Path) bool {
-	if len(a) == 0 || len(b) == 0 {
-		return len(a) == len(b)
-	}
-	return cty.NewPathSet(a...).Equal(cty.NewPathSet(b...))
+	return slices.EqualFunc(a, b, cty.Path.Equals) || !slices.ContainsFunc(a, setOf(b).lacks) && !slices.ContainsFunc(b, setOf(a).lacks)
 }
 
 // NullWriteOnly returns v without the values that must never be stored.

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
 )
 
 // Object is one remote object, or the result of a data source. Once it is in a
@@ -70,12 +70,6 @@ func (o *Object) Equal(other *Object) bool {
 		o.Settings == other.Settings && o.Owed == other.Owed &&
 		bytes.Equal(o.Attributes, other.Attributes) && maps.Equal(o.FlatAttributes, other.FlatAttributes) &&
 		bytes.Equal(o.Private, other.Private) && bytes.Equal(o.Identity, other.Identity) &&
-		samePaths(o.SensitivePaths, other.SensitivePaths) &&
+		len(o.SensitivePaths) == len(other.SensitivePaths) && objchange.SamePaths(o.SensitivePaths, other.SensitivePaths) &&
 		o.Dependencies.Equal(other.Dependencies) && o.Extra.equal(other.Extra)
-}
-
-// samePaths ignores order, because cty lists marked paths in that of a Go map.
-func samePaths(a, b []cty.Path) bool {
-	return len(a) == len(b) &&
-		(slices.EqualFunc(a, b, cty.Path.Equals) || cty.NewPathSet(a...).Equal(cty.NewPathSet(b...)))
 }
