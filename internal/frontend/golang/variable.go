@@ -41,6 +41,9 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	p.variables[v.Name] = &v
 	p.config.Variables = append(p.config.Variables, &v)
 	ref := &expr.Var{Name: v.Name}
+	if fallback != nil && shapeOf(reflect.TypeOf(fallback)).isLoose() {
+		v.Validations = append(v.Validations, shapeOf(reflect.TypeOf(fallback)).looseRule(ref))
+	}
 	p.later = append(p.later, func() { v.InSecret = ref.InSecret })
 	return ref
 }
@@ -64,7 +67,25 @@ func (p *Program) constant(e expr.Expr, v *program.Variable) expr.Expr {
 	return expr.Null
 }
 
+// isLoose recognizes a List or a Map of Any. As list(any) or map(any), its elements would be brought to one type.
+func (s *shape) isLoose() bool {
+	return (s.kind == ListKind || s.kind == MapKind) && (s.elem.kind == AnyKind || s.elem.isLoose())
+}
+
+// looseRule checks for a loose variable what its type no longer does.
+func (s *shape) looseRule(ref expr.Expr) program.Condition {
+	probe, wanted := Call("keys", ref), "a map"
+	if s.kind == ListKind {
+		probe, wanted = Call("concat", ref), "a list"
+	}
+	holds := &expr.Binary{Op: "||", X: IsNull(ref), Y: Call("can", probe), Pos: Caller()}
+	return program.Condition{Holds: holds, Message: Text("The value must be " + wanted + "."), Pos: Caller()}
+}
+
 func (s *shape) wireType() cty.Type {
+	if s.isLoose() {
+		return cty.DynamicPseudoType
+	}
 	switch s.kind {
 	case StringKind:
 		return cty.String

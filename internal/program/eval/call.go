@@ -10,6 +10,9 @@ import (
 )
 
 func (op *operation) call(e *expr.Call) (cty.Value, hcl.Diagnostics) {
+	if found, ok := op.hasKey(e); ok {
+		return found, nil
+	}
 	run := op.ev.evaluator.run
 	// An impure result counts as the instance's own, which keeps all that holds it out of the cache.
 	run.OnImpure = func() { op.ev.outermost = 0 }
@@ -29,6 +32,31 @@ func (op *operation) call(e *expr.Call) (cty.Value, hcl.Diagnostics) {
 		return cty.DynamicVal, op.refusals
 	}
 	return value, failures
+}
+
+// hasKey answers contains(keys(map), key) without a search, if the map and the key are known.
+func (op *operation) hasKey(e *expr.Call) (found cty.Value, ok bool) {
+	if e.Name != "contains" || len(e.Args) != 2 || e.Spread {
+		return cty.NilVal, false
+	}
+	keys, ok := e.Args[0].(*expr.Call)
+	if !ok || keys.Name != "keys" || len(keys.Args) != 1 || keys.Spread {
+		return cty.NilVal, false
+	}
+	args, failures := settle([]hclsyntax.Expression{op.operand(keys.Args[0]), op.operand(e.Args[1])})
+	members, marks := args[0].Unmark()
+	key, keyMarks := args[1].Unmark()
+	switch t := members.Type(); {
+	case len(failures) > 0 || !members.IsKnown() || members.IsNull() || key.Type() != cty.String || key.IsNull() || !t.IsObjectType() && !t.IsMapType():
+		return cty.NilVal, false
+	case !key.IsKnown():
+		found = cty.UnknownVal(cty.Bool).RefineNotNull()
+	case t.IsObjectType():
+		found = cty.BoolVal(t.HasAttribute(key.AsString()))
+	default:
+		found = members.HasIndex(key)
+	}
+	return found.WithMarks(marks, keyMarks), true
 }
 
 // arguments are the operands of a call, made ready for conversion to its parameters' types.

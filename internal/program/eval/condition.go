@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 // Check reports the conditions that do not hold, each with its own message.
@@ -74,10 +75,17 @@ func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 			return cty.NilVal, problems
 		}
 	}
-	value, err := convert.Convert(given, v.Type)
+	bare, marked := given.UnmarkDeep()
+	check := givenCheck{exact: true, secret: v.Sensitive || len(marked) > 0}
+	if check.before(bare, v.Type, ""); check.problems != nil {
+		return cty.NilVal, check.problems
+	}
+	value, err := convert.Convert(funcs.Gather(given, v.Type), v.Type)
 	switch {
 	case err == nil:
-		return value, nil
+		converted, _ := value.UnmarkDeep()
+		check.after(bare, converted, v.Type, "")
+		return value, check.problems
 	case v.Sensitive || given.ContainsMarked():
 		return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the value is not a valid %s", v.Type.FriendlyNameForConstraint()).Mend(withheld)}
 	default:

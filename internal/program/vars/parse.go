@@ -19,13 +19,14 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
 const (
 	// maxDepth keeps the recursive parsers from exhausting the stack.
 	maxDepth = 200
-	// maxExponent, in bits, keeps a number's decimal spelling short.
-	maxExponent = 4096
+
+	outOfRange = "a number is out of range"
 
 	hclForm  = `Each line is NAME = VALUE, where the value is a constant such as "text", 3, true, ["a"] or { key = "a" }.`
 	jsonForm = `The file is one object, such as {"region": "eu-central-1"}, without comments or trailing commas.`
@@ -127,19 +128,27 @@ func assignmentsOf(path string, file *hcl.File, syntax hcl.Diagnostics, form str
 }
 
 func evaluate(expression hcl.Expression) (value cty.Value, cause string) {
+	if native, ok := expression.(hclsyntax.Expression); ok && hasHugeLiteral(native) {
+		return cty.NilVal, outOfRange
+	}
 	value, problems := expression.Value(nil)
 	if problems.HasErrors() {
 		return cty.NilVal, causeOf(problems[0])
 	}
-	for _, part := range cty.DeepValues(value) {
-		if part.Type() == cty.Number && !part.IsNull() {
-			number := part.AsBigFloat()
-			if exponent := number.MantExp(nil); number.IsInf() || max(exponent, -exponent) > maxExponent {
-				return cty.NilVal, "a number is out of range"
-			}
-		}
+	if funcs.CheckNumbers(value) != nil {
+		return cty.NilVal, outOfRange
 	}
 	return value, ""
+}
+
+// hasHugeLiteral finds the numbers that a template or a conditional would spell out.
+func hasHugeLiteral(expression hclsyntax.Expression) (found bool) {
+	_ = hclsyntax.VisitAll(expression, func(node hclsyntax.Node) hcl.Diagnostics {
+		literal, ok := node.(*hclsyntax.LiteralValueExpr)
+		found = found || ok && funcs.CheckNumber(literal.Val) != nil
+		return nil
+	})
+	return found
 }
 
 // causeOf leaves out the detail, which may quote the input.

@@ -67,7 +67,9 @@ func setOf(paths []cty.Path) pathSet {
 	return set
 }
 
-func (s pathSet) has(path cty.Path) bool { return slices.ContainsFunc(s[FormatPath(path)], path.Equals) }
+func (s pathSet) has(path cty.Path) bool {
+	return slices.ContainsFunc(s[FormatPath(path)], path.Equals)
+}
 
 func (s pathSet) lacks(path cty.Path) bool { return !s.has(path) }
 
