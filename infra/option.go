@@ -113,6 +113,15 @@ func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 	return option(func(o *golang.Options) { o.Triggers = append(o.Triggers, selection) })
 }
 
+// ReplaceEachTriggeredBy is [ReplaceTriggeredBy] with triggers for each instance of a [ForEach] or a [Count].
+// The callback picks them by the instance's key or index, with [Lookup] or [Index].
+func ReplaceEachTriggeredBy[K String | Number](pick func(key K) Fields) ResourceOption {
+	selection := golang.KeyedSelection{Kind: golang.KindOf(*new(K)), Pos: golang.Caller(), Select: func(key expr.Expr) []expr.Expr {
+		return needed("ReplaceEachTriggeredBy", pick(from[K](key)))
+	}}
+	return option(func(o *golang.Options) { o.KeyedTriggers = append(o.KeyedTriggers, selection) })
+}
+
 // Precondition stops the run with the message unless the condition holds before the resource is planned.
 // A condition that is made of literals is decided by synth, and left out of the HCL.
 func Precondition[M Text](holds Bool, message M) Condition {

@@ -11,9 +11,15 @@ import (
 func Moved(s *Scope, from string, to any) { s.open().Moved(from, to) }
 
 // Import makes a resource, or one of its instances, adopt the existing object
-// that has the ID. It does nothing once the state has the object.
+// that has the ID. It does nothing once the state has the object, nor if the ID is unset or null.
 func Import[ID Text](s *Scope, resource Resource, id ID) {
-	s.open().Import(resource, golang.Needed("Import", id), nil)
+	s.open().Import(resource, golang.Of(id), nil)
+}
+
+// ImportEach is [Import] for the instances of a [ForEach], by a map with the same keys.
+// An instance for which the map has no ID is created as usual.
+func ImportEach[R Resource](s *Scope, instances Map[R], ids Map[String]) {
+	s.open().ImportEach(golang.Of(instances), golang.Of(ids))
 }
 
 // ImportIdentity is [Import] for a provider that knows objects by an identity,

@@ -72,7 +72,21 @@ func TestAStackReadsAnotherInItsOwnWorkspace(t *testing.T) {
 		assert.Equal(t, map[string]any{"vpc_id": "vpc-" + workspace, "ports": []any{443.0}, "gateway": nil}, read)
 	}
 
-	_, err := runtime.New(func(s *infra.Scope) { infra.ExportAll(s, networkOutputs{Ports: infra.Nums(1)}) }, runtime.Options{})
+	_, err := apply("production", app)
+	require.ErrorContains(t, err, `data.terraform_remote_state.network: the other stack has no state in the workspace "production"`)
+	assert.ErrorContains(t, err, filepath.Join("network", "production", "terraform.tfstate"))
+
+	type newer struct {
+		networkOutputs
+		Zone infra.String
+	}
+	_, err = apply("staging", func(s *infra.Scope) { infra.Export(s, "zone", infra.ReadStack[newer](s, "network", network).Zone) })
+	require.ErrorContains(t, err, `the stack "network" has no output "zone"`)
+	assert.Regexp(t, `^environment_test.go:\d+: `, err.Error())
+	assert.ErrorContains(t, err, `the workspace "staging" of the local backend, path "network.tfstate"`)
+	assert.ErrorContains(t, err, "Its outputs are: ports, vpc_id.")
+
+	_, err = runtime.New(func(s *infra.Scope) { infra.ExportAll(s, networkOutputs{Ports: infra.Nums(1)}) }, runtime.Options{})
 	assert.ErrorContains(t, err, "the field VpcID of runtime_test.networkOutputs is unset")
 }
 

@@ -33,7 +33,7 @@ type Vertex struct {
 	// "var.NAME" or "output.NAME". Where DependsOn involves a module, its resources
 	// depend on "module.NAME (start)", and "module.NAME" depends on them.
 	Address string
-	// Kind is "resource", "data", "provider", "variable", "output" or "module".
+	// Kind is "resource", "data", "provider", "variable", "output", "check" or "module".
 	Kind string
 	// Type, Module and Provider are set for resources and data sources, as in
 	// "aws_vpc", "module.network" and "aws.tokyo". The root module is "".
@@ -57,7 +57,7 @@ var (
 	vertexKinds = [...]string{
 		program.ResourceNode: "resource", program.ProviderNode: "provider", program.VariableNode: "variable",
 		program.OutputNode: "output", program.ModuleStartNode: "module", program.ModuleEndNode: "module",
-		program.ExpansionNode: "module", program.ValueNode: "value",
+		program.ExpansionNode: "module", program.ValueNode: "value", program.CheckNode: "check",
 	}
 	reasonKinds = [...]string{
 		program.ReferenceEdge: "reference", program.ExplicitEdge: "depends_on", program.ProviderEdge: "provider", program.MemberEdge: "module",

@@ -123,6 +123,15 @@ func (l List) Only(severity Severity) List {
 	return slices.DeleteFunc(slices.Clone(l), func(d Diagnostic) bool { return d.Severity != severity })
 }
 
+// AsWarnings returns a copy in which nothing stops the run.
+func (l List) AsWarnings() List {
+	l = slices.Clone(l)
+	for i := range l {
+		l[i].Severity = Warning
+	}
+	return l
+}
+
 // Err returns the whole list, warnings included, if it holds an error, and otherwise nil.
 func (l List) Err() error {
 	if l.HasErrors() {

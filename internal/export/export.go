@@ -33,6 +33,7 @@ type Result struct {
 type writer struct {
 	config  *program.Config
 	result  *Result
+	checks  map[*program.Module][]*program.Check
 	root    *module
 	modules map[addrs.Call]*module
 	// pins holds the source and version to write for each requirement.
@@ -57,7 +58,7 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 		return nil, err
 	}
 	w := &writer{
-		config: c, pins: pins,
+		config: c, pins: pins, checks: checksByModule(c),
 		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c), archives: c.Archives},
 		modules:       make(map[addrs.Call]*module, len(c.Modules)),
 		resourceTypes: map[string]bool{},

@@ -1,6 +1,10 @@
 package export
 
-import "github.com/corbel-iac/corbel/internal/export/syntax"
+import (
+	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+)
 
 // migrations writes the moved, import and removed blocks, all of them in the root.
 func (w *writer) migrations() string {
@@ -14,7 +18,12 @@ func (w *writer) migrations() string {
 	for _, adopted := range w.config.Imports {
 		s := w.scope(w.root, "import."+adopted.To.String())
 		page.Block("import", nil, func() {
-			page.Attribute("to", syntax.Raw(adopted.To.String()))
+			if adopted.Optional {
+				s.attribute(&page, "for_each", call("toset", call("compact", &expr.Tuple{Items: []expr.Expr{adopted.ID}})))
+				adopted.ID = &expr.Symbol{Role: expr.EachValue}
+			}
+			s.attribute(&page, "for_each", adopted.ForEach)
+			page.Attribute("to", s.destination(adopted))
 			s.attribute(&page, "id", adopted.ID)
 			s.attribute(&page, "identity", adopted.Identity)
 		})
@@ -26,4 +35,27 @@ func (w *writer) migrations() string {
 		})
 	}
 	return page.String()
+}
+
+func call(name string, argument expr.Expr) expr.Expr {
+	return &expr.Call{Name: name, Args: []expr.Expr{argument}}
+}
+
+func (s *scope) destination(adopted program.Import) syntax.Expr {
+	if adopted.Keys == nil {
+		return syntax.Raw(adopted.To.String())
+	}
+	prefix, steps := "", adopted.To.Resource.Module.Steps()
+	for i, step := range steps {
+		prefix += s.withKey(syntax.Raw("module."+step.Name+step.Key().String()), adopted.Keys[i]).String() + "."
+	}
+	return s.withKey(syntax.Raw(prefix+adopted.To.Resource.Local()+adopted.To.Key.String()), adopted.Keys[len(steps)])
+}
+
+// withKey adds a key to an address, unless it is nil.
+func (s *scope) withKey(address syntax.Expr, key expr.Expr) syntax.Expr {
+	if key == nil {
+		return address
+	}
+	return address.Index(s.spell(key))
 }

@@ -61,7 +61,12 @@ func (w *writer) writeResources(m *module) {
 	writeUpTo := func(end int) {
 		var page syntax.Page
 		for ; written < end; written++ {
-			w.resourceBlock(&page, m, m.Resources[written])
+			if r := m.Resources[written]; !r.Scoped {
+				w.resourceBlock(&page, m, r)
+			}
+		}
+		if len(m.runs) == len(m.children) {
+			w.checkBlocks(&page, m)
 		}
 		m.runs = append(m.runs, page.String())
 	}

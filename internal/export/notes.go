@@ -36,7 +36,7 @@ func notes(c *program.Config) diag.List {
 			list = append(list, oneRunMore(r.Pos, "whether it has an optional block", upstream).On(r.Addr.String(), ""))
 		}
 		for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
-			if trigger.Target.Key == addrs.NoKey && mayBeEmpty(c.ByAddr[trigger.Target.Resource.Declaration()]) {
+			if trigger.Target.Key == addrs.NoKey && trigger.Key == nil && mayBeEmpty(c.ByAddr[trigger.Target.Resource.Declaration()]) {
 				list = append(list, diag.Warnf(r.Pos, "OpenTofu fails to plan while %s has no instances", trigger.Target).
 					Mend("If that can happen, trigger on a terraform_data resource that holds their IDs.").On(r.Addr.String(), "replace_triggered_by"))
 			}

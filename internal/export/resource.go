@@ -60,7 +60,8 @@ func (s *scope) lifecycle(page *syntax.Page, l program.Lifecycle) {
 		ignored = append(ignored, syntax.Path("", path))
 	}
 	for _, trigger := range l.ReplaceTriggeredBy {
-		triggers = append(triggers, syntax.Path(trigger.Target.Resource.Local()+trigger.Target.Key.String(), trigger.Path))
+		instance := s.withKey(syntax.Raw(trigger.Target.Resource.Local()+trigger.Target.Key.String()), trigger.Key)
+		triggers = append(triggers, syntax.Path(instance.String(), trigger.Path))
 	}
 	page.Block("lifecycle", nil, func() {
 		writeFlag(page, "create_before_destroy", l.CreateBeforeDestroy)

@@ -25,6 +25,7 @@ type Config struct {
 	Variables    []*Variable
 	Outputs      []*Output
 	Values       []*Value
+	Checks       []*Check
 	Moves        []Move
 	Imports      []Import
 	Forgets      []Forget
@@ -60,6 +61,8 @@ type Resource struct {
 	Provisioners []Provisioner
 	// HoldsSensitive tells that its schema has a sensitive attribute at some depth.
 	HoldsSensitive bool
+	// Scoped tells that it is the data source of a check, so that its failures are warnings.
+	Scoped bool
 	// Remote is set on a terraform_remote_state, whose Body is then empty.
 	Remote *RemoteState
 	Node   *Node
@@ -85,7 +88,9 @@ type Lifecycle struct {
 // Trigger names a managed resource of the same module, one of its instances, or a Path within one.
 type Trigger struct {
 	Target addrs.Target
-	Path   cty.Path
+	// Key, unless it is nil, gives the Target's key from the each.key or count.index of the instance to replace.
+	Key  expr.Expr
+	Path cty.Path
 }
 
 // Condition must hold, or the run stops with Message.
@@ -172,13 +177,6 @@ func (m Move) Absolute() Move {
 	m.To.Resource.Module = m.Module.Unkeyed().Join(m.To.Resource.Module)
 	m.Module = addrs.Root
 	return m
-}
-
-// Import adopts an existing object, by ID or else by Identity.
-type Import struct {
-	To           addrs.Instance
-	ID, Identity expr.Expr
-	Pos          diag.Pos
 }
 
 // Forget drops a resource or a module from state without destroying it, in all instances of the modules above it.

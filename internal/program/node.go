@@ -19,6 +19,7 @@ const (
 	// ExpansionNode lists the instances of a repeated module. Everything in the module depends on it.
 	ExpansionNode
 	ValueNode
+	CheckNode
 )
 
 // Node is a vertex of the dependency graph. The field that matches its Kind is set.
@@ -39,6 +40,7 @@ type Node struct {
 	Output   *Output
 	Module   *Module
 	Value    *Value
+	Check    *Check
 }
 
 // Computed reports whether the node is worked out from its dependencies alone, without a provider.

@@ -168,7 +168,7 @@ func newNode(original *program.Node) *node {
 		n.kind, n.provider = providerNode, original.Provider.Addr
 	case program.VariableNode:
 		n.kind = variableNode
-	case program.OutputNode:
+	case program.OutputNode, program.CheckNode:
 		n.kind = outputNode
 	case program.ModuleStartNode:
 		n.kind, n.address.Module = moduleStartNode, original.Module.Addr.Unkeyed()

@@ -5,6 +5,7 @@ import (
 	"testing/fstest"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/runtime/backend/local"
 )
 
@@ -38,4 +39,23 @@ func (a *author) environment() {
 
 func (a *author) exportAll() {
 	infra.ExportAll(a.root, randomOutputs{Title: a.text.next(), Ports: a.numbers.next(), Note: sometimes(a.generator, a.maybe.next)})
+}
+
+// checks has an Assert that holds, and a Check that may not.
+func (a *author) checks() {
+	m, _, _ := a.place()
+	text := pick(a.generator, a.text.sources...).value
+	infra.Assert(m.scope, infra.AtLeast(infra.Length(text), 0), a.awkward()+".")
+	infra.Check(m.scope, a.name(), infra.Or(infra.StartsWith(a.text.sources[0].value, "o"), a.flag.next()), a.awkward()+".")
+}
+
+// revised declares hosts that each follow their own revision. None is imported, since no ID is set.
+func (a *author) revised() {
+	m, _, _ := a.place()
+	keys := planned(a.generator, a.tags.next)
+	revisions := infra.ForEach(m.scope, a.name(), keys, func(_, value infra.String) terraform.Data { return terraform.Data{Input: infra.AnyOf(value)} })
+	hosts := infra.ForEach(m.scope, a.name(), keys, func(_, _ infra.String) terraform.Data { return terraform.Data{} },
+		infra.ReplaceEachTriggeredBy(func(key infra.String) infra.Fields { return infra.Fields{infra.Lookup(revisions, key).Input} }))
+	infra.ImportEach(a.root, hosts, infra.Variable(a.root, a.name(), infra.Var[infra.Map[infra.String]]{Optional: true}))
+	a.texts.offer(infra.Keys(hosts))
 }

@@ -50,7 +50,7 @@ func writeRandomProgram(s *infra.Scope, g *generator) {
 	}
 	a.depth = randomDepth
 	for range randomSteps {
-		pick(g, a.module, a.module, a.alias, a.object, a.object, a.objects, a.objects, a.data, a.data, a.counted, a.lookups, a.output)()
+		pick(g, a.module, a.module, a.alias, a.object, a.object, a.objects, a.objects, a.data, a.data, a.counted, a.lookups, a.output, a.checks, a.revised)()
 	}
 	a.exportAll()
 	// What each resource gives to others is compared as well, and has to cross the modules for it.

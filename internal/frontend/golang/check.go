@@ -2,9 +2,12 @@ package golang
 
 import (
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Fail reports a mistake that the program itself has found.
@@ -31,4 +34,18 @@ func calledFrom() string {
 		return ""
 	}
 	return "Called from " + strings.Join(lines[1:min(len(lines)-1, 1+most)], ", from ") + "."
+}
+
+// Check declares a condition. One without a name is fatal.
+func (s *Scope) Check(name *string, holds, message expr.Expr) {
+	p, pos := s.program, s.declare("a check")
+	check := &program.Check{Pos: pos, Module: s.module, Fatal: name == nil, CalledFrom: calledFrom()}
+	if check.Fatal {
+		check.Name = strconv.Itoa(len(p.config.Checks) + 1)
+	} else {
+		check.Name = *name
+		p.checkName(pos, "a check", check.Name)
+	}
+	check.Asserts = []program.Condition{{Holds: p.closed(holds, pos), Message: p.closed(message, pos), Pos: pos}}
+	p.config.Checks = append(p.config.Checks, check)
 }

@@ -19,6 +19,7 @@ type Options struct {
 	CreateBeforeDestroy, PreventDestroy, IgnoreAllChanges bool
 
 	Ignored, Triggers []Selection
+	KeyedTriggers     []KeyedSelection
 	Conditions        []Condition
 }
 

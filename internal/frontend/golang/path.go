@@ -99,9 +99,15 @@ func (p *Program) instanceOf(e expr.Expr) (target addrs.Target, steps cty.Path, 
 }
 
 func (p *Program) trigger(r *program.Resource, e expr.Expr, pos diag.Pos) {
-	target, path, ok := p.instanceOf(e)
+	target, steps, ok := p.instanceOf(e)
+	p.addTrigger(r, program.Trigger{Target: target, Path: steps}, ok, pos)
+}
+
+// addTrigger completes the path of a trigger, whose target is a managed resource if ok.
+func (p *Program) addTrigger(r *program.Resource, trigger program.Trigger, ok bool, pos diag.Pos) {
+	target := trigger.Target
 	if ok {
-		path, ok = pathIn(p.shapes[target.Resource.Declaration()], path)
+		trigger.Path, ok = pathIn(p.shapes[target.Resource.Declaration()], trigger.Path)
 	}
 	const viaData = "Put the value in the Input of a terraform.Data in this module, and name that."
 	switch {
@@ -112,6 +118,6 @@ func (p *Program) trigger(r *program.Resource, e expr.Expr, pos diag.Pos) {
 		p.report(diag.Errorf(pos, "ReplaceTriggeredBy names %s, but HCL allows only resources of the same module", target).
 			On(r.Addr.String(), "").Mend(viaData))
 	default:
-		r.Lifecycle.ReplaceTriggeredBy = append(r.Lifecycle.ReplaceTriggeredBy, program.Trigger{Target: target, Path: path})
+		r.Lifecycle.ReplaceTriggeredBy = append(r.Lifecycle.ReplaceTriggeredBy, trigger)
 	}
 }

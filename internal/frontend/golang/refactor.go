@@ -63,8 +63,10 @@ func (p *Program) wholeInstance(e expr.Expr) (addrs.Target, bool) {
 func (s *Scope) Import(resource Resource, id, identity expr.Expr) {
 	p, pos := s.program, s.declare("an import")
 	imported := program.Import{Pos: pos}
-	if id != nil {
-		imported.ID = p.closed(id, pos)
+	if id == expr.Null {
+		return
+	} else if id != nil {
+		imported.ID, imported.Optional = p.closed(id, pos), mayBeNull(id)
 	} else {
 		imported.Identity = p.closed(identity, pos)
 	}

@@ -61,6 +61,7 @@ func (s *Scope) Declare(d Declaration, result any) {
 		r.ForEach = writer.hideElements(r.ForEach, value)
 	}
 	self := p.lifecycle(r, of, d.Options)
+	p.keyedTriggers(r, key, d.Options.KeyedTriggers)
 	p.checkSymbols(r, key, value, self)
 
 	s.add(r)

@@ -140,6 +140,9 @@ func (ev *evaluation) attribute(e *expr.Attr, f *frame) (cty.Value, hcl.Diagnost
 	if len(failures) == 0 {
 		return value, nil
 	}
+	if problem, ok := ev.missingOutput(e.X, e.Name, f); ok {
+		return cty.DynamicVal, hcl.Diagnostics{failure(problem)}
+	}
 	problem := diag.Errorf(diag.Pos{}, "cannot read %q: %s", e.Name, failures[0].Detail)
 	if ref, ok := e.X.(*expr.Ref); ok && !object.IsNull() {
 		problem = diag.Errorf(diag.Pos{}, "%s has no attribute %q", ref.Resource, e.Name).Mend(regenerate)
@@ -167,6 +170,9 @@ func (ev *evaluation) index(e *expr.Index, f *frame) (cty.Value, hcl.Diagnostics
 	secret := f.hidden() || key.ContainsMarked() || collection.IsMarked()
 	if instanceKey, ok := asKey(key); ok && !secret {
 		failures[0].Summary += " " + instanceKey.String()
+		if problem, ok := ev.missingOutput(e.X, instanceKey.Text, f); ok {
+			failures[0] = failure(problem)
+		}
 	}
 	return cty.DynamicVal, adopt(failures, e.Pos, "", secret)
 }

@@ -26,7 +26,7 @@ func settleKnownConditions(c *program.Config) (problems diag.List) {
 			})
 		}
 	}
-	return problems
+	return append(problems, settleKnownChecks(c)...)
 }
 
 func settle(condition program.Condition) diag.List {

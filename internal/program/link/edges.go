@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -61,12 +60,15 @@ func connect(c *program.Config, whole bool) diag.List {
 	l.reader = addrs.Root
 	for _, imported := range c.Imports {
 		if r := c.ByAddr[imported.To.Declaration()]; r != nil {
-			l.referencesFor(program.ForImport, r.Node, cmp.Or(imported.ID, imported.Identity), "import", imported.Pos)
+			for _, e := range append([]expr.Expr{imported.Naming(), imported.ForEach}, imported.Keys...) {
+				l.referencesFor(program.ForImport, r.Node, e, "import", imported.Pos)
+			}
 		}
 	}
 	for _, output := range c.Outputs {
 		l.references(output.Node, output.Value, "value", output.Pos)
 	}
+	l.checks()
 	return l.problems
 }
 
@@ -115,7 +117,9 @@ func (l *linker) end(m *program.Module) *program.Node {
 		end := l.add(program.Node{ID: string(m.Addr), Kind: program.ModuleEndNode, Pos: m.Pos, Module: m})
 		l.ends[m] = end
 		for _, r := range m.Resources {
-			member(end, r.Node, program.General)
+			if !r.Scoped {
+				member(end, r.Node, program.General)
+			}
 		}
 		for _, result := range m.Results {
 			member(end, result.Node, program.General)

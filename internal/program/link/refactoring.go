@@ -45,6 +45,9 @@ func vacates(move program.Move) bool {
 func checkImports(c *program.Config) (problems diag.List) {
 	imported := map[addrs.Instance]diag.Pos{}
 	for _, i := range c.Imports {
+		if !i.Fixed() {
+			continue
+		}
 		if first, ok := imported[i.To]; ok {
 			problems = append(problems, diag.Errorf(i.Pos, "%s is already imported at %s", i.To, first).Mend("Remove one of the imports."))
 		}

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/zclconf/go-cty/cty"
@@ -24,8 +25,8 @@ func readRemoteState(ctx context.Context, remote *program.RemoteState, dir strin
 		return cty.NilVal, diag.FromError(err)
 	}
 	if stored.Lineage == "" {
-		return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the other stack has no state").
-			Mend("Apply that stack first, or check the backend's settings and the workspace.")}
+		return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the other stack has no state in the workspace %q", cmp.Or(remote.Workspace, program.DefaultWorkspace)).
+			Mend("It was looked for at %s.\nApply that stack first, or check the backend's settings and the workspace.", other)}
 	}
 	outputs := make(map[string]cty.Value, len(stored.Outputs))
 	for name, output := range stored.Outputs {

@@ -60,7 +60,16 @@ func Of(c *program.Config) string {
 	declare(w, &sums, c.Forgets, func(f program.Forget) { w.text("forget", f.Target.String()) })
 	declare(w, &sums, c.Imports, func(i program.Import) {
 		w.text("import", i.To.String())
-		w.exprs(i.ID, i.Identity)
+		if w.exprs(i.ID, i.Identity); !i.Fixed() {
+			w.exprs(append([]expr.Expr{i.ForEach}, i.Keys...)...)
+		}
+	})
+	declare(w, &sums, c.Checks, func(check *program.Check) {
+		w.text("check", check.Node.ID)
+		w.conditions(check.Asserts)
+		if check.Data != nil {
+			w.text(check.Data.Addr.String())
+		}
 	})
 	declare(w, &sums, []program.Backend{c.Backend}, w.backend)
 
@@ -134,6 +143,12 @@ func (w *writer) resource(r *program.Resource) {
 	w.flags(lifecycle.CreateBeforeDestroy, lifecycle.PreventDestroy, lifecycle.IgnoreAllChanges, r.Remote != nil)
 	unordered(w, lifecycle.IgnoreChanges, objchange.FormatPath)
 	unordered(w, lifecycle.ReplaceTriggeredBy, func(t program.Trigger) string { return t.Target.String() + " " + objchange.FormatPath(t.Path) })
+	for _, trigger := range lifecycle.ReplaceTriggeredBy {
+		if trigger.Key != nil {
+			w.text("key", trigger.Target.String())
+			w.expr(trigger.Key)
+		}
+	}
 	w.conditions(lifecycle.Preconditions)
 	w.conditions(lifecycle.Postconditions)
 	if r.Remote != nil {
