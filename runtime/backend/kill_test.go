@@ -3,46 +3,50 @@
 package backend_test
 
 import (
-	"encoding/json"
 	"flag"
-	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
-	"github.com/corbel-iac/corbel/runtime/internal/state"
-	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 )
 
 var (
-	kills = flag.Int("kills", 15, "how many runs TestAcceptanceKills kills, over all backends")
-	seed  = flag.Uint64("seed", 1, "the seed of its commands and moments")
+	faults = flag.Int("faults", 18, "how many runs TestAcceptanceKills cuts short, over all backends")
+	seed   = flag.Uint64("seed", 1, "the seed of its commands, faults and moments")
 )
 
+// Each fault is followed by a retry that nobody attends. No object may be made twice, or be neither tracked nor held by name.
 func TestAcceptanceKills(t *testing.T) {
 	onEachBackend(t, func(s *stack) {
-		if s.State.S3 != nil {
-			s.State.S3.Lease = time.Second
+		k := &killer{
+			stack: s, random: rand.New(rand.NewPCG(*seed, uint64(len(s.Name())))), dir: s.TempDir(), startup: time.Second, tally: map[string]int{},
 		}
-		k := &killer{stack: s, random: rand.New(rand.NewPCG(*seed, uint64(len(s.Name())))), tidied: map[string]bool{}, startup: time.Second}
-		for k.killed*len(kinds) < *kills || k.midway == 0 {
-			require.Less(s, k.Generation, 10**kills, "the kills keep missing")
+		switch {
+		case s.State.S3 != nil:
+			k.link = newRelay(s.T, s.State.S3.Endpoint)
+			s.State.S3.Endpoint, s.State.S3.Lease = k.link.url, time.Second
+		case s.State.Postgres != nil:
+			k.link = newRelay(s.T, s.State.Postgres.URL)
+			s.State.Postgres.URL = k.link.url
+		}
+		for k.tally["faults"]*len(kinds) < *faults || k.tally["held creates"] == 0 || k.tally["changed settings"] == 0 {
+			require.Less(s, k.Generation, 10**faults, "the faults keep missing")
 			k.round()
 		}
-		s.Logf("%d kills: %d in destroys, %d with changes under way, leaving %d untracked objects, all reported",
-			k.killed, k.destroys, k.midway, len(k.tidied))
+		s.Log(k.tally)
 
-		k.requireNamed(s.run("apply", "--auto-approve", "--lock-timeout=1m"))
+		k.must(append([]string{"apply", "--auto-approve"}, k.releases()...)...)
 		s.requireSettled(treeSize)
-		s.run("destroy", "--auto-approve")
+		k.must("destroy", "--auto-approve")
 		s.requireSettled(0)
 	})
 }
@@ -50,56 +54,105 @@ func TestAcceptanceKills(t *testing.T) {
 type killer struct {
 	*stack
 	random *rand.Rand
+	// dir is where every command runs, so that one finds the results that the last has rescued.
+	dir string
+	// link is nil for the local backend, which cannot stall.
+	link *relay
 	// startup is how long the last run took to show its plan.
 	startup time.Duration
-	// interrupted is what the next run must name.
-	interrupted []state.Operation
-	// tidied has the untracked objects, which are deleted as the warning advises.
-	tidied                   map[string]bool
-	killed, destroys, midway int
+	// held has the addresses of the creates that the last retry held.
+	held  []string
+	tally map[string]int
 }
 
-var (
-	planLine    = regexp.MustCompile(`Plan: (\d+) to add, (\d+) to change, (\d+) to destroy`)
-	createdLine = regexp.MustCompile(`Creation complete.*\[id=(\S+)\]`)
-)
+var planLine = regexp.MustCompile(`Plan: (\d+) to add, (\d+) to change, (\d+) to destroy`)
 
 func (k *killer) round() {
-	command := "apply"
-	if k.random.IntN(3) == 0 && len(k.objects()) > 0 {
-		command = "destroy"
-	}
 	k.Generation++
+	command, args, shown := "apply", append([]string{"apply", "--auto-approve"}, k.releases()...), ""
+	switch choice := k.random.IntN(4); {
+	case choice == 0 && len(k.objects()) > 0:
+		command, args = "destroy", []string{"destroy", "--auto-approve"}
+	case choice == 1:
+		shown, args = k.must(append([]string{"plan", "--out=tfplan"}, k.releases()...)...), []string{"apply", "tfplan"}
+		k.tally["saved plans"]++
+	}
+	output, stalled := k.strike(k.prepare(args...), shown)
+	// After a stall, results may be in a rescue file alone.
+	if !stalled {
+		k.requireAccounted(output)
+	}
+	if k.random.IntN(4) == 0 && len(k.state().Objects) > 0 && !stalled {
+		k.redirect(command)
+	}
+	k.retry(command)
+}
+
+// releases are the flags with which a user answers the last retry, having deleted what it held.
+func (k *killer) releases() (flags []string) {
+	for _, address := range k.held {
+		flags = append(flags, "--replace="+address)
+	}
+	return flags
+}
+
+func (k *killer) prepare(args ...string) *exec.Cmd {
 	require.NoError(k, k.World.ClearCalls())
-	log, err := os.Create(filepath.Join(k.TempDir(), "output"))
+	cmd := k.command(append(args, "--lock-timeout=1m")...)
+	cmd.Dir = k.dir
+	return cmd
+}
+
+func (k *killer) must(args ...string) string {
+	k.Helper()
+	output, err := k.prepare(args...).CombinedOutput()
+	require.NoError(k, err, "%s", output)
+	return string(output)
+}
+
+// strike cuts a run short: by a kill, by a signal and then a kill, or by both of those while the backend is stalled.
+// shown is the text of the plan, if the run does not print it.
+func (k *killer) strike(cmd *exec.Cmd, shown string) (text string, stalled bool) {
+	log, err := os.Create(filepath.Join(k.dir, "output"))
 	require.NoError(k, err)
 	defer log.Close()
 	output := func() string {
 		content, err := os.ReadFile(log.Name())
 		require.NoError(k, err)
-		return string(content)
+		return shown + string(content)
+	}
+	pause := func(most time.Duration) { time.Sleep(time.Duration(k.random.Int64N(int64(most)))) }
+	fault := []string{"kills", "kills", "signals", "stalls"}[k.random.IntN(4)]
+	if stalled = fault == "stalls" && k.link != nil; fault == "stalls" && !stalled {
+		fault = "kills"
 	}
 
-	cmd := k.command(command, "--auto-approve", "--lock-timeout=1m")
 	cmd.Stdout, cmd.Stderr = log, log
 	require.NoError(k, cmd.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
 	for due := k.moment(output); len(ended) == 0 && !due(); {
-		time.Sleep(time.Millisecond)
+		time.Sleep(2 * time.Millisecond)
 	}
-	time.Sleep(time.Duration(k.random.Int64N(int64(3 * time.Millisecond))))
+	pause(3 * time.Millisecond)
+	struck := len(ended) == 0
+	if stalled {
+		k.link.stalled.Store(true)
+		defer k.link.stalled.Store(false)
+		pause(50 * time.Millisecond)
+	}
+	if fault != "kills" {
+		_ = cmd.Process.Signal(syscall.SIGTERM)
+		pause(100 * time.Millisecond)
+	}
 	_ = cmd.Process.Kill()
-	if err := <-ended; cmd.ProcessState.Exited() {
+	if err := <-ended; struck {
+		k.tally["faults"]++
+		k.tally[fault]++
+	} else if len(k.held) == 0 {
 		require.NoError(k, err, output())
-	} else if k.killed++; command == "destroy" {
-		k.destroys++
 	}
-
-	if k.changingCalls() > 0 {
-		k.requireNamed(output())
-	}
-	k.check(output())
+	return output(), stalled
 }
 
 // moment picks when to kill: while the run locks, recovers and plans; during any of its changes; or while it saves.
@@ -116,7 +169,7 @@ func (k *killer) moment(output func() string) (due func() bool) {
 			return float64(k.changingCalls()) >= fraction*float64(entries)
 		}
 		if counts := planLine.FindStringSubmatch(output()); counts != nil {
-			k.startup = time.Since(start)
+			k.startup = max(time.Since(start), k.startup/2)
 			for _, text := range counts[1:] {
 				count, _ := strconv.Atoi(text)
 				entries += 2 * count
@@ -136,77 +189,4 @@ func (k *killer) changingCalls() (count int) {
 		}
 	}
 	return count
-}
-
-func (k *killer) requireNamed(output string) {
-	for _, operation := range k.interrupted {
-		mention := "ing " + operation.Addr.String() + "\n"
-		if operation.Action == state.Create {
-			mention = "import '" + operation.Addr.String() + "' ID"
-		}
-		require.Contains(k, output, mention)
-	}
-}
-
-func (k *killer) check(output string) {
-	objects, current := k.objects(), k.state()
-	records := tracked(k.T, current)
-	evidence := output + string(statetest.Encode(k, current))
-	reported := func(action state.Action, name string) bool {
-		return slices.ContainsFunc(current.Interrupted, func(o state.Operation) bool {
-			return o.Action == action && o.Addr.Instance.Resource.Name == name
-		})
-	}
-
-	// A result is acknowledged once it is printed, or handed to a dependent.
-	acknowledged := map[string]bool{}
-	for _, match := range createdLine.FindAllStringSubmatch(output, -1) {
-		acknowledged[match[1]] = true
-	}
-	for _, object := range objects {
-		if object.Value != nil {
-			acknowledged[*object.Value] = true
-		}
-	}
-	for id, object := range objects {
-		if record, ok := records[id]; ok {
-			require.True(k, record.matches(object) || reported(state.Update, object.Name), "an update of %s is lost\n%s", id, evidence)
-			continue
-		}
-		require.False(k, acknowledged[id], "the creation of %s was acknowledged and is lost\n%s", id, evidence)
-		require.True(k, reported(state.Create, object.Name), "%s is neither tracked nor reported\n%s", id, evidence)
-		require.NoError(k, k.World.Remove(id))
-		k.tidied[id] = true
-	}
-	for id, record := range records {
-		_, exists := objects[id]
-		require.True(k, exists || k.tidied[id] || reported(state.Delete, record.Name), "the deletion of %s is lost\n%s", id, evidence)
-	}
-	if !slices.Equal(current.Interrupted, k.interrupted) && len(current.Interrupted) > 0 {
-		k.midway++
-	}
-	k.interrupted = current.Interrupted
-}
-
-// record is what a state says of an object.
-type record struct {
-	ID, Name string
-	Value    *string
-	Tags     map[string]string
-}
-
-func (r record) matches(object recorder.Object) bool {
-	return maps.Equal(r.Tags, object.Tags) && (r.Value == nil) == (object.Value == nil) && (r.Value == nil || *r.Value == *object.Value)
-}
-
-// tracked returns the records of current and deposed objects, by ID.
-func tracked(t *testing.T, s *state.State) map[string]record {
-	records := map[string]record{}
-	for addr, object := range s.Objects {
-		var r record
-		require.NoError(t, json.Unmarshal(object.Attributes, &r))
-		require.NotContains(t, records, r.ID, "%s is tracked twice", addr)
-		records[r.ID] = r
-	}
-	return records
 }

@@ -4,16 +4,11 @@ package backend_test
 
 import (
 	"bytes"
-	"context"
-	"io"
-	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -61,11 +56,11 @@ func TestAcceptanceBackendGoneDuringApply(t *testing.T) {
 				address = &s.State.Postgres.URL
 			}
 			direct := *address
-			var cut func()
-			*address, cut = relay(t, direct)
+			link := newRelay(t, direct)
+			*address = link.url
 			apply, output := s.heldApply()
 
-			cut()
+			link.cut()
 			require.NoError(t, s.World.SetFaults())
 			require.Error(t, apply.Wait())
 			rescue := filepath.Join(apply.Dir, "errored.tfstate")
@@ -92,43 +87,4 @@ func (s *stack) heldApply() (*exec.Cmd, *bytes.Buffer) {
 		return slices.ContainsFunc(calls, func(c recorder.Call) bool { return c.Op == recorder.Create })
 	}, time.Minute, 10*time.Millisecond)
 	return apply, &output
-}
-
-// relay returns another URL for a server, which works until cut is called.
-func relay(t *testing.T, server string) (relayed string, cut func()) {
-	u, err := url.Parse(server)
-	require.NoError(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	ctx, cancel := context.WithCancel(t.Context())
-	context.AfterFunc(ctx, func() { listener.Close() })
-	var running sync.WaitGroup
-	pass := func(to, from net.Conn) {
-		context.AfterFunc(ctx, func() { from.Close() })
-		running.Go(func() {
-			_, _ = io.Copy(to, from)
-			to.Close()
-		})
-	}
-	host := u.Host
-	running.Go(func() {
-		for {
-			near, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			far, err := net.Dial("tcp", host)
-			if !assert.NoError(t, err) {
-				near.Close()
-				return
-			}
-			pass(near, far)
-			pass(far, near)
-		}
-	})
-	u.Host = listener.Addr().String()
-	return u.String(), func() {
-		cancel()
-		running.Wait()
-	}
 }

@@ -3,6 +3,7 @@
 package backend_test
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -18,13 +19,15 @@ type program struct {
 	State    place
 	Upstream *place
 	World    recorder.World
+	// Host is where the provider points.
+	Host string
 	// Generation changes every object of the tree: it updates some, and replaces others in either order.
 	Generation int
 }
 
 func (p program) declare(s *infra.Scope) {
 	infra.StoreState(s, p.State.backend())
-	infra.Configure(s, rec.Provider{Dir: infra.Str(string(p.World))})
+	infra.Configure(s, rec.Provider{Dir: infra.Str(string(p.World)), Host: infra.Str(cmp.Or(p.Host, recorder.DefaultHost))})
 	if p.Upstream != nil {
 		p.consumer(s)
 	} else {
