@@ -138,6 +138,7 @@ func (f *applyFlags) review(ctx context.Context, in *invocation, p *plan.Plan) e
 	if err != nil {
 		return err
 	}
+	in.offerRelease(ctx, p)
 	return in.ask(ctx, approvalOf(p, workspace))
 }
 

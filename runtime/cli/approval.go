@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
@@ -38,6 +39,19 @@ func approvalOf(p *plan.Plan, workspace string) question {
 		q.consequence += "You will be asked again for the deferred work. "
 	}
 	return q
+}
+
+// offerRelease asks about interrupted creates apart from the plan, so that the usual yes does not settle them.
+func (c *console) offerRelease(ctx context.Context, p *plan.Plan) {
+	q := question{
+		text:        "Do you want to go on as if the interrupted creates had made nothing?",
+		consequence: "An object that does exist stays untracked, and may be made twice. Any other answer keeps them held.\n  ",
+	}
+	if len(p.Held()) > 0 && c.ask(ctx, q) == nil {
+		p.Release()
+		human.Plan(c.out, p)
+		c.out.Line()
+	}
 }
 
 // ask returns nil if the user types "yes".

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -63,8 +64,10 @@ func TestOnlyTheCallsThatAreNeeded(t *testing.T) {
 		thing(s, "b", Thing{Value: thing(s, "a", Thing{}).ID})
 	}
 	s.apply(p)
-	assert.Equal(t, list("start provider", "configure provider", "validate a", "plan a", "validate b", "plan b",
-		"plan a", "create a", "validate b", "plan b", "create b"), s.log())
+	assert.Equal(t, list("configure provider", "validate a", "plan a", "validate b", "plan b",
+		"configure provider", "plan a", "create a", "validate b", "plan b", "create b"),
+		slices.DeleteFunc(s.log(), func(call string) bool { return call == "start provider" }))
+	assert.Len(t, s.log("start"), 2)
 
 	serial := s.state().Serial
 	s.apply(p)
@@ -73,7 +76,7 @@ func TestOnlyTheCallsThatAreNeeded(t *testing.T) {
 	assert.Equal(t, serial, s.state().Serial, "an apply that finds nothing writes nothing")
 
 	s.destroy(p)
-	assert.ElementsMatch(t, list("start provider", "configure provider",
+	assert.ElementsMatch(t, list("start provider", "configure provider", "start provider", "configure provider",
 		"upgrade a", "read a-1", "upgrade b", "read b-1", "delete b-1", "delete a-1"), s.log())
 }
 

@@ -22,6 +22,7 @@ type (
 	Fake struct {
 		infra.IsProvider `corbel:"v1" source:"example.com/test/fake" version:"1.0.0" constraint:"~> 1.0"`
 		Host             infra.String `corbel:"host,optional"`
+		Password         infra.String `corbel:"password,optional"`
 	}
 	// Thing is replaced when its Name or Key changes. Output is its Value, and unknown whenever it changes.
 	Thing struct {
@@ -37,6 +38,11 @@ type (
 	}
 	Widget struct {
 		infra.IsResource[Fake] `corbel:"fake_widget"`
+		Name                   infra.String `corbel:"name,required"`
+	}
+	// Bucket's identity is its name.
+	Bucket struct {
+		infra.IsResource[Fake] `corbel:"fake_bucket"`
 		Name                   infra.String `corbel:"name,required"`
 	}
 	Look struct {
@@ -59,12 +65,17 @@ var (
 			"secret": {Type: cty.String, Optional: true, Sensitive: true}, "token": {Type: cty.String, Optional: true, WriteOnly: true},
 		}},
 	}
+	bucketSchema = &schema.Resource{
+		Version: 1, Block: thingSchema.Block, Identity: &schema.Block{Attributes: map[string]*schema.Attribute{"name": {Type: cty.String, Required: true}}},
+	}
 	lookSchema = &schema.Resource{Block: &schema.Block{Attributes: map[string]*schema.Attribute{
 		"name": {Type: cty.String, Required: true}, "output": {Type: cty.String, Computed: true},
 	}}}
 	fakeSchema = &provider.Schema{
-		Provider:     &schema.Block{Attributes: map[string]*schema.Attribute{"host": {Type: cty.String, Optional: true}}},
-		Resources:    provider.Types{"fake_thing": thingSchema, "fake_widget": thingSchema},
+		Provider: &schema.Block{Attributes: map[string]*schema.Attribute{
+			"host": {Type: cty.String, Optional: true}, "password": {Type: cty.String, Optional: true},
+		}},
+		Resources:    provider.Types{"fake_thing": thingSchema, "fake_widget": thingSchema, "fake_bucket": bucketSchema},
 		DataSources:  provider.Types{"fake_look": lookSchema},
 		Capabilities: provider.Capabilities{MoveState: true},
 	}
@@ -81,6 +92,9 @@ type cloud struct {
 
 	// intercept may block a call, or fail it before it has an effect.
 	intercept func(call string) error
+	// look gives the output of a data source, and authorize may refuse a password.
+	look      func(name string) string
+	authorize func(password string) error
 	// editPlan and editResult spoil replies.
 	editPlan   func(*provider.PlanResponse)
 	editResult func(*provider.ApplyResponse) error
@@ -193,6 +207,11 @@ func (p *process) Configure(_ context.Context, config cty.Value) diag.List {
 	if p.configured {
 		return diag.List{{Summary: "configured twice"}}
 	}
+	if p.authorize != nil {
+		if err := p.authorize(text(config, "password")); err != nil {
+			return diag.FromError(err)
+		}
+	}
 	p.host, p.configured = text(config, "host"), true
 	return p.call("configure", "provider")
 }
@@ -280,7 +299,11 @@ func (p *process) Apply(_ context.Context, request provider.ApplyRequest) (provi
 }
 
 func (p *process) Import(_ context.Context, request provider.ImportRequest) ([]provider.Imported, diag.List) {
-	if !request.Identity.IsNull() {
+	switch {
+	case request.Identity.IsNull():
+	case request.TypeName == "fake_bucket":
+		request.ID = text(request.Identity, "name") + "-1"
+	default:
 		request.ID = text(request.Identity, "id")
 	}
 	stub := with(thingSchema.Block.Empty(), "id", cty.StringVal(request.ID))
@@ -298,5 +321,9 @@ func (p *process) Move(_ context.Context, request provider.MoveRequest) (provide
 
 func (p *process) ReadDataSource(_ context.Context, _ string, config cty.Value) (cty.Value, diag.List) {
 	name := text(config, "name")
-	return with(config, "output", cty.StringVal("seen-"+name)), p.call("look", name)
+	output := "seen-" + name
+	if p.look != nil {
+		output = p.look(name)
+	}
+	return with(config, "output", cty.StringVal(output)), p.call("look", name)
 }

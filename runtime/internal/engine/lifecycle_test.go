@@ -137,10 +137,10 @@ func TestReplaceTriggersAndRequests(t *testing.T) {
 	assert.Len(t, actions(s.plan(p("2", "1"))), 3)
 
 	s.request.Replace = append(s.request.Replace, s.address("fake_thing.part"), s.address("fake_thing.typo"))
+	s.fail(p("1", "1"), "fake_thing.typo cannot be replaced")
+	s.request.Replace = s.request.Replace[:1]
 	s.apply(p("1", "1"))
 	assert.Equal(t, list("delete part-1", "create part"), s.changes())
-	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0].Summary, "fake_thing.typo is not replaced")
 }
 
 func TestConditions(t *testing.T) {

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,14 +11,15 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 )
 
-func TestProvidersStartSideBySideAndOnlyOnce(t *testing.T) {
+func TestProvidersStartSideBySideAndOnceForEachPhase(t *testing.T) {
 	s := newStack(t)
 	s.options.Parallelism = 1
 	// No start ends before all have begun.
 	var starting sync.WaitGroup
+	var started atomic.Int32
 	starting.Add(3)
 	s.intercept = func(call string) error {
-		if call == "start provider" {
+		if call == "start provider" && started.Add(1) <= 3 {
 			starting.Done()
 			starting.Wait()
 		}
@@ -29,8 +31,8 @@ func TestProvidersStartSideBySideAndOnlyOnce(t *testing.T) {
 			previous = thing(s, name, Thing{Value: previous}, infra.Using(infra.Alias(s, name, Fake{Host: str(name)}))).ID
 		}
 	})
-	assert.Len(t, s.log("start"), 3)
-	assert.Len(t, s.log("configure"), 3)
+	assert.Len(t, s.log("start"), 6)
+	assert.Len(t, s.log("configure"), 6)
 }
 
 func TestAScarceSlotGoesToTheLongestPath(t *testing.T) {

@@ -82,7 +82,7 @@ func validate(ctx context.Context, j *job.Job, n *program.Node) {
 		p := j.ProviderIn(n)
 		if client, ok := j.Start(j.ProviderAt(addrs.ProviderConfig{Source: p.Addr.Source})); ok {
 			if settings, problems := j.Settings(p, client.Schema().Provider, j.Unknowns); j.ReportOn(p, problems) {
-				j.ReportOn(p, client.ValidateProvider(ctx, settings))
+				j.ReportOn(p, client.ValidateProvider(ctx, settings.Value))
 			}
 		}
 	case program.ResourceNode:

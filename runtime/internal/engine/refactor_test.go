@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
 func named(name string) Thing { return Thing{Name: str(name)} }
@@ -56,11 +57,13 @@ func TestStoredDependenciesFollowAMove(t *testing.T) {
 	assert.Equal(t, list("delete c-1", "delete b-1", "delete a-1", "create other"), s.changes())
 }
 
-func TestABlockedMoveWarns(t *testing.T) {
+func TestABlockedMoveNeverDeletes(t *testing.T) {
 	s := newStack(t)
 	s.apply(func(s *infra.Scope) { thing(s, "a", Thing{}); thing(s, "b", Thing{}) })
-	planned := s.plan(func(s *infra.Scope) { infra.Moved(s, "fake_thing.a", thing(s, "b", Thing{})) })
-	assert.Equal(t, list("delete fake_thing.a"), actions(planned))
+	blocked := func(s *infra.Scope) { infra.Moved(s, "fake_thing.a", thing(s, "b", Thing{})) }
+	s.fail(blocked, "fake_thing.a: it cannot move to fake_thing.b")
+	s.target("fake_thing.b")
+	assert.Empty(t, actions(s.plan(blocked)))
 	require.Len(t, s.warnings, 1)
 	assert.Contains(t, s.warnings[0].Summary, "cannot move to fake_thing.b")
 }
@@ -81,7 +84,7 @@ func TestForgetNeedsNoProvider(t *testing.T) {
 	s.apply(func(s *infra.Scope) {
 		thing(s.Module("m"), "a", Thing{Secret: str("hush")}, infra.Using(infra.Alias(s, "far", Fake{Host: str("far")})), infra.PreventDestroy())
 	})
-	s.fail(nothing, "module.m.fake_thing.a: it cannot be deleted without provider fake.far")
+	s.fail(nothing, "module.m.fake_thing.a: the program no longer declares this object")
 	s.options.InProcess = nil
 	s.apply(func(s *infra.Scope) { infra.Forget(s, "module.m") })
 	assert.True(t, s.rounds[0].Changes[0].Before.GetAttr("secret").IsMarked())
@@ -89,7 +92,7 @@ func TestForgetNeedsNoProvider(t *testing.T) {
 	assert.Len(t, s.objects, 1)
 }
 
-func TestChangingProviderWarnsOfWhatIsLeftBehind(t *testing.T) {
+func TestChangingProviderLeavesNothingBehind(t *testing.T) {
 	s := newStack(t)
 	p := func(alias string) declarations {
 		return func(s *infra.Scope) {
@@ -97,20 +100,19 @@ func TestChangingProviderWarnsOfWhatIsLeftBehind(t *testing.T) {
 		}
 	}
 	s.apply(p("tokyo"))
-	s.plan(p("paris"))
-	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0].Summary, "provider fake.paris does not find the object that provider fake.tokyo made")
+	s.fail(p("paris"), `differ from those of provider fake.tokyo, which was used before: host was "tokyo" and is now "paris"`)
+	s.editObject("fake_thing.a", func(o *state.Object) { o.Settings = "" })
+	s.fail(p("paris"), "it does not find fake_thing.a, and provider fake.tokyo was used before")
 }
 
-func TestDroppingAProvidersSettingsWarnsOfWhatIsLeftBehind(t *testing.T) {
+func TestDroppingSettingsThatTheStateLacksLeavesNothingBehind(t *testing.T) {
 	s := newStack(t)
 	s.apply(func(s *infra.Scope) {
 		infra.Configure(s, Fake{Host: str("tokyo")})
 		thing(s, "a", Thing{})
 	})
-	s.plan(nothing)
-	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0].Summary, "which the program does not configure")
+	s.editObject("fake_thing.a", func(o *state.Object) { o.Settings = "" })
+	s.fail(nothing, "it does not find fake_thing.a, and the program does not configure it")
 
 	s.options.InProcess, s.options.PluginDir = nil, t.TempDir()
 	s.fail(nothing, "example.com/test/fake")
@@ -235,9 +237,9 @@ func TestAnObjectIsNeverImportedAndDeletedAtOnce(t *testing.T) {
 	s.apply(func(s *infra.Scope) { renamed(s); infra.Forget(s, "fake_thing.a") })
 	assert.Equal(t, list("delete other-1"), s.changes())
 
-	require.NoError(t, s.session(func(s *infra.Scope) { infra.Add(s, "c", named("a")) }).Import(s.ctx, s.address("fake_thing.c"), "a-1"))
-	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0].Summary, "fake_thing.b has the same ID")
+	err := s.session(func(s *infra.Scope) { infra.Add(s, "c", named("a")) }).Import(s.ctx, s.address("fake_thing.c"), "a-1")
+	require.ErrorContains(t, err, "the state has this object already, as fake_thing.b")
+	assert.Equal(t, list("fake_thing.b"), s.stored())
 }
 
 func TestImportCommandMarksWhatTheProgramMakesSensitive(t *testing.T) {

@@ -19,7 +19,10 @@ func (s *Session) run(ctx context.Context, operation string, work func(*job.Job,
 		return err
 	}
 	return s.withLock(ctx, operation, func(session *store.Session, stored *state.State) error {
-		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error { return work(j, session, stored) })
+		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {
+			j.Recall(stored)
+			return work(j, session, stored)
+		})
 	})
 }
 
@@ -48,6 +51,7 @@ func (s *Session) Apply(ctx context.Context, r Request, review func(*plan.Plan) 
 		return result, err
 	}
 	return result, s.run(ctx, "apply", func(j *job.Job, session *store.Session, stored *state.State) error {
+		j.WillApply = true
 		for history := (planner.History{}); ; stored = session.State() {
 			var p *plan.Plan
 			p, history = planner.Plan(ctx, j, stored, r, history)
@@ -67,9 +71,15 @@ func (s *Session) Apply(ctx context.Context, r Request, review func(*plan.Plan) 
 }
 
 func applyRound(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Session, result *plan.Result) (applier.Outcome, error) {
-	session.Acknowledge(p.State.Interrupted...)
+	// Nothing that planning obtained, such as a token that runs out, serves the apply or the next round.
+	j.RetireRemote()
+	defer j.RetireRemote()
+	credentials := planner.Credentials(ctx, j, p)
+	if err := verdict(ctx, j); err != nil {
+		return applier.Outcome{}, err
+	}
 	result.Rounds++
-	outcome := applier.Apply(ctx, j, p, session, &result.Counts)
+	outcome := applier.Apply(ctx, j, p, credentials, session, &result.Counts)
 	result.Outputs = plan.Outputs(session.State())
 	if outcome.Complete {
 		return outcome, j.Report.Flush().Err()

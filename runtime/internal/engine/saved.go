@@ -81,6 +81,7 @@ func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, e
 			return diag.List{stale("the state has changed since it was made")}
 		}
 		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {
+			j.Recall(stored)
 			checkProviders(j, p)
 			if !j.Report.Failed() && slices.ContainsFunc(p.Changes, func(c *plan.Change) bool { return !fits(j, p, c) }) {
 				j.Report.Add(stale("its changes do not fit the program"))

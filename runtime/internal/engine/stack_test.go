@@ -137,8 +137,12 @@ func (s *stack) object(address string) *state.Object {
 
 // editObject rewrites the state, as another tool or an older provider would have left it.
 func (s *stack) editObject(address string, edit func(*state.Object)) {
+	s.editState(func(stored *state.State) { edit(stored.Objects[s.address(address).Current()]) })
+}
+
+func (s *stack) editState(edit func(*state.State)) {
 	stored := s.state()
-	edit(stored.Objects[s.address(address).Current()])
+	edit(stored)
 	file, err := os.Create(s.statePath())
 	require.NoError(s.t, err)
 	require.NoError(s.t, statefile.Write(file, stored))

@@ -88,6 +88,14 @@ type Change struct {
 	Validated bool
 	// DeleteWaits leaves the delete to a later round, because deferred objects still need this one.
 	DeleteWaits bool
+	// Held keeps the change from starting: it is an interrupted create, or depends on one.
+	Held bool
+	// Owed tells that an earlier round or run called for the replacement.
+	Owed bool
+	// Resembles is an object that the plan deletes at another address, and that may be the same remote one as the new object.
+	// ResemblesDropped tells that a move could stand in for both changes.
+	Resembles        addrs.Instance
+	ResemblesDropped bool
 }
 
 // Import says how an adopted object was named: by ID, or else by Identity.

@@ -65,10 +65,11 @@ func (d *decoder) plan(saved *document) *Plan {
 			return &OutputChange{o.Name, d.action(o.Action), d.required(o.Before), d.required(o.After)}
 		}),
 		Deferred: each(saved.Deferred, func(s savedDeferred) *Deferred {
-			return &Deferred{resource(s.Address), d.provider(s.Provider), DeferReason(s.Reason), each(s.WaitsFor, resource)}
+			return &Deferred{resource(s.Address), d.provider(s.Provider), DeferReason(s.Reason), each(s.WaitsFor, resource), each(s.Replaces, parsed(d, addrs.ParseInstance))}
 		}),
 		Checks: each(saved.Checks, func(c savedCheck) Check { return Check{parsed(d, addrs.ParseInstance)(c.Address), c.Known} }),
 	}
+	d.owed(saved.savedOwed, p)
 	for _, prior := range saved.PriorProviders {
 		p.PriorProviders[d.provider(prior.Provider)] = d.required(prior.Settings)
 	}
@@ -97,12 +98,16 @@ func (d *decoder) change(saved savedChange) *Change {
 		Action: d.action(saved.Action), Reason: Reason(saved.Reason),
 		Before: d.required(saved.Before), BeforeIdentity: d.value(saved.BeforeIdentity), AfterIdentity: d.value(saved.AfterIdentity),
 		ReplacePaths: each(saved.ReplacePaths, d.path), Private: saved.Private, Validated: saved.Validated, DeleteWaits: saved.DeleteWaits,
+		Held: saved.Held, Owed: saved.Owed, ResemblesDropped: saved.ResemblesDropped,
 	}
 	if c.After = c.Before; c.Action != NoOp {
 		c.After = d.required(saved.After)
 	}
 	if saved.MovedFrom != "" {
 		c.MovedFrom = instance(saved.MovedFrom)
+	}
+	if saved.Resembles != "" {
+		c.Resembles = instance(saved.Resembles)
 	}
 	if saved.Import != nil {
 		c.Import = &Import{saved.Import.ID, d.value(saved.Import.Identity)}

@@ -28,6 +28,7 @@ type document struct {
 	Outputs  []savedOutput   `json:"outputs,omitempty"`
 	Deferred []savedDeferred `json:"deferred,omitempty"`
 	Checks   []savedCheck    `json:"checks,omitempty"`
+	savedOwed
 }
 
 // savedValue is nil for cty.NilVal. It is in msgpack, which unlike JSON has unknowns.
@@ -67,14 +68,18 @@ type savedChange struct {
 	Untyped bool        `json:"untyped,omitempty"`
 	Before  *savedValue `json:"before"`
 	// After is left out of a no-op.
-	After          *savedValue  `json:"after,omitempty"`
-	BeforeIdentity *savedValue  `json:"before_identity,omitempty"`
-	AfterIdentity  *savedValue  `json:"after_identity,omitempty"`
-	ReplacePaths   []savedPath  `json:"replace_paths,omitempty"`
-	Import         *savedImport `json:"import,omitempty"`
-	Private        []byte       `json:"private,omitempty"`
-	Validated      bool         `json:"validated,omitempty"`
-	DeleteWaits    bool         `json:"delete_waits,omitempty"`
+	After            *savedValue  `json:"after,omitempty"`
+	BeforeIdentity   *savedValue  `json:"before_identity,omitempty"`
+	AfterIdentity    *savedValue  `json:"after_identity,omitempty"`
+	ReplacePaths     []savedPath  `json:"replace_paths,omitempty"`
+	Import           *savedImport `json:"import,omitempty"`
+	Private          []byte       `json:"private,omitempty"`
+	Validated        bool         `json:"validated,omitempty"`
+	DeleteWaits      bool         `json:"delete_waits,omitempty"`
+	Held             bool         `json:"held,omitempty"`
+	Owed             bool         `json:"owed,omitempty"`
+	Resembles        string       `json:"resembles,omitempty"`
+	ResemblesDropped bool         `json:"resembles_dropped,omitempty"`
 }
 
 type savedImport struct {
@@ -94,6 +99,7 @@ type savedDeferred struct {
 	Provider savedProvider `json:"provider"`
 	Reason   string        `json:"reason"`
 	WaitsFor []string      `json:"waits_for,omitempty"`
+	Replaces []string      `json:"replaces,omitempty"`
 }
 
 type savedCheck struct {

@@ -49,7 +49,7 @@ func (e *encoder) plan(p *Plan) *document {
 			return savedOutput{o.Name, o.Action.String(), e.value(o.Before), e.value(o.After)}
 		}),
 		Deferred: each(p.Deferred, func(d *Deferred) savedDeferred {
-			return savedDeferred{d.Addr.String(), saveProvider(d.Provider), string(d.Reason), each(d.WaitsFor, addrs.Declaration.String)}
+			return savedDeferred{d.Addr.String(), saveProvider(d.Provider), string(d.Reason), each(d.WaitsFor, addrs.Declaration.String), each(d.Replaces, addrs.Instance.String)}
 		}),
 		Checks: each(p.Checks, func(c Check) savedCheck { return savedCheck{c.Addr.String(), c.Known} }),
 	}
@@ -66,6 +66,7 @@ func (e *encoder) plan(p *Plan) *document {
 	for addr, settings := range p.PriorProviders {
 		saved.PriorProviders = append(saved.PriorProviders, savedSettings{saveProvider(addr), e.value(settings)})
 	}
+	saved.savedOwed = e.owed(p)
 	saved.Types = e.types
 	return saved
 }
@@ -80,12 +81,16 @@ func (e *encoder) change(c *Change) savedChange {
 		Action: c.Action.String(), Reason: string(c.Reason), Untyped: c.Schema == nil,
 		Before: e.value(c.Before), BeforeIdentity: e.value(c.BeforeIdentity), AfterIdentity: e.value(c.AfterIdentity),
 		ReplacePaths: each(c.ReplacePaths, e.path), Private: c.Private, Validated: c.Validated, DeleteWaits: c.DeleteWaits,
+		Held: c.Held, Owed: c.Owed, ResemblesDropped: c.ResemblesDropped,
 	}
 	if c.Action != NoOp {
 		saved.After = e.value(c.After)
 	}
 	if c.Moved() {
 		saved.MovedFrom = c.MovedFrom.String()
+	}
+	if c.Resembles != (addrs.Instance{}) {
+		saved.Resembles = c.Resembles.String()
 	}
 	if c.Import != nil {
 		saved.Import = &savedImport{c.Import.ID, e.value(c.Import.Identity)}

@@ -52,7 +52,7 @@ func sample() *Plan {
 		Basis:   Basis{"digest", "default", map[string]string{"example.com/test/fake": "1.0.0"}},
 		Changes: []*Change{change}, Drift: []*Change{change},
 		Outputs:  []*OutputChange{{"o", Create, cty.NullVal(cty.DynamicPseudoType), cty.DynamicVal.Mark(marks.Sensitive)}},
-		Deferred: []*Deferred{{resource.Declaration(), provider, InstancesUnknown, []addrs.Declaration{resource.Declaration()}}},
+		Deferred: []*Deferred{{resource.Declaration(), provider, InstancesUnknown, []addrs.Declaration{resource.Declaration()}, nil}},
 		Checks:   []Check{{addr.Instance, true}}, State: stored, Schemas: map[Type]*schema.Resource{TypeOf(resource, provider): thing},
 		PriorProviders: map[addrs.ProviderConfig]cty.Value{provider: identity},
 	}

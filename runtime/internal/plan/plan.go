@@ -49,6 +49,9 @@ type Plan struct {
 	Outputs  []*OutputChange
 	Deferred []*Deferred
 	Checks   []Check
+	// Holds lists the interrupted creates of State that may have left a remote object.
+	Holds        []*Hold
+	Consequences []*Consequence
 
 	// State is what the changes start from: the stored state with its moves, refreshes,
 	// imports and data sources. It keeps the stored Lineage and Serial.
@@ -56,6 +59,16 @@ type Plan struct {
 	Schemas map[Type]*schema.Resource
 	// PriorProviders holds the settings, evaluated from the prior state, of the providers that only delete.
 	PriorProviders map[addrs.ProviderConfig]cty.Value
+	// Settings holds what may be remembered of the settings that each provider planned with.
+	Settings map[addrs.ProviderConfig]state.Settings
+}
+
+// UseSettings adds to Settings.
+func (p *Plan) UseSettings(addr addrs.ProviderConfig, settings state.Settings) {
+	if p.Settings == nil {
+		p.Settings = map[addrs.ProviderConfig]state.Settings{}
+	}
+	p.Settings[addr] = settings
 }
 
 // Basis is what a plan was made from, besides its variables and state.
@@ -85,9 +98,9 @@ func (p *Plan) Prior() (*Snapshot, error) {
 }
 
 // Empty reports whether applying p would do nothing that needs approval.
-// Deferred work counts as a change, and so does drift in a refresh-only plan.
+// Deferred and held work counts as a change, and so does drift in a refresh-only plan.
 func (p *Plan) Empty() bool {
-	return len(p.Deferred) == 0 && !p.Acts()
+	return len(p.Deferred) == 0 && len(p.Held()) == 0 && !p.Acts()
 }
 
 // Acts reports whether this round itself changes an object, an address or an output.
@@ -103,11 +116,13 @@ type Counts struct {
 	Import, Move, Forget int
 }
 
-// Counts tallies the changes to managed objects.
+// Counts tallies the changes to managed objects, but for those that are held.
 func (p *Plan) Counts() Counts {
 	var counts Counts
 	for _, change := range p.Changes {
-		counts.Record(change.Action)
+		if !change.Held {
+			counts.Record(change.Action)
+		}
 		if change.Import != nil {
 			counts.Import++
 		}
@@ -153,6 +168,8 @@ type Deferred struct {
 	Reason   DeferReason
 	// WaitsFor lists the nearest resources whose results it needs.
 	WaitsFor []addrs.Declaration
+	// Replaces lists its instances whose replacement is pending.
+	Replaces []addrs.Instance
 }
 
 // DeferReason is why work waits for a later round, spelled as in Terraform's plan JSON.
@@ -164,6 +181,9 @@ const (
 	InstancesUnknown      DeferReason = "instance_count_unknown"
 	ImportUnknown         DeferReason = "resource_config_unknown"
 	DependencyDeferred    DeferReason = "deferred_prereq"
+	PrerequisiteAbsent    DeferReason = "absent_prereq"
+	// TriggerUnknown is Corbel's own.
+	TriggerUnknown DeferReason = "trigger_unknown"
 )
 
 // Check is the outcome of the pre- and postconditions of one instance. A failed one stops the plan instead.

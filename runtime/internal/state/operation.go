@@ -37,14 +37,21 @@ func (o Operation) warning(mayBeRunning bool) diag.Diagnostic {
 	warning := diag.Warnf(diag.Pos{}, "an earlier run was interrupted while it was %s", doing)
 	switch o.Action {
 	case Create:
-		quoted := "'" + strings.ReplaceAll(o.Addr.Instance.String(), "'", `'\''`) + "'"
-		return warning.Mend("The object may exist without being in the state. Look for it before you apply again.\n"+
-			"If it exists, delete it, or adopt it with: import %s ID", quoted)
+		return warning.Mend("The object may exist without being in the state. Look for it.\n"+
+			"If it exists, delete it, or adopt it with: import %s ID", Quote(o.Addr.Instance.String()))
 	case Update:
 		return warning.Mend("The object is still in the state. A plan that refreshes shows how far the update got.")
 	default:
 		return warning.Mend("The object is still in the state. A plan that refreshes shows whether it is gone.")
 	}
+}
+
+// Quote makes text that is not empty into one argument of a command that a message advises.
+func Quote(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // Interrupt adds to Interrupted the operations that it does not list yet.

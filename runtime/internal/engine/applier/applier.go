@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -44,6 +46,10 @@ type applier struct {
 	// expansions is by node too, and connections by Provider.Index.
 	expansions  []*expansion
 	connections []connection
+	credentials map[*job.Provider]cty.Value
+	// effects is by cause, and released lists the interrupted creates that a new object settles.
+	effects  map[addrs.Instance][]effect
+	released map[addrs.Instance][]state.Operation
 
 	incomplete atomic.Bool
 	mu         sync.Mutex
@@ -83,16 +89,18 @@ type task struct {
 }
 
 // Apply does what the plan says, and adds what succeeded to counts. Problems go to the job's reporter.
-func Apply(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Session, counts *plan.Counts) Outcome {
+// credentials holds settings whose secrets take the place of the plan's.
+func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.Provider]cty.Value, session *store.Session, counts *plan.Counts) Outcome {
 	scheduling, halt := context.WithCancel(ctx)
 	defer halt()
-	a := &applier{Job: j, plan: p, session: session, halt: halt, counts: counts}
+	a := &applier{Job: j, plan: p, credentials: credentials, session: session, halt: halt, counts: counts}
 	a.expansions, a.read = make([]*expansion, len(j.Config.Nodes)), make([]bool, len(j.Config.Nodes))
 	if a.table = plannedValues(j, p); j.Report.Failed() {
 		return Outcome{}
 	}
 	steps := a.order()
 	a.adopt()
+	a.prepareOwed()
 
 	j.Report.StartPhase(plan.Applying, p.Round, steps)
 	defer j.Report.EndPhase()
@@ -107,6 +115,7 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Session
 	if cycle, ok := errors.AsType[*schedule.CycleError](err); ok {
 		j.Report.Add(a.explain(cycle))
 	}
+	a.reportHolds()
 	for i, c := range a.connections {
 		if c.stale {
 			j.Pool.Retire(j.Providers[i].Addr)
@@ -196,26 +205,6 @@ func (a *applier) adopt() {
 			a.session.Stage(state.SetOutput(output.Name, &state.Output{Value: value, Sensitive: output.After.IsMarked()}))
 		}
 	}
-}
-
-// connect configures a provider, in the process from planning if nothing that it depends on has changed.
-func (a *applier) connect(ctx context.Context, p *job.Provider) bool {
-	c := &a.connections[p.Index]
-	settings, prior := a.plan.PriorProviders[p.Addr]
-	if c.stale && !prior {
-		a.Pool.Retire(p.Addr)
-		c.stale = false
-	}
-	client, ok := a.Start(p)
-	if ok && !prior {
-		var problems diag.List
-		settings, problems = a.Settings(p, client.Schema().Provider, a.table)
-		ok = a.ReportOn(p, problems)
-	}
-	if ok {
-		c.client, ok = a.Configure(ctx, p, settings)
-	}
-	return ok
 }
 
 // storeOutput leaves an output alone while it waits for a later round.

@@ -10,8 +10,10 @@ import (
 
 // The stored dependencies and the program can contradict each other. The weakest rule of a cycle then gives way.
 const (
-	// oldKeysFirst deletes the dropped instances of a resource before it creates new ones.
-	oldKeysFirst schedule.Strength = iota
+	// oldTypeFirst deletes the dropped objects of a type before it creates new ones.
+	oldTypeFirst schedule.Strength = iota
+	// oldKeysFirst does the same within one resource.
+	oldKeysFirst
 	// writeBeforeLateDelete keeps a CreateBeforeDestroy object until its neighbours are written.
 	writeBeforeLateDelete
 	// declaredOnly comes from a dependency that the program has and the state lacks.
@@ -64,6 +66,7 @@ func (o *ordering) orderDeletes() {
 	}
 	o.orderProviderUpstream()
 	o.orderKeys()
+	o.orderRenames()
 }
 
 // orderKeys treats a change of keys as a replacement: the new instance may be the same remote

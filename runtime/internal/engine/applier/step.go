@@ -48,13 +48,16 @@ func (a *applier) step(ctx context.Context, t *task, running *schedule.Task) (su
 		e.progress.WaitedFor = a.tasks[running.After].event
 	}
 	defer func() {
-		if !succeeded && e.progress.ID == 0 && ctx.Err() != nil {
+		if !succeeded && e.progress.ID == 0 && (ctx.Err() != nil || t.change.Held) {
 			a.Report.Step(plan.StepSkipped, &e.progress)
 			return
 		}
 		e.announce()
 		a.Report.EndStep(&e.progress, succeeded)
 	}()
+	if t.change.Held {
+		return false
+	}
 	if t.action == plan.Forget {
 		e.announce()
 		return e.record(0, state.Remove(t.addr())) && e.tally()
@@ -147,6 +150,7 @@ func (e *execution) delete(ctx context.Context) bool {
 	case response.Lost:
 		return false
 	case ok && left.State.IsNull():
+		e.tookEffect(left.State)
 		return e.record(intent, state.Remove(s.Addr)) && e.tally()
 	case ok:
 		s.Bug("returned an object after deleting it")

@@ -93,7 +93,10 @@ func (e *execution) createOrUpdate(ctx context.Context, c calls.Configuration) (
 		if ok {
 			s.Bug("returned no object after applying the change")
 		}
-		e.record(intent)
+		// A create that an interrupt cut short may have reached the remote side, so its intent stays open.
+		if action != state.Create || ctx.Err() == nil || s.Provider.Addr.Source.Local() {
+			e.record(intent)
+		}
 		return cty.NilVal, false
 	}
 	result, fit := e.storable(result, !ok)
@@ -110,6 +113,7 @@ func (e *execution) createOrUpdate(ctx context.Context, c calls.Configuration) (
 		return cty.NilVal, false
 	}
 	stored.Tainted = !ok && action == state.Create
+	e.tookEffect(result.State)
 	changes := []state.Change{state.Put(s.Addr, stored)}
 	if e.deposed != "" {
 		changes = append(changes, state.Put(addrs.Object{Instance: s.Addr.Instance, Deposed: e.deposed}, e.oldObject()))

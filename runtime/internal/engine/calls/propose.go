@@ -63,11 +63,14 @@ func (s *Subject) Propose(ctx context.Context, prior provider.Object, priorSensi
 		wanted = objchange.IgnoreAll(block, prior.State, c.Value)
 	}
 	response, problems := s.Client.Plan(ctx, provider.PlanRequest{
-		TypeName: s.TypeName(), Prior: prior, Config: wanted,
+		TypeName: s.TypeName(), Prior: prior, Config: wanted, MayDefer: s.Postpone != nil,
 		Proposed: objchange.NullWriteOnly(block, objchange.ProposedNew(block, prior.State, wanted)),
 	})
 	planned := response.Planned
 	switch {
+	case response.Deferred && s.Postpone != nil:
+		s.Postpone(problems)
+		return Proposal{}, false
 	case !s.Answered(ctx, problems):
 		return Proposal{}, false
 	case planned.State.IsNull() || !planned.State.IsKnown():

@@ -32,6 +32,8 @@ type Subject struct {
 	Provider *job.Provider
 	Client   provider.Provider
 	Schema   *schema.Resource
+	// Postpone, if set, lets the provider answer that it cannot plan the object yet, and hears what it said.
+	Postpone func(diag.List)
 }
 
 // About looks up the schema of an object.
@@ -104,6 +106,9 @@ func (s *Subject) Encode(base *state.Object, object provider.Object, marked cty.
 		encoded = *base
 	}
 	encoded.Provider, encoded.ProviderKey = s.Provider.Addr, addrs.NoKey
+	if s.Provider.InUse != "" && s.Addr.Instance.Resource.Mode == addrs.Managed {
+		encoded.Settings = s.Provider.InUse
+	}
 	encoded.SchemaVersion, encoded.FlatAttributes, encoded.Private = uint64(s.Schema.Version), nil, object.Private
 	encoded.Identity, encoded.IdentitySchemaVersion = nil, 0
 	_, encoded.SensitivePaths = objchange.Unmark(marked)

@@ -29,7 +29,9 @@ type Job struct {
 	// Unknowns serves to check what cannot be planned.
 	Unknowns eval.Unknowns
 	Pool     *pool.Pool
-	// Providers lists the program's configurations, then the default ones that only stored objects use.
+	// WillApply tells that what is planned is applied by the same command.
+	WillApply bool
+	// Providers lists the program's configurations, then those that only stored objects use.
 	Providers []*Provider
 
 	declared map[*program.Provider]*Provider

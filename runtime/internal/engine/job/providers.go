@@ -14,6 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/settings"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -25,6 +26,19 @@ type Provider struct {
 	Config *program.Provider
 	// Index is its place in Job.Providers.
 	Index int
+	// InUse is what may be remembered of the settings that it was last configured with.
+	InUse state.Settings
+
+	// recalled stands in for the settings of a configuration that the program has dropped.
+	recalled state.Settings
+}
+
+// Settings is a provider's evaluated configuration.
+type Settings struct {
+	// Value has no marks.
+	Value cty.Value
+	// Memory is empty while Value is not wholly known, and if there is nothing to remember.
+	Memory state.Settings
 }
 
 // Requirements adds to those of the program the providers of some stored objects.
@@ -47,7 +61,7 @@ func (j *Job) SetPool(p *pool.Pool) {
 	add := func(c *program.Provider) {
 		addr := c.Addr
 		addr.Source = p.Package(addr.Source).Source
-		j.declared[c] = &Provider{addr, c, len(j.Providers)}
+		j.declared[c] = &Provider{Addr: addr, Config: c, Index: len(j.Providers)}
 		j.Providers = append(j.Providers, j.declared[c])
 	}
 	for _, c := range j.Config.Providers {
@@ -95,21 +109,35 @@ func (j *Job) Start(p *Provider) (provider.Provider, bool) {
 	return client, j.ReportOn(p, diag.FromError(err))
 }
 
-// Settings evaluates a provider's configuration. The result has no marks.
-func (j *Job) Settings(p *Provider, block *schema.Block, values eval.Values) (cty.Value, diag.List) {
-	settings, problems := j.Evaluator.Scope(values).Body(p.Config.Body, block)
+// Settings evaluates a provider's configuration.
+func (j *Job) Settings(p *Provider, block *schema.Block, values eval.Values) (Settings, diag.List) {
+	if p.recalled != "" {
+		value, err := settings.Restore(p.recalled, block)
+		if err != nil {
+			return Settings{}, diag.List{diag.Errorf(diag.Pos{}, "the settings that the state remembers cannot be used: %v", err).
+				Mend("Declare the provider again until its objects are deleted.")}
+		}
+		return Settings{value, p.recalled}, nil
+	}
+	marked, problems := j.Evaluator.Scope(values).Body(p.Config.Body, block)
 	if !p.Config.Declared {
 		for i := range problems {
 			problems[i].Detail = "The program does not configure this provider. Add a call to infra.Configure, and keep it for as long as the provider has objects."
 		}
 	}
-	bare, _ := j.Conceal(block, settings)
-	return bare, problems
+	var evaluated Settings
+	evaluated.Value, _ = j.Conceal(block, marked)
+	// An alias is remembered even without settings, so that it can be brought back.
+	if !problems.HasErrors() && evaluated.Value.IsWhollyKnown() && (p.Addr.Alias != "" || len(block.Attributes)+len(block.Blocks) > 0) {
+		evaluated.Memory = settings.Remember(block, marked)
+	}
+	return evaluated, problems
 }
 
 // Configure returns a provider's process with these settings, or else reports why not.
-func (j *Job) Configure(ctx context.Context, p *Provider, settings cty.Value) (provider.Provider, bool) {
-	client, problems := j.Pool.Configure(ctx, p.Addr, settings)
+func (j *Job) Configure(ctx context.Context, p *Provider, with Settings) (provider.Provider, bool) {
+	p.InUse = with.Memory
+	client, problems := j.Pool.Configure(ctx, p.Addr, with.Value)
 	return client, ctx.Err() == nil && j.ReportOn(p, problems)
 }
 

@@ -25,11 +25,15 @@ func (p *planner) deferIfNeeded(r *program.Resource) {
 	case p.connections[provider.Index].unknown:
 		reason, through = plan.ProviderConfigUnknown, func(edge program.Edge) bool { return edge.Kind == program.ProviderEdge }
 	case n.deferred:
-		reason, through = plan.DependencyDeferred, func(edge program.Edge) bool { return p.nodes[edge.To.Index].deferred }
+		reason, through = plan.DependencyDeferred, func(edge program.Edge) bool { return p.nodes[edge.To.Index].waits() }
 	case n.instances == nil:
 		reason, through = plan.InstancesUnknown, repeats
 	case !p.importsKnown(r):
 		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Role == program.ForImport }
+	case p.triggerUndecided(r):
+		reason, through = plan.TriggerUnknown, func(edge program.Edge) bool {
+			return slices.ContainsFunc(r.Lifecycle.ReplaceTriggeredBy, func(t program.Trigger) bool { return p.watched(t) == edge.To })
+		}
 	default:
 		return
 	}
@@ -50,7 +54,7 @@ func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []ad
 		case !through(edge) || len(causes) >= maxCauses:
 		case edge.To.Kind != program.ResourceNode:
 			causes = append(causes, other.waitsFor...)
-		case other.deferred || other.pending.Load():
+		case other.waits() || other.pending.Load():
 			causes = append(causes, edge.To.Resource.Addr)
 		}
 	}
@@ -65,6 +69,12 @@ func (p *planner) checkDeferrals(context.Context) {
 	}
 	if !slices.ContainsFunc(p.plan.Changes, func(c *plan.Change) bool { return c.Action.Writes() || c.Action == plan.Read }) {
 		for _, deferred := range p.plan.Deferred {
+			if said := p.nodes[p.Config.ByAddr[deferred.Addr].Node.Index].postponed.Load(); said != nil {
+				p.ReportAt(deferred.Addr.Unkeyed().Instance(addrs.NoKey).Current(), append(*said,
+					diag.Errorf(diag.Pos{}, "provider %s cannot plan it, and nothing is left to do that would make what it needs", deferred.Provider).
+						Mend("Declare what it needs as a resource of its own, and name that in infra.DependsOn."))...)
+				continue
+			}
 			p.ReportAt(deferred.Addr.Unkeyed().Instance(addrs.NoKey).Current(),
 				diag.Errorf(diag.Pos{}, "it waits for values that are not known, and nothing is left to do that would make them known").
 					Mend("If you used --target, add the resources that it refers to."))

@@ -87,24 +87,29 @@ func resultsAgree(a, b *plan.Change) bool {
 	return true
 }
 
-// refuseImport only warns across provider configurations, where one name may stand for two objects.
+// refuseImport only warns across provider configurations whose settings differ, where one name may stand for two objects.
 func (p *planner) refuseImport(to addrs.Object, through addrs.ProviderConfig, old *plan.Change) {
 	problem := diag.Errorf(diag.Pos{}, "the plan would import this object and also delete it, as %s", old.Addr)
-	if through != old.Provider {
+	if through != old.Provider && p.plan.Settings[through] != p.plan.Settings[old.Provider] {
 		problem = diag.Warnf(diag.Pos{}, "the plan deletes %s, which has the ID of the object that is imported here", old.Addr)
 	}
 	p.ReportAt(to, problem.Mend("To rename the resource, use infra.Moved in place of the import. Or drop the old address with infra.Forget."))
 }
 
-// warnIfTracked speaks up when the import command gives an object a second address.
-func (p *planner) warnIfTracked(s *calls.Subject, imported *storedObject) {
+// guardTracked keeps the import command from giving an object a second address. It only warns
+// of an ID that is not the one asked for, since some providers give all objects one ID.
+func (p *planner) guardTracked(s *calls.Subject, imported *storedObject, askedFor string) {
 	id := idOf(imported.object.State)
 	for _, o := range p.objects {
 		var attributes struct{ ID string }
 		if id != "" && o.addr.Instance.Resource.Type == s.TypeName() && o.provider == s.Provider &&
 			json.Unmarshal(o.stored.Attributes, &attributes) == nil && attributes.ID == id {
-			s.OK(diag.Warnf(diag.Pos{}, "%s has the same ID; if it is the same object, deleting either destroys both", o.addr).
-				Mend("Drop the address that you do not want with state rm."))
+			problem := diag.Warnf(diag.Pos{}, "%s has the same ID; if it is the same object, deleting either destroys both", o.addr).
+				Mend("Drop the address that you do not want with state rm.")
+			if id == askedFor {
+				problem = diag.Errorf(diag.Pos{}, "the state has this object already, as %s", o.addr).Mend("To rename it, use infra.Moved or state mv.")
+			}
+			s.OK(problem)
 			return
 		}
 	}

@@ -160,7 +160,7 @@ func adopt(ctx context.Context, s *calls.Subject, request provider.ImportRequest
 	if !ok {
 		return nil
 	}
-	return &storedObject{addr: s.Addr, stored: stored, resource: s.Resource, provider: s.Provider, object: object, loaded: true}
+	return &storedObject{addr: s.Addr, stored: stored, resource: s.Resource, provider: s.Provider, object: object, loaded: true, imported: true}
 }
 
 // Import finds an existing object for a declared instance, with its provider configured
@@ -209,7 +209,7 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	if o == nil {
 		return nil
 	}
-	p.warnIfTracked(s, o)
+	p.guardTracked(s, o, id)
 	j.Stamp(o.stored, r)
 	return o.stored
 }

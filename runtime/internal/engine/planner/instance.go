@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
@@ -54,7 +55,14 @@ func (p *planner) planChecked(ctx context.Context, r *program.Resource, place in
 	if r.Addr.Mode == addrs.Data {
 		change, ok = p.planData(ctx, s, c, task)
 	} else {
-		change, ok = p.planManaged(ctx, s, c, task)
+		postponed := false
+		s.Postpone = func(said diag.List) {
+			postponed = true
+			n.postponed.Store(&said)
+		}
+		if change, ok = p.planManaged(ctx, s, c, task); postponed {
+			return true
+		}
 	}
 	if !ok {
 		return false
@@ -63,6 +71,7 @@ func (p *planner) planChecked(ctx context.Context, r *program.Resource, place in
 	n.instances.Values[place], n.changes[place] = change.After, change
 	if change.Action != plan.NoOp {
 		n.pending.Store(true)
+		p.Foresee(s.Provider)
 	}
 	after, ok := s.Check(scope.Self(change.After), r.Lifecycle.Postconditions)
 	p.note(func(round *plan.Plan) {

@@ -2,12 +2,8 @@ package planner
 
 import (
 	"context"
-	"slices"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -42,8 +38,11 @@ func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Con
 		return nil, false
 	}
 	change.ReplacePaths = proposal.ReplacePaths
-	if change.Reason = p.reasonToReplace(s, proposal); change.Reason != "" {
+	if change.Reason, change.Owed = p.reasonToReplace(o, proposal), owed(o) != ""; change.Reason != "" {
 		return change, p.planReplace(ctx, s, c, o, change, proposal.Private)
+	}
+	if o.stored.Owed != "" {
+		o.amend().Owed = ""
 	}
 	change.Action, change.After, change.AfterIdentity = plan.Update, s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
 	if _, secrets := objchange.Unmark(change.After); objchange.Equal(o.object.State, proposal.State) && objchange.SamePaths(secrets, o.stored.SensitivePaths) {
@@ -92,39 +91,17 @@ func cause(change *plan.Change) string {
 	}
 }
 
-func (p *planner) reasonToReplace(s *calls.Subject, proposal calls.Proposal) plan.Reason {
+func (p *planner) reasonToReplace(o *storedObject, proposal calls.Proposal) plan.Reason {
 	switch {
-	case slices.ContainsFunc(s.Resource.Lifecycle.ReplaceTriggeredBy, func(t program.Trigger) bool { return p.fires(t, s.Addr.Instance.Resource.Module) }):
+	case p.verdictOn(o) >= willChange:
 		return plan.ReplaceByTriggers
-	case p.replace[s.Addr.Instance]:
+	case p.replace[o.addr.Instance]:
 		return plan.ReplaceByRequest
+	case owed(o) != "":
+		return owed(o)
 	case len(proposal.ReplacePaths) > 0:
 		return plan.ReplaceBecauseCannotUpdate
 	default:
 		return ""
 	}
-}
-
-// fires looks at one instance of the trigger's module, and at the changes of earlier rounds too.
-func (p *planner) fires(trigger program.Trigger, in addrs.Module) bool {
-	n := &p.nodes[p.Config.ByAddr[trigger.Target.Resource.Declaration()].Node.Index]
-	from, to := n.instances.In(in)
-	changes := n.changes[from:to]
-	if key := trigger.Target.Key; key != addrs.NoKey {
-		place, found := n.instances.Find(values.Place{Module: in, Key: key})
-		if !found {
-			return false
-		}
-		changes = n.changes[place : place+1]
-	}
-	return slices.ContainsFunc(changes, func(change *plan.Change) bool {
-		if change == nil || change.Action != plan.Update && !change.Action.Replaces() {
-			return false
-		}
-		before, _ := objchange.Unmark(change.Before)
-		after, _ := objchange.Unmark(change.After)
-		before, _ = objchange.At(before, trigger.Path)
-		after, _ = objchange.At(after, trigger.Path)
-		return len(trigger.Path) == 0 || !objchange.Equal(before, after)
-	})
 }

@@ -52,6 +52,9 @@ type planner struct {
 	replace            map[addrs.Instance]bool
 	imports            map[addrs.Declaration][]*program.Import
 
+	// blockedMoves has a warning for each object whose new address is taken.
+	blockedMoves diag.List
+
 	// nodes is by index in the graph, and connections by Provider.Index.
 	nodes       []node
 	connections []connection
@@ -94,14 +97,15 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 	j.Report.StartPhase(plan.Planning, p.plan.Round, 0)
 	defer j.Report.EndPhase()
 
-	stages := []func(context.Context){p.checkDependencies, p.matchStored}
+	stages := []func(context.Context){p.checkDependencies, p.matchStored, p.checkMovedTypes, p.listHolds}
 	switch request.Mode {
 	case plan.Normal:
-		stages = append(stages, p.planProgram, p.planRemovals, p.guardImports, p.checkDeferrals)
+		stages = append(stages, p.planProgram, p.deferPostponed, p.planRemovals, p.guardMissing, p.guardImports,
+			p.guardBlockedMoves, p.pairRenames, p.checkDeferrals, p.noteConsequences, p.decideHolds)
 	case plan.Destroy:
-		stages = append(stages, p.planDestroy)
+		stages = append(stages, p.planDestroy, p.guardMissing, p.decideHolds)
 	case plan.RefreshOnly:
-		stages = append(stages, p.planRefresh)
+		stages = append(stages, p.planRefresh, p.guardMissing, p.noteConsequences)
 	}
 	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
 		if ctx.Err() == nil && !j.Report.Failed() {
@@ -131,6 +135,11 @@ func (p *planner) checkDependencies(context.Context) {
 			}
 		}
 	}))...)
+}
+
+// declarationOf returns nil for an instance of a resource that the program does not declare.
+func (p *planner) declarationOf(addr addrs.Instance) *program.Resource {
+	return p.Config.ByAddr[addr.Declaration()]
 }
 
 // note edits the plan from a task.

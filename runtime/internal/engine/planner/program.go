@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
@@ -24,6 +25,10 @@ type node struct {
 	// deferred and failed pass on to whatever depends on it.
 	deferred bool
 	failed   atomic.Bool
+	// postponed is what its provider said in deferring an instance. It passes on as deferred.
+	postponed atomic.Pointer[diag.List]
+	// triggers judges its ReplaceTriggeredBy, by the instance of its module.
+	triggers map[addrs.Module]judgement
 	// pending tells that it changes in this round, and upstreamPending that a managed resource which it
 	// depends on does. Both cover all instances of its module.
 	pending         atomic.Bool
@@ -36,6 +41,8 @@ type node struct {
 	// expanded lasts while the instances are being planned.
 	expanded []values.Instance
 }
+
+func (n *node) waits() bool { return n.deferred || n.postponed.Load() != nil }
 
 // drops reports whether the program is known not to have an instance of a resource that it declares.
 func (p *planner) drops(r *program.Resource, addr addrs.Instance) bool {
@@ -100,7 +107,7 @@ func (p *planner) planProgram(ctx context.Context) {
 		r := p.Config.ByAddr[addr.Declaration()]
 		return p.covers(addr) && (r == nil || p.drops(r, addr))
 	})
-	p.warnOfIdleReplacements()
+	p.checkReplacements()
 }
 
 // inherit takes over what holds up the dependencies of a node.
@@ -108,7 +115,7 @@ func (p *planner) inherit(at *program.Node) {
 	n := &p.nodes[at.Index]
 	for _, edge := range at.Edges {
 		other := &p.nodes[edge.To.Index]
-		n.deferred = n.deferred || other.deferred
+		n.deferred = n.deferred || other.waits()
 		n.upstreamPending = n.upstreamPending || other.upstreamPending || p.changing(edge.To)
 		if other.failed.Load() {
 			n.failed.Store(true)
@@ -166,6 +173,7 @@ func (p *planner) planResource(ctx context.Context, r *program.Resource, task *s
 		n.changes = make([]*plan.Change, len(instances))
 	}
 	if !n.failed.Load() {
+		n.triggers = p.judgeTriggers(r)
 		p.deferIfNeeded(r)
 	}
 	n.settled = !n.deferred && !n.failed.Load()

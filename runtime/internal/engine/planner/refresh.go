@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -28,7 +27,7 @@ func (p *planner) load(ctx context.Context, o *storedObject, task *schedule.Task
 	}
 	marked := s.Mark(object.State, o.stored.SensitivePaths)
 	p.Report.Conceal(marked)
-	if !p.SkipRefresh || p.changedProvider(o) {
+	if !p.SkipRefresh || p.changedProvider(o) || redirected(o) {
 		if object, marked, ok = p.refresh(ctx, s, o, object, marked, task); !ok {
 			return
 		}
@@ -67,26 +66,13 @@ func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject
 		Addr: o.addr, MovedFrom: o.movedFrom, Provider: o.provider.Addr, Schema: s.Schema, Action: plan.Update, Before: before, After: after,
 	}
 	if object.State.IsNull() {
-		drift.Action = plan.Delete
-		warnIfMisdirected(s, o)
+		drift.Action, o.missing = plan.Delete, o.stored
 	}
 	if o.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
+		o.drift = drift
 		p.note(func(round *plan.Plan) { round.Drift = append(round.Drift, drift) })
 	}
 	return object, after, true
-}
-
-// warnIfMisdirected speaks up when an object may only seem gone, because the provider now looks somewhere else.
-func warnIfMisdirected(s *calls.Subject, o *storedObject) {
-	const untracked = "If it still exists, applying leaves it untracked. "
-	switch old := o.stored.Provider; {
-	case old.Alias != o.provider.Addr.Alias:
-		s.OK(diag.Warnf(diag.Pos{}, "provider %s does not find the object that provider %s made", o.provider.Addr, old).
-			Mend(untracked+"To delete it, destroy it through %s first.", old))
-	case o.resource == nil && !o.provider.Config.Declared && len(s.Client.Schema().Provider.Attributes) > 0:
-		s.OK(diag.Warnf(diag.Pos{}, "provider %s, which the program does not configure, does not find the object", old).
-			Mend(untracked + "If the program used to configure the provider, keep that until its objects are deleted."))
-	}
 }
 
 func (p *planner) beginRead(s *calls.Subject, value cty.Value, task *schedule.Task) plan.Step {

@@ -84,8 +84,7 @@ func (p *planner) remove(ctx context.Context, matches func(*storedObject) bool) 
 		case p.forgets(o):
 			p.show(o, plan.Forget)
 		case o.provider == nil:
-			p.ReportAt(o.addr, diag.Errorf(diag.Pos{}, "it cannot be deleted without provider %s, which the program no longer declares", spell(o.stored.Provider)+o.stored.ProviderKey.String()).
-				Mend("Keep that provider declared until its objects are deleted. To leave the object in place, use infra.Forget or state rm."))
+			p.ReportAt(o.addr, unreachable(o.stored))
 		default:
 			doomed = append(doomed, o)
 		}
@@ -102,6 +101,7 @@ func (p *planner) remove(ctx context.Context, matches func(*storedObject) bool) 
 	var graph schedule.Graph
 	for _, o := range doomed {
 		graph.Add(schedule.Step)
+		p.Foresee(o.provider)
 		if c := p.connections[o.provider.Index]; c.unknown || p.Mode == plan.Destroy {
 			p.plan.PriorProviders[o.provider.Addr] = c.settings
 		}

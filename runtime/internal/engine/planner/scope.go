@@ -119,12 +119,12 @@ func (p *planner) warnOfIdleTargets() {
 	}
 }
 
-// warnOfIdleReplacements does the same once the instances are known.
-func (p *planner) warnOfIdleReplacements() {
+// checkReplacements refuses to report success for a replacement that will not be made.
+func (p *planner) checkReplacements() {
 	for _, addr := range p.Replace {
 		r := p.Config.ByAddr[addr.Declaration()]
-		if r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.drops(r, addr) {
-			p.Report.Add(diag.Warnf(diag.Pos{}, "%s is not replaced: the plan has no such instance", addr).
+		if !p.awaited(addr) && (r == nil || r.Addr.Mode != addrs.Managed || !p.covers(addr) || p.drops(r, addr)) {
+			p.Report.Add(diag.Errorf(diag.Pos{}, "%s cannot be replaced: the plan has no such instance", addr).
 				Mend("Name one instance of a managed resource, with its key if it has one."))
 		}
 	}

@@ -24,6 +24,11 @@ type storedObject struct {
 	movedFrom addrs.Instance
 	// stored is nil once the object turns out to be gone.
 	stored *state.Object
+	// missing is then what was stored.
+	missing *state.Object
+	// drift is what a refresh found to have changed, or nil.
+	drift    *plan.Change
+	imported bool
 	// resource is nil if the program no longer declares it, and provider if it lacks that too.
 	resource *program.Resource
 	provider *job.Provider
@@ -37,6 +42,12 @@ type storedObject struct {
 // value is the loaded object with its marks.
 func (o *storedObject) value() cty.Value {
 	return objchange.Mark(o.object.State, o.stored.SensitivePaths)
+}
+
+// amend returns a copy of the stored object, to edit, which takes its place.
+func (o *storedObject) amend() *state.Object {
+	o.stored = new(*o.stored)
+	return o.stored
 }
 
 func compareObjects(a, b *storedObject) int { return a.addr.Compare(b.addr) }
@@ -76,7 +87,7 @@ func (p *planner) matchStored(ctx context.Context) {
 	stored, origins := p.plan.State, map[addrs.Instance]addrs.Instance{}
 	if p.plan.Round == 1 {
 		resolved, warnings := resolveMoves(p.Config, stored)
-		p.Report.Add(warnings...)
+		p.blockedMoves = warnings
 		stored.Apply(moves.Changes(stored, resolved)...)
 		for _, move := range resolved {
 			origins[move.To] = move.From
@@ -89,10 +100,7 @@ func (p *planner) matchStored(ctx context.Context) {
 		o := &storedObject{addr: addr, movedFrom: origins[addr.Instance], stored: object, resource: p.Config.ByAddr[addr.Instance.Declaration()]}
 		p.objects = append(p.objects, o)
 		if o.resource == nil {
-			// No configuration of ours stands for one instance of OpenTofu's keyed providers.
-			if object.ProviderKey == addrs.NoKey {
-				o.provider = p.ProviderAt(object.Provider)
-			}
+			o.provider = p.ProviderFor(object)
 			continue
 		}
 		n := &p.nodes[o.resource.Node.Index]

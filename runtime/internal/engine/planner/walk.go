@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // connection is how far a provider has got in this round.
@@ -39,10 +40,11 @@ func (p *planner) connect(ctx context.Context, provider *job.Provider, table *va
 	if !p.ReportOn(provider, problems) {
 		return false
 	}
-	if !settings.IsWhollyKnown() {
+	if !settings.Value.IsWhollyKnown() {
 		return true
 	}
-	c.settings = settings
+	c.settings = settings.Value
+	p.note(func(round *plan.Plan) { round.UseSettings(provider.Addr, settings.Memory) })
 	c.client, c.ready = p.Configure(ctx, provider, settings)
 	return false
 }

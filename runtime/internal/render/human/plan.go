@@ -42,6 +42,7 @@ func Plan(w *style.Writer, p *plan.Plan) {
 		change(w, c, headline(w.Palette, c), explanations(c, p.Mode))
 	}
 	deferredSection(w, p.Deferred)
+	holdSection(w, p)
 	if p.Mode == plan.RefreshOnly {
 		w.Line(w.Paint(style.Bold, "Plan:"), " refresh only. Applying records this in the state and changes no object.")
 	} else {
@@ -70,7 +71,7 @@ func summary(p *plan.Plan) string {
 	if len(p.Deferred) > 0 {
 		text += " " + style.Count(len(p.Deferred), "resource") + " deferred."
 	}
-	return text
+	return text + heldSummary(p)
 }
 
 func optional(n int, format string) string {
@@ -151,6 +152,9 @@ func deferredList(w *style.Writer, deferred []*plan.Deferred) {
 	for _, group := range grouped(deferred, cause) {
 		for _, d := range group {
 			w.Line("  ", w.Paint(style.Bold, "# "+d.Addr.String()), " is deferred")
+			for _, instance := range d.Replaces {
+				w.Line("  # (the replacement of ", style.Escape(instance.String()), " is pending)")
+			}
 		}
 		w.Line("  # (", deferral(group[0]), ")")
 		if waitsFor := group[0].WaitsFor; len(waitsFor) > 0 {

@@ -69,6 +69,7 @@ func explanations(c *plan.Change, mode plan.Mode) []string {
 	if reason := because(c); reason != "" && mode != plan.Destroy {
 		lines = append(lines, style.Escape(reason))
 	}
+	lines = append(lines, precautions(c)...)
 	if c.Addr.Deposed != "" {
 		lines = append(lines, "left over from a replacement that did not finish")
 	}
@@ -129,6 +130,10 @@ func deferral(d *plan.Deferred) string {
 		return "because the configuration of provider " + d.Provider.String() + " is not known yet"
 	case plan.InstancesUnknown:
 		return "because its ForEach keys or its Count are not known yet"
+	case plan.PrerequisiteAbsent:
+		return "because provider " + d.Provider.String() + " cannot plan it until something that it needs exists"
+	case plan.TriggerUnknown:
+		return "because it is not known yet whether its replace trigger changes"
 	case plan.ImportUnknown:
 		return "because the object to import is not known yet"
 	default:

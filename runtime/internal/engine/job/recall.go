@@ -1,0 +1,69 @@
+package job
+
+import (
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/settings"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
+)
+
+// Recall brings back the configurations that the program has dropped, from what their objects remember.
+// If those disagree one is chosen, and the objects that it does not find stop the run.
+func (j *Job) Recall(stored *state.State) {
+	type memory struct {
+		addr     addrs.ProviderConfig
+		settings state.Settings
+	}
+	seen := map[memory]bool{}
+	for _, object := range stored.Objects {
+		m := memory{object.Provider, object.Settings}
+		if m.settings == "" || seen[m] {
+			continue
+		}
+		seen[m] = true
+		pkg := j.Pool.Package(m.addr.Source)
+		if pkg == nil || len(settings.Secrets(m.settings)) > 0 {
+			continue
+		}
+		p := j.ProviderAt(m.addr)
+		if p == nil {
+			m.addr.Source = pkg.Source
+			p = &Provider{Addr: m.addr, Config: &program.Provider{Addr: m.addr}, Index: len(j.Providers)}
+			j.Providers = append(j.Providers, p)
+		}
+		if p.Config.Node == nil {
+			p.recalled = max(p.recalled, m.settings)
+		}
+	}
+}
+
+// ProviderFor returns the configuration for an object that the program no longer declares. It is nil
+// if the program has dropped that too, and it cannot be brought back with the same credentials.
+func (j *Job) ProviderFor(object *state.Object) *Provider {
+	p := j.ProviderAt(object.Provider)
+	switch {
+	// No configuration of ours stands for one instance of OpenTofu's keyed providers.
+	case p == nil || object.ProviderKey != addrs.NoKey:
+		return nil
+	case p.Config.Node == nil && len(settings.Secrets(object.Settings)) > 0:
+		return nil
+	default:
+		return p
+	}
+}
+
+// Foresee starts the process that will apply a provider's changes, while planning goes on.
+func (j *Job) Foresee(p *Provider) {
+	if j.WillApply && !p.Addr.Source.Local() {
+		j.Pool.Reserve(p.Addr)
+	}
+}
+
+// RetireRemote ends the configured processes that may hold credentials, which run out, or caches of a remote side.
+func (j *Job) RetireRemote() {
+	for _, p := range j.Providers {
+		if !p.Addr.Source.Local() {
+			j.Pool.Retire(p.Addr)
+		}
+	}
+}
