@@ -10,8 +10,9 @@ package provider
 import (
 	"context"
 
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/diag"
 )
 
 // Provider serves one provider configuration. It is safe for concurrent use.
@@ -41,12 +42,21 @@ type Provider interface {
 	// Move converts an object of another type. It needs Capabilities.MoveState.
 	Move(ctx context.Context, request MoveRequest) (Object, diag.List)
 	ReadDataSource(ctx context.Context, typeName string, config cty.Value) (cty.Value, diag.List)
+	// CallFunction takes arguments that fit the function's parameters, and works before Configure.
+	// The error is a FunctionError if the function refused them.
+	CallFunction(ctx context.Context, name string, arguments []cty.Value) (cty.Value, error)
 
 	// Stop asks the provider to cut short the calls that are running.
 	Stop(ctx context.Context) error
 	// Close ends the process and waits for it. It may be called again, and
 	// while calls are running, which then fail.
 	Close() error
+}
+
+// MetaReceiver is a Provider whose Schema has a Meta.
+type MetaReceiver interface {
+	// WithMeta returns a view of the same process that sends a value along with each read, plan and apply.
+	WithMeta(meta cty.Value) (Provider, error)
 }
 
 // Object is what a provider knows about one remote object.

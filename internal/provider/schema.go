@@ -15,7 +15,10 @@ type Schema struct {
 	Provider     *schema.Block
 	Resources    Catalog
 	DataSources  Catalog
+	Functions    map[string]*Function
 	Capabilities Capabilities
+	// Meta is the schema of provider_meta blocks, or nil if the provider takes none.
+	Meta *schema.Block
 }
 
 // Capabilities are the optional calls that a provider answers. Write-only

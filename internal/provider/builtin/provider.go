@@ -20,6 +20,7 @@ var providerSchema = &provider.Schema{
 	Provider:     &schema.Block{},
 	Resources:    provider.Types{"terraform_data": {Block: dataBlock}},
 	DataSources:  provider.Types{"terraform_remote_state": {Block: remoteStateBlock}},
+	Functions:    functions,
 	Capabilities: provider.Capabilities{MoveState: true},
 }
 

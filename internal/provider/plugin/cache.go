@@ -19,7 +19,7 @@ import (
 
 const (
 	// cacheFormat changes whenever a file's meaning does.
-	cacheFormat = "schema-v1"
+	cacheFormat = "schema-v2"
 	// keptPerPackage bounds the entries that different environments leave behind.
 	keptPerPackage = 8
 )

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
 )
 
 // crashGrace is how long a provider that dropped the connection has to finish dying.
@@ -41,6 +42,7 @@ var (
 	importResource     = named("ImportResourceState")
 	moveResource       = named("MoveResourceState")
 	readDataSource     = named("ReadDataSource")
+	callFunction       = named("CallFunction")
 	stopProvider       = renamed("Stop", "StopProvider")
 )
 

@@ -18,11 +18,18 @@ var abilities = &wire.ClientAbilities{WriteOnly: true}
 type client struct {
 	*connection
 	schema *provider.Schema
-	// meta is a null provider_meta block, for providers that declare one.
+	// meta is a provider_meta block, by default a null one, for providers that declare one.
 	meta *wire.Value
 }
 
 func (c *client) Schema() *provider.Schema { return c.schema }
+
+func (c *client) WithMeta(meta cty.Value) (provider.Provider, error) {
+	encoded, err := encodeValue(meta, c.schema.Meta.Type())
+	view := *c
+	view.meta = encoded
+	return &view, err
+}
 
 func (c *client) ValidateProvider(ctx context.Context, config cty.Value) diag.List {
 	x := c.aboutItself("validating")

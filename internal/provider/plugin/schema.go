@@ -1,30 +1,36 @@
 package plugin
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-	"google.golang.org/protobuf/proto"
 )
 
 func decodeSchemas(encoded *wire.Schemas, options Options) (*provider.Schema, error) {
 	reply := encoded.GetReply()
 	decoder := schemaDecoder{descriptions: options.Descriptions}
-	own, err := decoder.resource(reply.GetProvider(), nil)
-	if err != nil {
+	own, ownErr := decoder.resource(reply.GetProvider(), nil)
+	meta, metaErr := decoder.meta(reply.GetMeta())
+	functions, err := decoder.functions(reply.GetFunctions())
+	if err = errors.Join(ownErr, metaErr, err); err != nil {
 		return nil, diag.Errorf(diag.Pos{}, "provider %s has an invalid schema: %v", options.Name, err)
 	}
 	return &provider.Schema{
 		Provider:    own.Block,
 		Resources:   &lazyCatalog{decoder: decoder, encoded: reply.GetResources(), identities: encoded.Identities},
 		DataSources: &lazyCatalog{decoder: decoder, encoded: reply.GetDataSources()},
+		Functions:   functions,
+		Meta:        meta,
 		Capabilities: provider.Capabilities{
 			PlanDestroy: reply.GetAbilities().GetPlanDestroy(),
 			MoveState:   reply.GetAbilities().GetMoveState(),
@@ -81,6 +87,17 @@ func (d schemaDecoder) resource(encoded, encodedIdentity []byte) (*schema.Resour
 		resource.Identity, resource.IdentityVersion, err = d.identity(encodedIdentity)
 	}
 	return resource, err
+}
+
+func (d schemaDecoder) meta(encoded []byte) (*schema.Block, error) {
+	if encoded == nil {
+		return nil, nil
+	}
+	meta, err := d.resource(encoded, nil)
+	if err != nil {
+		return nil, err
+	}
+	return meta.Block, nil
 }
 
 func (d schemaDecoder) identity(encoded []byte) (*schema.Block, int64, error) {

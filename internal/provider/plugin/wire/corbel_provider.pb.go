@@ -544,13 +544,17 @@ func (x *ServerAbilities) GetMoveState() bool {
 
 // Each schema is an encoded Schema, so that only those in use are decoded.
 type SchemaReply struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Provider      []byte                 `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
-	Resources     map[string][]byte      `protobuf:"bytes,2,rep,name=resources,proto3" json:"resources,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	DataSources   map[string][]byte      `protobuf:"bytes,3,rep,name=data_sources,json=dataSources,proto3" json:"data_sources,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Diagnostics   []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
-	Meta          []byte                 `protobuf:"bytes,5,opt,name=meta,proto3,oneof" json:"meta,omitempty"`
-	Abilities     *ServerAbilities       `protobuf:"bytes,6,opt,name=abilities,proto3" json:"abilities,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Provider    []byte                 `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	Resources   map[string][]byte      `protobuf:"bytes,2,rep,name=resources,proto3" json:"resources,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	DataSources map[string][]byte      `protobuf:"bytes,3,rep,name=data_sources,json=dataSources,proto3" json:"data_sources,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Diagnostics []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	Meta        []byte                 `protobuf:"bytes,5,opt,name=meta,proto3,oneof" json:"meta,omitempty"`
+	Abilities   *ServerAbilities       `protobuf:"bytes,6,opt,name=abilities,proto3" json:"abilities,omitempty"`
+	// Each is an encoded Function.
+	Functions     map[string][]byte `protobuf:"bytes,7,rep,name=functions,proto3" json:"functions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Ephemerals    map[string][]byte `protobuf:"bytes,8,rep,name=ephemerals,proto3" json:"ephemerals,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Lists         map[string][]byte `protobuf:"bytes,9,rep,name=lists,proto3" json:"lists,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -627,6 +631,231 @@ func (x *SchemaReply) GetAbilities() *ServerAbilities {
 	return nil
 }
 
+func (x *SchemaReply) GetFunctions() map[string][]byte {
+	if x != nil {
+		return x.Functions
+	}
+	return nil
+}
+
+func (x *SchemaReply) GetEphemerals() map[string][]byte {
+	if x != nil {
+		return x.Ephemerals
+	}
+	return nil
+}
+
+func (x *SchemaReply) GetLists() map[string][]byte {
+	if x != nil {
+		return x.Lists
+	}
+	return nil
+}
+
+type Function struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Parameters    []*Parameter           `protobuf:"bytes,1,rep,name=parameters,proto3" json:"parameters,omitempty"`
+	Variadic      *Parameter             `protobuf:"bytes,2,opt,name=variadic,proto3" json:"variadic,omitempty"`
+	Result        *FunctionResult        `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	Summary       string                 `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
+	Description   string                 `protobuf:"bytes,5,opt,name=description,proto3" json:"description,omitempty"`
+	Deprecation   string                 `protobuf:"bytes,7,opt,name=deprecation,proto3" json:"deprecation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Function) Reset() {
+	*x = Function{}
+	mi := &file_corbel_provider_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Function) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Function) ProtoMessage() {}
+
+func (x *Function) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Function.ProtoReflect.Descriptor instead.
+func (*Function) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Function) GetParameters() []*Parameter {
+	if x != nil {
+		return x.Parameters
+	}
+	return nil
+}
+
+func (x *Function) GetVariadic() *Parameter {
+	if x != nil {
+		return x.Variadic
+	}
+	return nil
+}
+
+func (x *Function) GetResult() *FunctionResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *Function) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Function) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Function) GetDeprecation() string {
+	if x != nil {
+		return x.Deprecation
+	}
+	return ""
+}
+
+type Parameter struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type          []byte                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	AllowNull     bool                   `protobuf:"varint,3,opt,name=allow_null,json=allowNull,proto3" json:"allow_null,omitempty"`
+	AllowUnknown  bool                   `protobuf:"varint,4,opt,name=allow_unknown,json=allowUnknown,proto3" json:"allow_unknown,omitempty"`
+	Description   string                 `protobuf:"bytes,5,opt,name=description,proto3" json:"description,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Parameter) Reset() {
+	*x = Parameter{}
+	mi := &file_corbel_provider_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Parameter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Parameter) ProtoMessage() {}
+
+func (x *Parameter) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Parameter.ProtoReflect.Descriptor instead.
+func (*Parameter) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Parameter) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Parameter) GetType() []byte {
+	if x != nil {
+		return x.Type
+	}
+	return nil
+}
+
+func (x *Parameter) GetAllowNull() bool {
+	if x != nil {
+		return x.AllowNull
+	}
+	return false
+}
+
+func (x *Parameter) GetAllowUnknown() bool {
+	if x != nil {
+		return x.AllowUnknown
+	}
+	return false
+}
+
+func (x *Parameter) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+type FunctionResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Type          []byte                 `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionResult) Reset() {
+	*x = FunctionResult{}
+	mi := &file_corbel_provider_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionResult) ProtoMessage() {}
+
+func (x *FunctionResult) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionResult.ProtoReflect.Descriptor instead.
+func (*FunctionResult) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *FunctionResult) GetType() []byte {
+	if x != nil {
+		return x.Type
+	}
+	return nil
+}
+
 type Schema struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Version       int64                  `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
@@ -637,7 +866,7 @@ type Schema struct {
 
 func (x *Schema) Reset() {
 	*x = Schema{}
-	mi := &file_corbel_provider_proto_msgTypes[10]
+	mi := &file_corbel_provider_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +878,7 @@ func (x *Schema) String() string {
 func (*Schema) ProtoMessage() {}
 
 func (x *Schema) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[10]
+	mi := &file_corbel_provider_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +891,7 @@ func (x *Schema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schema.ProtoReflect.Descriptor instead.
 func (*Schema) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{10}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Schema) GetVersion() int64 {
@@ -691,7 +920,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_corbel_provider_proto_msgTypes[11]
+	mi := &file_corbel_provider_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -703,7 +932,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[11]
+	mi := &file_corbel_provider_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -716,7 +945,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{11}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Block) GetAttributes() []*Attribute {
@@ -767,7 +996,7 @@ type Attribute struct {
 
 func (x *Attribute) Reset() {
 	*x = Attribute{}
-	mi := &file_corbel_provider_proto_msgTypes[12]
+	mi := &file_corbel_provider_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -779,7 +1008,7 @@ func (x *Attribute) String() string {
 func (*Attribute) ProtoMessage() {}
 
 func (x *Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[12]
+	mi := &file_corbel_provider_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -792,7 +1021,7 @@ func (x *Attribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
 func (*Attribute) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{12}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Attribute) GetName() string {
@@ -874,7 +1103,7 @@ type Attribute5 struct {
 
 func (x *Attribute5) Reset() {
 	*x = Attribute5{}
-	mi := &file_corbel_provider_proto_msgTypes[13]
+	mi := &file_corbel_provider_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +1115,7 @@ func (x *Attribute5) String() string {
 func (*Attribute5) ProtoMessage() {}
 
 func (x *Attribute5) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[13]
+	mi := &file_corbel_provider_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +1128,7 @@ func (x *Attribute5) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attribute5.ProtoReflect.Descriptor instead.
 func (*Attribute5) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{13}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Attribute5) GetWriteOnly() bool {
@@ -919,7 +1148,7 @@ type NestedAttributes struct {
 
 func (x *NestedAttributes) Reset() {
 	*x = NestedAttributes{}
-	mi := &file_corbel_provider_proto_msgTypes[14]
+	mi := &file_corbel_provider_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -931,7 +1160,7 @@ func (x *NestedAttributes) String() string {
 func (*NestedAttributes) ProtoMessage() {}
 
 func (x *NestedAttributes) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[14]
+	mi := &file_corbel_provider_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -944,7 +1173,7 @@ func (x *NestedAttributes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NestedAttributes.ProtoReflect.Descriptor instead.
 func (*NestedAttributes) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{14}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NestedAttributes) GetAttributes() []*Attribute {
@@ -974,7 +1203,7 @@ type NestedBlock struct {
 
 func (x *NestedBlock) Reset() {
 	*x = NestedBlock{}
-	mi := &file_corbel_provider_proto_msgTypes[15]
+	mi := &file_corbel_provider_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -986,7 +1215,7 @@ func (x *NestedBlock) String() string {
 func (*NestedBlock) ProtoMessage() {}
 
 func (x *NestedBlock) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[15]
+	mi := &file_corbel_provider_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1228,7 @@ func (x *NestedBlock) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NestedBlock.ProtoReflect.Descriptor instead.
 func (*NestedBlock) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{15}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *NestedBlock) GetName() string {
@@ -1048,7 +1277,7 @@ type IdentitySchemaReply struct {
 
 func (x *IdentitySchemaReply) Reset() {
 	*x = IdentitySchemaReply{}
-	mi := &file_corbel_provider_proto_msgTypes[16]
+	mi := &file_corbel_provider_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1289,7 @@ func (x *IdentitySchemaReply) String() string {
 func (*IdentitySchemaReply) ProtoMessage() {}
 
 func (x *IdentitySchemaReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[16]
+	mi := &file_corbel_provider_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1302,7 @@ func (x *IdentitySchemaReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IdentitySchemaReply.ProtoReflect.Descriptor instead.
 func (*IdentitySchemaReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{16}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *IdentitySchemaReply) GetIdentities() map[string][]byte {
@@ -1100,7 +1329,7 @@ type IdentitySchema struct {
 
 func (x *IdentitySchema) Reset() {
 	*x = IdentitySchema{}
-	mi := &file_corbel_provider_proto_msgTypes[17]
+	mi := &file_corbel_provider_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1341,7 @@ func (x *IdentitySchema) String() string {
 func (*IdentitySchema) ProtoMessage() {}
 
 func (x *IdentitySchema) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[17]
+	mi := &file_corbel_provider_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1354,7 @@ func (x *IdentitySchema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IdentitySchema.ProtoReflect.Descriptor instead.
 func (*IdentitySchema) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{17}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *IdentitySchema) GetVersion() int64 {
@@ -1155,7 +1384,7 @@ type IdentityAttribute struct {
 
 func (x *IdentityAttribute) Reset() {
 	*x = IdentityAttribute{}
-	mi := &file_corbel_provider_proto_msgTypes[18]
+	mi := &file_corbel_provider_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1396,7 @@ func (x *IdentityAttribute) String() string {
 func (*IdentityAttribute) ProtoMessage() {}
 
 func (x *IdentityAttribute) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[18]
+	mi := &file_corbel_provider_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1409,7 @@ func (x *IdentityAttribute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use IdentityAttribute.ProtoReflect.Descriptor instead.
 func (*IdentityAttribute) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{18}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *IdentityAttribute) GetName() string {
@@ -1229,7 +1458,7 @@ type Schemas struct {
 
 func (x *Schemas) Reset() {
 	*x = Schemas{}
-	mi := &file_corbel_provider_proto_msgTypes[19]
+	mi := &file_corbel_provider_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1470,7 @@ func (x *Schemas) String() string {
 func (*Schemas) ProtoMessage() {}
 
 func (x *Schemas) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[19]
+	mi := &file_corbel_provider_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,7 +1483,7 @@ func (x *Schemas) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schemas.ProtoReflect.Descriptor instead.
 func (*Schemas) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{19}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Schemas) GetReply() *SchemaReply {
@@ -1280,7 +1509,7 @@ type ValidateProviderCall struct {
 
 func (x *ValidateProviderCall) Reset() {
 	*x = ValidateProviderCall{}
-	mi := &file_corbel_provider_proto_msgTypes[20]
+	mi := &file_corbel_provider_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1521,7 @@ func (x *ValidateProviderCall) String() string {
 func (*ValidateProviderCall) ProtoMessage() {}
 
 func (x *ValidateProviderCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[20]
+	mi := &file_corbel_provider_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1534,7 @@ func (x *ValidateProviderCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateProviderCall.ProtoReflect.Descriptor instead.
 func (*ValidateProviderCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{20}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ValidateProviderCall) GetConfig() *Value {
@@ -1324,7 +1553,7 @@ type ValidateProviderReply struct {
 
 func (x *ValidateProviderReply) Reset() {
 	*x = ValidateProviderReply{}
-	mi := &file_corbel_provider_proto_msgTypes[21]
+	mi := &file_corbel_provider_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1336,7 +1565,7 @@ func (x *ValidateProviderReply) String() string {
 func (*ValidateProviderReply) ProtoMessage() {}
 
 func (x *ValidateProviderReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[21]
+	mi := &file_corbel_provider_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1349,7 +1578,7 @@ func (x *ValidateProviderReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateProviderReply.ProtoReflect.Descriptor instead.
 func (*ValidateProviderReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{21}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ValidateProviderReply) GetDiagnostics() []*Diagnostic {
@@ -1370,7 +1599,7 @@ type ValidateCall struct {
 
 func (x *ValidateCall) Reset() {
 	*x = ValidateCall{}
-	mi := &file_corbel_provider_proto_msgTypes[22]
+	mi := &file_corbel_provider_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1382,7 +1611,7 @@ func (x *ValidateCall) String() string {
 func (*ValidateCall) ProtoMessage() {}
 
 func (x *ValidateCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[22]
+	mi := &file_corbel_provider_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1395,7 +1624,7 @@ func (x *ValidateCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ValidateCall.ProtoReflect.Descriptor instead.
 func (*ValidateCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{22}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ValidateCall) GetTypeName() string {
@@ -1430,7 +1659,7 @@ type ConfigureCall struct {
 
 func (x *ConfigureCall) Reset() {
 	*x = ConfigureCall{}
-	mi := &file_corbel_provider_proto_msgTypes[23]
+	mi := &file_corbel_provider_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1442,7 +1671,7 @@ func (x *ConfigureCall) String() string {
 func (*ConfigureCall) ProtoMessage() {}
 
 func (x *ConfigureCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[23]
+	mi := &file_corbel_provider_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1455,7 +1684,7 @@ func (x *ConfigureCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureCall.ProtoReflect.Descriptor instead.
 func (*ConfigureCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{23}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ConfigureCall) GetTerraformVersion() string {
@@ -1488,7 +1717,7 @@ type DiagnosticsReply struct {
 
 func (x *DiagnosticsReply) Reset() {
 	*x = DiagnosticsReply{}
-	mi := &file_corbel_provider_proto_msgTypes[24]
+	mi := &file_corbel_provider_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1729,7 @@ func (x *DiagnosticsReply) String() string {
 func (*DiagnosticsReply) ProtoMessage() {}
 
 func (x *DiagnosticsReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[24]
+	mi := &file_corbel_provider_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1742,7 @@ func (x *DiagnosticsReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiagnosticsReply.ProtoReflect.Descriptor instead.
 func (*DiagnosticsReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{24}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *DiagnosticsReply) GetDiagnostics() []*Diagnostic {
@@ -1534,7 +1763,7 @@ type UpgradeCall struct {
 
 func (x *UpgradeCall) Reset() {
 	*x = UpgradeCall{}
-	mi := &file_corbel_provider_proto_msgTypes[25]
+	mi := &file_corbel_provider_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1775,7 @@ func (x *UpgradeCall) String() string {
 func (*UpgradeCall) ProtoMessage() {}
 
 func (x *UpgradeCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[25]
+	mi := &file_corbel_provider_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1788,7 @@ func (x *UpgradeCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpgradeCall.ProtoReflect.Descriptor instead.
 func (*UpgradeCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{25}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *UpgradeCall) GetTypeName() string {
@@ -1593,7 +1822,7 @@ type UpgradeStateReply struct {
 
 func (x *UpgradeStateReply) Reset() {
 	*x = UpgradeStateReply{}
-	mi := &file_corbel_provider_proto_msgTypes[26]
+	mi := &file_corbel_provider_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1605,7 +1834,7 @@ func (x *UpgradeStateReply) String() string {
 func (*UpgradeStateReply) ProtoMessage() {}
 
 func (x *UpgradeStateReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[26]
+	mi := &file_corbel_provider_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1618,7 +1847,7 @@ func (x *UpgradeStateReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpgradeStateReply.ProtoReflect.Descriptor instead.
 func (*UpgradeStateReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{26}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *UpgradeStateReply) GetState() *Value {
@@ -1645,7 +1874,7 @@ type UpgradeIdentityReply struct {
 
 func (x *UpgradeIdentityReply) Reset() {
 	*x = UpgradeIdentityReply{}
-	mi := &file_corbel_provider_proto_msgTypes[27]
+	mi := &file_corbel_provider_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +1886,7 @@ func (x *UpgradeIdentityReply) String() string {
 func (*UpgradeIdentityReply) ProtoMessage() {}
 
 func (x *UpgradeIdentityReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[27]
+	mi := &file_corbel_provider_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +1899,7 @@ func (x *UpgradeIdentityReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpgradeIdentityReply.ProtoReflect.Descriptor instead.
 func (*UpgradeIdentityReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{27}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *UpgradeIdentityReply) GetIdentity() *Identity {
@@ -1701,7 +1930,7 @@ type ReadCall struct {
 
 func (x *ReadCall) Reset() {
 	*x = ReadCall{}
-	mi := &file_corbel_provider_proto_msgTypes[28]
+	mi := &file_corbel_provider_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1713,7 +1942,7 @@ func (x *ReadCall) String() string {
 func (*ReadCall) ProtoMessage() {}
 
 func (x *ReadCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[28]
+	mi := &file_corbel_provider_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1726,7 +1955,7 @@ func (x *ReadCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadCall.ProtoReflect.Descriptor instead.
 func (*ReadCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{28}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ReadCall) GetTypeName() string {
@@ -1784,7 +2013,7 @@ type ReadReply struct {
 
 func (x *ReadReply) Reset() {
 	*x = ReadReply{}
-	mi := &file_corbel_provider_proto_msgTypes[29]
+	mi := &file_corbel_provider_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1796,7 +2025,7 @@ func (x *ReadReply) String() string {
 func (*ReadReply) ProtoMessage() {}
 
 func (x *ReadReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[29]
+	mi := &file_corbel_provider_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1809,7 +2038,7 @@ func (x *ReadReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadReply.ProtoReflect.Descriptor instead.
 func (*ReadReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{29}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReadReply) GetState() *Value {
@@ -1863,7 +2092,7 @@ type PlanCall struct {
 
 func (x *PlanCall) Reset() {
 	*x = PlanCall{}
-	mi := &file_corbel_provider_proto_msgTypes[30]
+	mi := &file_corbel_provider_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1875,7 +2104,7 @@ func (x *PlanCall) String() string {
 func (*PlanCall) ProtoMessage() {}
 
 func (x *PlanCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[30]
+	mi := &file_corbel_provider_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1888,7 +2117,7 @@ func (x *PlanCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanCall.ProtoReflect.Descriptor instead.
 func (*PlanCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{30}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *PlanCall) GetTypeName() string {
@@ -1962,7 +2191,7 @@ type PlanReply struct {
 
 func (x *PlanReply) Reset() {
 	*x = PlanReply{}
-	mi := &file_corbel_provider_proto_msgTypes[31]
+	mi := &file_corbel_provider_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1974,7 +2203,7 @@ func (x *PlanReply) String() string {
 func (*PlanReply) ProtoMessage() {}
 
 func (x *PlanReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[31]
+	mi := &file_corbel_provider_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1987,7 +2216,7 @@ func (x *PlanReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReply.ProtoReflect.Descriptor instead.
 func (*PlanReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{31}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PlanReply) GetState() *Value {
@@ -2054,7 +2283,7 @@ type ApplyCall struct {
 
 func (x *ApplyCall) Reset() {
 	*x = ApplyCall{}
-	mi := &file_corbel_provider_proto_msgTypes[32]
+	mi := &file_corbel_provider_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2066,7 +2295,7 @@ func (x *ApplyCall) String() string {
 func (*ApplyCall) ProtoMessage() {}
 
 func (x *ApplyCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[32]
+	mi := &file_corbel_provider_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2079,7 +2308,7 @@ func (x *ApplyCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyCall.ProtoReflect.Descriptor instead.
 func (*ApplyCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{32}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ApplyCall) GetTypeName() string {
@@ -2144,7 +2373,7 @@ type ApplyReply struct {
 
 func (x *ApplyReply) Reset() {
 	*x = ApplyReply{}
-	mi := &file_corbel_provider_proto_msgTypes[33]
+	mi := &file_corbel_provider_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2156,7 +2385,7 @@ func (x *ApplyReply) String() string {
 func (*ApplyReply) ProtoMessage() {}
 
 func (x *ApplyReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[33]
+	mi := &file_corbel_provider_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2169,7 +2398,7 @@ func (x *ApplyReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyReply.ProtoReflect.Descriptor instead.
 func (*ApplyReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{33}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ApplyReply) GetState() *Value {
@@ -2219,7 +2448,7 @@ type ImportCall struct {
 
 func (x *ImportCall) Reset() {
 	*x = ImportCall{}
-	mi := &file_corbel_provider_proto_msgTypes[34]
+	mi := &file_corbel_provider_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2231,7 +2460,7 @@ func (x *ImportCall) String() string {
 func (*ImportCall) ProtoMessage() {}
 
 func (x *ImportCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[34]
+	mi := &file_corbel_provider_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2244,7 +2473,7 @@ func (x *ImportCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportCall.ProtoReflect.Descriptor instead.
 func (*ImportCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{34}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ImportCall) GetTypeName() string {
@@ -2286,7 +2515,7 @@ type ImportReply struct {
 
 func (x *ImportReply) Reset() {
 	*x = ImportReply{}
-	mi := &file_corbel_provider_proto_msgTypes[35]
+	mi := &file_corbel_provider_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2298,7 +2527,7 @@ func (x *ImportReply) String() string {
 func (*ImportReply) ProtoMessage() {}
 
 func (x *ImportReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[35]
+	mi := &file_corbel_provider_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2311,7 +2540,7 @@ func (x *ImportReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportReply.ProtoReflect.Descriptor instead.
 func (*ImportReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{35}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ImportReply) GetObjects() []*Imported {
@@ -2347,7 +2576,7 @@ type Imported struct {
 
 func (x *Imported) Reset() {
 	*x = Imported{}
-	mi := &file_corbel_provider_proto_msgTypes[36]
+	mi := &file_corbel_provider_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2359,7 +2588,7 @@ func (x *Imported) String() string {
 func (*Imported) ProtoMessage() {}
 
 func (x *Imported) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[36]
+	mi := &file_corbel_provider_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2372,7 +2601,7 @@ func (x *Imported) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Imported.ProtoReflect.Descriptor instead.
 func (*Imported) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{36}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Imported) GetTypeName() string {
@@ -2419,7 +2648,7 @@ type MoveCall struct {
 
 func (x *MoveCall) Reset() {
 	*x = MoveCall{}
-	mi := &file_corbel_provider_proto_msgTypes[37]
+	mi := &file_corbel_provider_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2431,7 +2660,7 @@ func (x *MoveCall) String() string {
 func (*MoveCall) ProtoMessage() {}
 
 func (x *MoveCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[37]
+	mi := &file_corbel_provider_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2444,7 +2673,7 @@ func (x *MoveCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveCall.ProtoReflect.Descriptor instead.
 func (*MoveCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{37}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *MoveCall) GetSourceProvider() string {
@@ -2515,7 +2744,7 @@ type MoveReply struct {
 
 func (x *MoveReply) Reset() {
 	*x = MoveReply{}
-	mi := &file_corbel_provider_proto_msgTypes[38]
+	mi := &file_corbel_provider_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2527,7 +2756,7 @@ func (x *MoveReply) String() string {
 func (*MoveReply) ProtoMessage() {}
 
 func (x *MoveReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[38]
+	mi := &file_corbel_provider_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2540,7 +2769,7 @@ func (x *MoveReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveReply.ProtoReflect.Descriptor instead.
 func (*MoveReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{38}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *MoveReply) GetState() *Value {
@@ -2583,7 +2812,7 @@ type ReadDataCall struct {
 
 func (x *ReadDataCall) Reset() {
 	*x = ReadDataCall{}
-	mi := &file_corbel_provider_proto_msgTypes[39]
+	mi := &file_corbel_provider_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2595,7 +2824,7 @@ func (x *ReadDataCall) String() string {
 func (*ReadDataCall) ProtoMessage() {}
 
 func (x *ReadDataCall) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[39]
+	mi := &file_corbel_provider_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2608,7 +2837,7 @@ func (x *ReadDataCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataCall.ProtoReflect.Descriptor instead.
 func (*ReadDataCall) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{39}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ReadDataCall) GetTypeName() string {
@@ -2650,7 +2879,7 @@ type ReadDataReply struct {
 
 func (x *ReadDataReply) Reset() {
 	*x = ReadDataReply{}
-	mi := &file_corbel_provider_proto_msgTypes[40]
+	mi := &file_corbel_provider_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2662,7 +2891,7 @@ func (x *ReadDataReply) String() string {
 func (*ReadDataReply) ProtoMessage() {}
 
 func (x *ReadDataReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[40]
+	mi := &file_corbel_provider_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2675,7 +2904,7 @@ func (x *ReadDataReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadDataReply.ProtoReflect.Descriptor instead.
 func (*ReadDataReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{40}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ReadDataReply) GetState() *Value {
@@ -2699,6 +2928,599 @@ func (x *ReadDataReply) GetDeferred() *Empty {
 	return nil
 }
 
+type FunctionCall struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Arguments     []*Value               `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionCall) Reset() {
+	*x = FunctionCall{}
+	mi := &file_corbel_provider_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionCall) ProtoMessage() {}
+
+func (x *FunctionCall) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionCall.ProtoReflect.Descriptor instead.
+func (*FunctionCall) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *FunctionCall) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FunctionCall) GetArguments() []*Value {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+type FunctionReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Result        *Value                 `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	Error         *FunctionError         `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionReply) Reset() {
+	*x = FunctionReply{}
+	mi := &file_corbel_provider_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionReply) ProtoMessage() {}
+
+func (x *FunctionReply) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionReply.ProtoReflect.Descriptor instead.
+func (*FunctionReply) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *FunctionReply) GetResult() *Value {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *FunctionReply) GetError() *FunctionError {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
+type FunctionError struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Argument      *int64                 `protobuf:"varint,2,opt,name=argument,proto3,oneof" json:"argument,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FunctionError) Reset() {
+	*x = FunctionError{}
+	mi := &file_corbel_provider_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FunctionError) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FunctionError) ProtoMessage() {}
+
+func (x *FunctionError) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FunctionError.ProtoReflect.Descriptor instead.
+func (*FunctionError) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *FunctionError) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *FunctionError) GetArgument() int64 {
+	if x != nil && x.Argument != nil {
+		return *x.Argument
+	}
+	return 0
+}
+
+type Timestamp struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seconds       int64                  `protobuf:"varint,1,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	Nanos         int32                  `protobuf:"varint,2,opt,name=nanos,proto3" json:"nanos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Timestamp) Reset() {
+	*x = Timestamp{}
+	mi := &file_corbel_provider_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Timestamp) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Timestamp) ProtoMessage() {}
+
+func (x *Timestamp) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Timestamp.ProtoReflect.Descriptor instead.
+func (*Timestamp) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *Timestamp) GetSeconds() int64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *Timestamp) GetNanos() int32 {
+	if x != nil {
+		return x.Nanos
+	}
+	return 0
+}
+
+type OpenCall struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TypeName      string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
+	Config        *Value                 `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	Abilities     *ClientAbilities       `protobuf:"bytes,3,opt,name=abilities,proto3" json:"abilities,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenCall) Reset() {
+	*x = OpenCall{}
+	mi := &file_corbel_provider_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenCall) ProtoMessage() {}
+
+func (x *OpenCall) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenCall.ProtoReflect.Descriptor instead.
+func (*OpenCall) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *OpenCall) GetTypeName() string {
+	if x != nil {
+		return x.TypeName
+	}
+	return ""
+}
+
+func (x *OpenCall) GetConfig() *Value {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *OpenCall) GetAbilities() *ClientAbilities {
+	if x != nil {
+		return x.Abilities
+	}
+	return nil
+}
+
+type OpenReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Diagnostics   []*Diagnostic          `protobuf:"bytes,1,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	RenewAt       *Timestamp             `protobuf:"bytes,2,opt,name=renew_at,json=renewAt,proto3" json:"renew_at,omitempty"`
+	Result        *Value                 `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	Private       []byte                 `protobuf:"bytes,4,opt,name=private,proto3" json:"private,omitempty"`
+	Deferred      *Empty                 `protobuf:"bytes,5,opt,name=deferred,proto3" json:"deferred,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenReply) Reset() {
+	*x = OpenReply{}
+	mi := &file_corbel_provider_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenReply) ProtoMessage() {}
+
+func (x *OpenReply) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenReply.ProtoReflect.Descriptor instead.
+func (*OpenReply) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{49}
+}
+
+func (x *OpenReply) GetDiagnostics() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
+func (x *OpenReply) GetRenewAt() *Timestamp {
+	if x != nil {
+		return x.RenewAt
+	}
+	return nil
+}
+
+func (x *OpenReply) GetResult() *Value {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *OpenReply) GetPrivate() []byte {
+	if x != nil {
+		return x.Private
+	}
+	return nil
+}
+
+func (x *OpenReply) GetDeferred() *Empty {
+	if x != nil {
+		return x.Deferred
+	}
+	return nil
+}
+
+// This renews an ephemeral resource, or closes it.
+type LeaseCall struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TypeName      string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
+	Private       []byte                 `protobuf:"bytes,2,opt,name=private,proto3" json:"private,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeaseCall) Reset() {
+	*x = LeaseCall{}
+	mi := &file_corbel_provider_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeaseCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeaseCall) ProtoMessage() {}
+
+func (x *LeaseCall) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeaseCall.ProtoReflect.Descriptor instead.
+func (*LeaseCall) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *LeaseCall) GetTypeName() string {
+	if x != nil {
+		return x.TypeName
+	}
+	return ""
+}
+
+func (x *LeaseCall) GetPrivate() []byte {
+	if x != nil {
+		return x.Private
+	}
+	return nil
+}
+
+type RenewReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Diagnostics   []*Diagnostic          `protobuf:"bytes,1,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	RenewAt       *Timestamp             `protobuf:"bytes,2,opt,name=renew_at,json=renewAt,proto3" json:"renew_at,omitempty"`
+	Private       []byte                 `protobuf:"bytes,3,opt,name=private,proto3" json:"private,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenewReply) Reset() {
+	*x = RenewReply{}
+	mi := &file_corbel_provider_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenewReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenewReply) ProtoMessage() {}
+
+func (x *RenewReply) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenewReply.ProtoReflect.Descriptor instead.
+func (*RenewReply) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *RenewReply) GetDiagnostics() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
+func (x *RenewReply) GetRenewAt() *Timestamp {
+	if x != nil {
+		return x.RenewAt
+	}
+	return nil
+}
+
+func (x *RenewReply) GetPrivate() []byte {
+	if x != nil {
+		return x.Private
+	}
+	return nil
+}
+
+type ListCall struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	TypeName       string                 `protobuf:"bytes,1,opt,name=type_name,json=typeName,proto3" json:"type_name,omitempty"`
+	Config         *Value                 `protobuf:"bytes,2,opt,name=config,proto3" json:"config,omitempty"`
+	IncludeObjects bool                   `protobuf:"varint,3,opt,name=include_objects,json=includeObjects,proto3" json:"include_objects,omitempty"`
+	Limit          int64                  `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ListCall) Reset() {
+	*x = ListCall{}
+	mi := &file_corbel_provider_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCall) ProtoMessage() {}
+
+func (x *ListCall) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCall.ProtoReflect.Descriptor instead.
+func (*ListCall) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{52}
+}
+
+func (x *ListCall) GetTypeName() string {
+	if x != nil {
+		return x.TypeName
+	}
+	return ""
+}
+
+func (x *ListCall) GetConfig() *Value {
+	if x != nil {
+		return x.Config
+	}
+	return nil
+}
+
+func (x *ListCall) GetIncludeObjects() bool {
+	if x != nil {
+		return x.IncludeObjects
+	}
+	return false
+}
+
+func (x *ListCall) GetLimit() int64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListEvent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Identity      *Identity              `protobuf:"bytes,1,opt,name=identity,proto3" json:"identity,omitempty"`
+	DisplayName   string                 `protobuf:"bytes,2,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	State         *Value                 `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	Diagnostics   []*Diagnostic          `protobuf:"bytes,4,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListEvent) Reset() {
+	*x = ListEvent{}
+	mi := &file_corbel_provider_proto_msgTypes[53]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListEvent) ProtoMessage() {}
+
+func (x *ListEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_corbel_provider_proto_msgTypes[53]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListEvent.ProtoReflect.Descriptor instead.
+func (*ListEvent) Descriptor() ([]byte, []int) {
+	return file_corbel_provider_proto_rawDescGZIP(), []int{53}
+}
+
+func (x *ListEvent) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *ListEvent) GetState() *Value {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *ListEvent) GetDiagnostics() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
 type StopReply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Error         string                 `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
@@ -2708,7 +3530,7 @@ type StopReply struct {
 
 func (x *StopReply) Reset() {
 	*x = StopReply{}
-	mi := &file_corbel_provider_proto_msgTypes[41]
+	mi := &file_corbel_provider_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2720,7 +3542,7 @@ func (x *StopReply) String() string {
 func (*StopReply) ProtoMessage() {}
 
 func (x *StopReply) ProtoReflect() protoreflect.Message {
-	mi := &file_corbel_provider_proto_msgTypes[41]
+	mi := &file_corbel_provider_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2733,7 +3555,7 @@ func (x *StopReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopReply.ProtoReflect.Descriptor instead.
 func (*StopReply) Descriptor() ([]byte, []int) {
-	return file_corbel_provider_proto_rawDescGZIP(), []int{41}
+	return file_corbel_provider_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *StopReply) GetError() string {
@@ -2787,21 +3609,54 @@ const file_corbel_provider_proto_rawDesc = "" +
 	"\fplan_destroy\x18\x01 \x01(\bR\vplanDestroy\x120\n" +
 	"\x14schema_call_optional\x18\x02 \x01(\bR\x12schemaCallOptional\x12\x1d\n" +
 	"\n" +
-	"move_state\x18\x03 \x01(\bR\tmoveState\"\xe5\x03\n" +
+	"move_state\x18\x03 \x01(\bR\tmoveState\"\xf4\x06\n" +
 	"\vSchemaReply\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\fR\bprovider\x12I\n" +
 	"\tresources\x18\x02 \x03(\v2+.corbel.provider.SchemaReply.ResourcesEntryR\tresources\x12P\n" +
 	"\fdata_sources\x18\x03 \x03(\v2-.corbel.provider.SchemaReply.DataSourcesEntryR\vdataSources\x12=\n" +
 	"\vdiagnostics\x18\x04 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\x12\x17\n" +
 	"\x04meta\x18\x05 \x01(\fH\x00R\x04meta\x88\x01\x01\x12>\n" +
-	"\tabilities\x18\x06 \x01(\v2 .corbel.provider.ServerAbilitiesR\tabilities\x1a<\n" +
+	"\tabilities\x18\x06 \x01(\v2 .corbel.provider.ServerAbilitiesR\tabilities\x12I\n" +
+	"\tfunctions\x18\a \x03(\v2+.corbel.provider.SchemaReply.FunctionsEntryR\tfunctions\x12L\n" +
+	"\n" +
+	"ephemerals\x18\b \x03(\v2,.corbel.provider.SchemaReply.EphemeralsEntryR\n" +
+	"ephemerals\x12=\n" +
+	"\x05lists\x18\t \x03(\v2'.corbel.provider.SchemaReply.ListsEntryR\x05lists\x1a<\n" +
 	"\x0eResourcesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a>\n" +
 	"\x10DataSourcesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a<\n" +
+	"\x0eFunctionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a=\n" +
+	"\x0fEphemeralsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"ListsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01B\a\n" +
-	"\x05_meta\"P\n" +
+	"\x05_meta\"\x95\x02\n" +
+	"\bFunction\x12:\n" +
+	"\n" +
+	"parameters\x18\x01 \x03(\v2\x1a.corbel.provider.ParameterR\n" +
+	"parameters\x126\n" +
+	"\bvariadic\x18\x02 \x01(\v2\x1a.corbel.provider.ParameterR\bvariadic\x127\n" +
+	"\x06result\x18\x03 \x01(\v2\x1f.corbel.provider.FunctionResultR\x06result\x12\x18\n" +
+	"\asummary\x18\x04 \x01(\tR\asummary\x12 \n" +
+	"\vdescription\x18\x05 \x01(\tR\vdescription\x12 \n" +
+	"\vdeprecation\x18\a \x01(\tR\vdeprecation\"\x99\x01\n" +
+	"\tParameter\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\fR\x04type\x12\x1d\n" +
+	"\n" +
+	"allow_null\x18\x03 \x01(\bR\tallowNull\x12#\n" +
+	"\rallow_unknown\x18\x04 \x01(\bR\fallowUnknown\x12 \n" +
+	"\vdescription\x18\x05 \x01(\tR\vdescription\"$\n" +
+	"\x0eFunctionResult\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\fR\x04type\"P\n" +
 	"\x06Schema\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x03R\aversion\x12,\n" +
 	"\x05block\x18\x02 \x01(\v2\x16.corbel.provider.BlockR\x05block\"\xbb\x01\n" +
@@ -2978,7 +3833,48 @@ const file_corbel_provider_proto_rawDesc = "" +
 	"\rReadDataReply\x12,\n" +
 	"\x05state\x18\x01 \x01(\v2\x16.corbel.provider.ValueR\x05state\x12=\n" +
 	"\vdiagnostics\x18\x02 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\x122\n" +
-	"\bdeferred\x18\x03 \x01(\v2\x16.corbel.provider.EmptyR\bdeferred\"!\n" +
+	"\bdeferred\x18\x03 \x01(\v2\x16.corbel.provider.EmptyR\bdeferred\"X\n" +
+	"\fFunctionCall\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x124\n" +
+	"\targuments\x18\x02 \x03(\v2\x16.corbel.provider.ValueR\targuments\"u\n" +
+	"\rFunctionReply\x12.\n" +
+	"\x06result\x18\x01 \x01(\v2\x16.corbel.provider.ValueR\x06result\x124\n" +
+	"\x05error\x18\x02 \x01(\v2\x1e.corbel.provider.FunctionErrorR\x05error\"Q\n" +
+	"\rFunctionError\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1f\n" +
+	"\bargument\x18\x02 \x01(\x03H\x00R\bargument\x88\x01\x01B\v\n" +
+	"\t_argument\";\n" +
+	"\tTimestamp\x12\x18\n" +
+	"\aseconds\x18\x01 \x01(\x03R\aseconds\x12\x14\n" +
+	"\x05nanos\x18\x02 \x01(\x05R\x05nanos\"\x97\x01\n" +
+	"\bOpenCall\x12\x1b\n" +
+	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12.\n" +
+	"\x06config\x18\x02 \x01(\v2\x16.corbel.provider.ValueR\x06config\x12>\n" +
+	"\tabilities\x18\x03 \x01(\v2 .corbel.provider.ClientAbilitiesR\tabilities\"\xff\x01\n" +
+	"\tOpenReply\x12=\n" +
+	"\vdiagnostics\x18\x01 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\x125\n" +
+	"\brenew_at\x18\x02 \x01(\v2\x1a.corbel.provider.TimestampR\arenewAt\x12.\n" +
+	"\x06result\x18\x03 \x01(\v2\x16.corbel.provider.ValueR\x06result\x12\x18\n" +
+	"\aprivate\x18\x04 \x01(\fR\aprivate\x122\n" +
+	"\bdeferred\x18\x05 \x01(\v2\x16.corbel.provider.EmptyR\bdeferred\"B\n" +
+	"\tLeaseCall\x12\x1b\n" +
+	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12\x18\n" +
+	"\aprivate\x18\x02 \x01(\fR\aprivate\"\x9c\x01\n" +
+	"\n" +
+	"RenewReply\x12=\n" +
+	"\vdiagnostics\x18\x01 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\x125\n" +
+	"\brenew_at\x18\x02 \x01(\v2\x1a.corbel.provider.TimestampR\arenewAt\x12\x18\n" +
+	"\aprivate\x18\x03 \x01(\fR\aprivate\"\x96\x01\n" +
+	"\bListCall\x12\x1b\n" +
+	"\ttype_name\x18\x01 \x01(\tR\btypeName\x12.\n" +
+	"\x06config\x18\x02 \x01(\v2\x16.corbel.provider.ValueR\x06config\x12'\n" +
+	"\x0finclude_objects\x18\x03 \x01(\bR\x0eincludeObjects\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x03R\x05limit\"\xd2\x01\n" +
+	"\tListEvent\x125\n" +
+	"\bidentity\x18\x01 \x01(\v2\x19.corbel.provider.IdentityR\bidentity\x12!\n" +
+	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12,\n" +
+	"\x05state\x18\x03 \x01(\v2\x16.corbel.provider.ValueR\x05state\x12=\n" +
+	"\vdiagnostics\x18\x04 \x03(\v2\x1b.corbel.provider.DiagnosticR\vdiagnostics\"!\n" +
 	"\tStopReply\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05errorB<Z:github.com/corbel-iac/corbel/internal/provider/plugin/wireb\x06proto3"
 
@@ -2995,7 +3891,7 @@ func file_corbel_provider_proto_rawDescGZIP() []byte {
 }
 
 var file_corbel_provider_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_corbel_provider_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
+var file_corbel_provider_proto_msgTypes = make([]protoimpl.MessageInfo, 63)
 var file_corbel_provider_proto_goTypes = []any{
 	(Diagnostic_Severity)(0),      // 0: corbel.provider.Diagnostic.Severity
 	(*Empty)(nil),                 // 1: corbel.provider.Empty
@@ -3008,127 +3904,164 @@ var file_corbel_provider_proto_goTypes = []any{
 	(*ClientAbilities)(nil),       // 8: corbel.provider.ClientAbilities
 	(*ServerAbilities)(nil),       // 9: corbel.provider.ServerAbilities
 	(*SchemaReply)(nil),           // 10: corbel.provider.SchemaReply
-	(*Schema)(nil),                // 11: corbel.provider.Schema
-	(*Block)(nil),                 // 12: corbel.provider.Block
-	(*Attribute)(nil),             // 13: corbel.provider.Attribute
-	(*Attribute5)(nil),            // 14: corbel.provider.Attribute5
-	(*NestedAttributes)(nil),      // 15: corbel.provider.NestedAttributes
-	(*NestedBlock)(nil),           // 16: corbel.provider.NestedBlock
-	(*IdentitySchemaReply)(nil),   // 17: corbel.provider.IdentitySchemaReply
-	(*IdentitySchema)(nil),        // 18: corbel.provider.IdentitySchema
-	(*IdentityAttribute)(nil),     // 19: corbel.provider.IdentityAttribute
-	(*Schemas)(nil),               // 20: corbel.provider.Schemas
-	(*ValidateProviderCall)(nil),  // 21: corbel.provider.ValidateProviderCall
-	(*ValidateProviderReply)(nil), // 22: corbel.provider.ValidateProviderReply
-	(*ValidateCall)(nil),          // 23: corbel.provider.ValidateCall
-	(*ConfigureCall)(nil),         // 24: corbel.provider.ConfigureCall
-	(*DiagnosticsReply)(nil),      // 25: corbel.provider.DiagnosticsReply
-	(*UpgradeCall)(nil),           // 26: corbel.provider.UpgradeCall
-	(*UpgradeStateReply)(nil),     // 27: corbel.provider.UpgradeStateReply
-	(*UpgradeIdentityReply)(nil),  // 28: corbel.provider.UpgradeIdentityReply
-	(*ReadCall)(nil),              // 29: corbel.provider.ReadCall
-	(*ReadReply)(nil),             // 30: corbel.provider.ReadReply
-	(*PlanCall)(nil),              // 31: corbel.provider.PlanCall
-	(*PlanReply)(nil),             // 32: corbel.provider.PlanReply
-	(*ApplyCall)(nil),             // 33: corbel.provider.ApplyCall
-	(*ApplyReply)(nil),            // 34: corbel.provider.ApplyReply
-	(*ImportCall)(nil),            // 35: corbel.provider.ImportCall
-	(*ImportReply)(nil),           // 36: corbel.provider.ImportReply
-	(*Imported)(nil),              // 37: corbel.provider.Imported
-	(*MoveCall)(nil),              // 38: corbel.provider.MoveCall
-	(*MoveReply)(nil),             // 39: corbel.provider.MoveReply
-	(*ReadDataCall)(nil),          // 40: corbel.provider.ReadDataCall
-	(*ReadDataReply)(nil),         // 41: corbel.provider.ReadDataReply
-	(*StopReply)(nil),             // 42: corbel.provider.StopReply
-	nil,                           // 43: corbel.provider.Stored.FlatmapEntry
-	nil,                           // 44: corbel.provider.SchemaReply.ResourcesEntry
-	nil,                           // 45: corbel.provider.SchemaReply.DataSourcesEntry
-	nil,                           // 46: corbel.provider.IdentitySchemaReply.IdentitiesEntry
-	nil,                           // 47: corbel.provider.Schemas.IdentitiesEntry
+	(*Function)(nil),              // 11: corbel.provider.Function
+	(*Parameter)(nil),             // 12: corbel.provider.Parameter
+	(*FunctionResult)(nil),        // 13: corbel.provider.FunctionResult
+	(*Schema)(nil),                // 14: corbel.provider.Schema
+	(*Block)(nil),                 // 15: corbel.provider.Block
+	(*Attribute)(nil),             // 16: corbel.provider.Attribute
+	(*Attribute5)(nil),            // 17: corbel.provider.Attribute5
+	(*NestedAttributes)(nil),      // 18: corbel.provider.NestedAttributes
+	(*NestedBlock)(nil),           // 19: corbel.provider.NestedBlock
+	(*IdentitySchemaReply)(nil),   // 20: corbel.provider.IdentitySchemaReply
+	(*IdentitySchema)(nil),        // 21: corbel.provider.IdentitySchema
+	(*IdentityAttribute)(nil),     // 22: corbel.provider.IdentityAttribute
+	(*Schemas)(nil),               // 23: corbel.provider.Schemas
+	(*ValidateProviderCall)(nil),  // 24: corbel.provider.ValidateProviderCall
+	(*ValidateProviderReply)(nil), // 25: corbel.provider.ValidateProviderReply
+	(*ValidateCall)(nil),          // 26: corbel.provider.ValidateCall
+	(*ConfigureCall)(nil),         // 27: corbel.provider.ConfigureCall
+	(*DiagnosticsReply)(nil),      // 28: corbel.provider.DiagnosticsReply
+	(*UpgradeCall)(nil),           // 29: corbel.provider.UpgradeCall
+	(*UpgradeStateReply)(nil),     // 30: corbel.provider.UpgradeStateReply
+	(*UpgradeIdentityReply)(nil),  // 31: corbel.provider.UpgradeIdentityReply
+	(*ReadCall)(nil),              // 32: corbel.provider.ReadCall
+	(*ReadReply)(nil),             // 33: corbel.provider.ReadReply
+	(*PlanCall)(nil),              // 34: corbel.provider.PlanCall
+	(*PlanReply)(nil),             // 35: corbel.provider.PlanReply
+	(*ApplyCall)(nil),             // 36: corbel.provider.ApplyCall
+	(*ApplyReply)(nil),            // 37: corbel.provider.ApplyReply
+	(*ImportCall)(nil),            // 38: corbel.provider.ImportCall
+	(*ImportReply)(nil),           // 39: corbel.provider.ImportReply
+	(*Imported)(nil),              // 40: corbel.provider.Imported
+	(*MoveCall)(nil),              // 41: corbel.provider.MoveCall
+	(*MoveReply)(nil),             // 42: corbel.provider.MoveReply
+	(*ReadDataCall)(nil),          // 43: corbel.provider.ReadDataCall
+	(*ReadDataReply)(nil),         // 44: corbel.provider.ReadDataReply
+	(*FunctionCall)(nil),          // 45: corbel.provider.FunctionCall
+	(*FunctionReply)(nil),         // 46: corbel.provider.FunctionReply
+	(*FunctionError)(nil),         // 47: corbel.provider.FunctionError
+	(*Timestamp)(nil),             // 48: corbel.provider.Timestamp
+	(*OpenCall)(nil),              // 49: corbel.provider.OpenCall
+	(*OpenReply)(nil),             // 50: corbel.provider.OpenReply
+	(*LeaseCall)(nil),             // 51: corbel.provider.LeaseCall
+	(*RenewReply)(nil),            // 52: corbel.provider.RenewReply
+	(*ListCall)(nil),              // 53: corbel.provider.ListCall
+	(*ListEvent)(nil),             // 54: corbel.provider.ListEvent
+	(*StopReply)(nil),             // 55: corbel.provider.StopReply
+	nil,                           // 56: corbel.provider.Stored.FlatmapEntry
+	nil,                           // 57: corbel.provider.SchemaReply.ResourcesEntry
+	nil,                           // 58: corbel.provider.SchemaReply.DataSourcesEntry
+	nil,                           // 59: corbel.provider.SchemaReply.FunctionsEntry
+	nil,                           // 60: corbel.provider.SchemaReply.EphemeralsEntry
+	nil,                           // 61: corbel.provider.SchemaReply.ListsEntry
+	nil,                           // 62: corbel.provider.IdentitySchemaReply.IdentitiesEntry
+	nil,                           // 63: corbel.provider.Schemas.IdentitiesEntry
 }
 var file_corbel_provider_proto_depIdxs = []int32{
 	2,  // 0: corbel.provider.Identity.value:type_name -> corbel.provider.Value
-	43, // 1: corbel.provider.Stored.flatmap:type_name -> corbel.provider.Stored.FlatmapEntry
+	56, // 1: corbel.provider.Stored.flatmap:type_name -> corbel.provider.Stored.FlatmapEntry
 	6,  // 2: corbel.provider.Path.steps:type_name -> corbel.provider.Step
 	0,  // 3: corbel.provider.Diagnostic.severity:type_name -> corbel.provider.Diagnostic.Severity
 	5,  // 4: corbel.provider.Diagnostic.path:type_name -> corbel.provider.Path
-	44, // 5: corbel.provider.SchemaReply.resources:type_name -> corbel.provider.SchemaReply.ResourcesEntry
-	45, // 6: corbel.provider.SchemaReply.data_sources:type_name -> corbel.provider.SchemaReply.DataSourcesEntry
+	57, // 5: corbel.provider.SchemaReply.resources:type_name -> corbel.provider.SchemaReply.ResourcesEntry
+	58, // 6: corbel.provider.SchemaReply.data_sources:type_name -> corbel.provider.SchemaReply.DataSourcesEntry
 	7,  // 7: corbel.provider.SchemaReply.diagnostics:type_name -> corbel.provider.Diagnostic
 	9,  // 8: corbel.provider.SchemaReply.abilities:type_name -> corbel.provider.ServerAbilities
-	12, // 9: corbel.provider.Schema.block:type_name -> corbel.provider.Block
-	13, // 10: corbel.provider.Block.attributes:type_name -> corbel.provider.Attribute
-	16, // 11: corbel.provider.Block.blocks:type_name -> corbel.provider.NestedBlock
-	15, // 12: corbel.provider.Attribute.nested:type_name -> corbel.provider.NestedAttributes
-	13, // 13: corbel.provider.NestedAttributes.attributes:type_name -> corbel.provider.Attribute
-	12, // 14: corbel.provider.NestedBlock.block:type_name -> corbel.provider.Block
-	46, // 15: corbel.provider.IdentitySchemaReply.identities:type_name -> corbel.provider.IdentitySchemaReply.IdentitiesEntry
-	7,  // 16: corbel.provider.IdentitySchemaReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	19, // 17: corbel.provider.IdentitySchema.attributes:type_name -> corbel.provider.IdentityAttribute
-	10, // 18: corbel.provider.Schemas.reply:type_name -> corbel.provider.SchemaReply
-	47, // 19: corbel.provider.Schemas.identities:type_name -> corbel.provider.Schemas.IdentitiesEntry
-	2,  // 20: corbel.provider.ValidateProviderCall.config:type_name -> corbel.provider.Value
-	7,  // 21: corbel.provider.ValidateProviderReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	2,  // 22: corbel.provider.ValidateCall.config:type_name -> corbel.provider.Value
-	8,  // 23: corbel.provider.ValidateCall.abilities:type_name -> corbel.provider.ClientAbilities
-	2,  // 24: corbel.provider.ConfigureCall.config:type_name -> corbel.provider.Value
-	8,  // 25: corbel.provider.ConfigureCall.abilities:type_name -> corbel.provider.ClientAbilities
-	7,  // 26: corbel.provider.DiagnosticsReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	4,  // 27: corbel.provider.UpgradeCall.stored:type_name -> corbel.provider.Stored
-	2,  // 28: corbel.provider.UpgradeStateReply.state:type_name -> corbel.provider.Value
-	7,  // 29: corbel.provider.UpgradeStateReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	3,  // 30: corbel.provider.UpgradeIdentityReply.identity:type_name -> corbel.provider.Identity
-	7,  // 31: corbel.provider.UpgradeIdentityReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	2,  // 32: corbel.provider.ReadCall.state:type_name -> corbel.provider.Value
-	2,  // 33: corbel.provider.ReadCall.meta:type_name -> corbel.provider.Value
-	8,  // 34: corbel.provider.ReadCall.abilities:type_name -> corbel.provider.ClientAbilities
-	3,  // 35: corbel.provider.ReadCall.identity:type_name -> corbel.provider.Identity
-	2,  // 36: corbel.provider.ReadReply.state:type_name -> corbel.provider.Value
-	7,  // 37: corbel.provider.ReadReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	1,  // 38: corbel.provider.ReadReply.deferred:type_name -> corbel.provider.Empty
-	3,  // 39: corbel.provider.ReadReply.identity:type_name -> corbel.provider.Identity
-	2,  // 40: corbel.provider.PlanCall.prior:type_name -> corbel.provider.Value
-	2,  // 41: corbel.provider.PlanCall.proposed:type_name -> corbel.provider.Value
-	2,  // 42: corbel.provider.PlanCall.config:type_name -> corbel.provider.Value
-	2,  // 43: corbel.provider.PlanCall.meta:type_name -> corbel.provider.Value
-	8,  // 44: corbel.provider.PlanCall.abilities:type_name -> corbel.provider.ClientAbilities
-	3,  // 45: corbel.provider.PlanCall.identity:type_name -> corbel.provider.Identity
-	2,  // 46: corbel.provider.PlanReply.state:type_name -> corbel.provider.Value
-	5,  // 47: corbel.provider.PlanReply.requires_replace:type_name -> corbel.provider.Path
-	7,  // 48: corbel.provider.PlanReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	1,  // 49: corbel.provider.PlanReply.deferred:type_name -> corbel.provider.Empty
-	3,  // 50: corbel.provider.PlanReply.identity:type_name -> corbel.provider.Identity
-	2,  // 51: corbel.provider.ApplyCall.prior:type_name -> corbel.provider.Value
-	2,  // 52: corbel.provider.ApplyCall.planned:type_name -> corbel.provider.Value
-	2,  // 53: corbel.provider.ApplyCall.config:type_name -> corbel.provider.Value
-	2,  // 54: corbel.provider.ApplyCall.meta:type_name -> corbel.provider.Value
-	3,  // 55: corbel.provider.ApplyCall.identity:type_name -> corbel.provider.Identity
-	2,  // 56: corbel.provider.ApplyReply.state:type_name -> corbel.provider.Value
-	7,  // 57: corbel.provider.ApplyReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	3,  // 58: corbel.provider.ApplyReply.identity:type_name -> corbel.provider.Identity
-	8,  // 59: corbel.provider.ImportCall.abilities:type_name -> corbel.provider.ClientAbilities
-	3,  // 60: corbel.provider.ImportCall.identity:type_name -> corbel.provider.Identity
-	37, // 61: corbel.provider.ImportReply.objects:type_name -> corbel.provider.Imported
-	7,  // 62: corbel.provider.ImportReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	1,  // 63: corbel.provider.ImportReply.deferred:type_name -> corbel.provider.Empty
-	2,  // 64: corbel.provider.Imported.state:type_name -> corbel.provider.Value
-	3,  // 65: corbel.provider.Imported.identity:type_name -> corbel.provider.Identity
-	4,  // 66: corbel.provider.MoveCall.source:type_name -> corbel.provider.Stored
-	4,  // 67: corbel.provider.MoveCall.identity:type_name -> corbel.provider.Stored
-	2,  // 68: corbel.provider.MoveReply.state:type_name -> corbel.provider.Value
-	7,  // 69: corbel.provider.MoveReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	3,  // 70: corbel.provider.MoveReply.identity:type_name -> corbel.provider.Identity
-	2,  // 71: corbel.provider.ReadDataCall.config:type_name -> corbel.provider.Value
-	2,  // 72: corbel.provider.ReadDataCall.meta:type_name -> corbel.provider.Value
-	8,  // 73: corbel.provider.ReadDataCall.abilities:type_name -> corbel.provider.ClientAbilities
-	2,  // 74: corbel.provider.ReadDataReply.state:type_name -> corbel.provider.Value
-	7,  // 75: corbel.provider.ReadDataReply.diagnostics:type_name -> corbel.provider.Diagnostic
-	1,  // 76: corbel.provider.ReadDataReply.deferred:type_name -> corbel.provider.Empty
-	77, // [77:77] is the sub-list for method output_type
-	77, // [77:77] is the sub-list for method input_type
-	77, // [77:77] is the sub-list for extension type_name
-	77, // [77:77] is the sub-list for extension extendee
-	0,  // [0:77] is the sub-list for field type_name
+	59, // 9: corbel.provider.SchemaReply.functions:type_name -> corbel.provider.SchemaReply.FunctionsEntry
+	60, // 10: corbel.provider.SchemaReply.ephemerals:type_name -> corbel.provider.SchemaReply.EphemeralsEntry
+	61, // 11: corbel.provider.SchemaReply.lists:type_name -> corbel.provider.SchemaReply.ListsEntry
+	12, // 12: corbel.provider.Function.parameters:type_name -> corbel.provider.Parameter
+	12, // 13: corbel.provider.Function.variadic:type_name -> corbel.provider.Parameter
+	13, // 14: corbel.provider.Function.result:type_name -> corbel.provider.FunctionResult
+	15, // 15: corbel.provider.Schema.block:type_name -> corbel.provider.Block
+	16, // 16: corbel.provider.Block.attributes:type_name -> corbel.provider.Attribute
+	19, // 17: corbel.provider.Block.blocks:type_name -> corbel.provider.NestedBlock
+	18, // 18: corbel.provider.Attribute.nested:type_name -> corbel.provider.NestedAttributes
+	16, // 19: corbel.provider.NestedAttributes.attributes:type_name -> corbel.provider.Attribute
+	15, // 20: corbel.provider.NestedBlock.block:type_name -> corbel.provider.Block
+	62, // 21: corbel.provider.IdentitySchemaReply.identities:type_name -> corbel.provider.IdentitySchemaReply.IdentitiesEntry
+	7,  // 22: corbel.provider.IdentitySchemaReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	22, // 23: corbel.provider.IdentitySchema.attributes:type_name -> corbel.provider.IdentityAttribute
+	10, // 24: corbel.provider.Schemas.reply:type_name -> corbel.provider.SchemaReply
+	63, // 25: corbel.provider.Schemas.identities:type_name -> corbel.provider.Schemas.IdentitiesEntry
+	2,  // 26: corbel.provider.ValidateProviderCall.config:type_name -> corbel.provider.Value
+	7,  // 27: corbel.provider.ValidateProviderReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	2,  // 28: corbel.provider.ValidateCall.config:type_name -> corbel.provider.Value
+	8,  // 29: corbel.provider.ValidateCall.abilities:type_name -> corbel.provider.ClientAbilities
+	2,  // 30: corbel.provider.ConfigureCall.config:type_name -> corbel.provider.Value
+	8,  // 31: corbel.provider.ConfigureCall.abilities:type_name -> corbel.provider.ClientAbilities
+	7,  // 32: corbel.provider.DiagnosticsReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	4,  // 33: corbel.provider.UpgradeCall.stored:type_name -> corbel.provider.Stored
+	2,  // 34: corbel.provider.UpgradeStateReply.state:type_name -> corbel.provider.Value
+	7,  // 35: corbel.provider.UpgradeStateReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	3,  // 36: corbel.provider.UpgradeIdentityReply.identity:type_name -> corbel.provider.Identity
+	7,  // 37: corbel.provider.UpgradeIdentityReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	2,  // 38: corbel.provider.ReadCall.state:type_name -> corbel.provider.Value
+	2,  // 39: corbel.provider.ReadCall.meta:type_name -> corbel.provider.Value
+	8,  // 40: corbel.provider.ReadCall.abilities:type_name -> corbel.provider.ClientAbilities
+	3,  // 41: corbel.provider.ReadCall.identity:type_name -> corbel.provider.Identity
+	2,  // 42: corbel.provider.ReadReply.state:type_name -> corbel.provider.Value
+	7,  // 43: corbel.provider.ReadReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	1,  // 44: corbel.provider.ReadReply.deferred:type_name -> corbel.provider.Empty
+	3,  // 45: corbel.provider.ReadReply.identity:type_name -> corbel.provider.Identity
+	2,  // 46: corbel.provider.PlanCall.prior:type_name -> corbel.provider.Value
+	2,  // 47: corbel.provider.PlanCall.proposed:type_name -> corbel.provider.Value
+	2,  // 48: corbel.provider.PlanCall.config:type_name -> corbel.provider.Value
+	2,  // 49: corbel.provider.PlanCall.meta:type_name -> corbel.provider.Value
+	8,  // 50: corbel.provider.PlanCall.abilities:type_name -> corbel.provider.ClientAbilities
+	3,  // 51: corbel.provider.PlanCall.identity:type_name -> corbel.provider.Identity
+	2,  // 52: corbel.provider.PlanReply.state:type_name -> corbel.provider.Value
+	5,  // 53: corbel.provider.PlanReply.requires_replace:type_name -> corbel.provider.Path
+	7,  // 54: corbel.provider.PlanReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	1,  // 55: corbel.provider.PlanReply.deferred:type_name -> corbel.provider.Empty
+	3,  // 56: corbel.provider.PlanReply.identity:type_name -> corbel.provider.Identity
+	2,  // 57: corbel.provider.ApplyCall.prior:type_name -> corbel.provider.Value
+	2,  // 58: corbel.provider.ApplyCall.planned:type_name -> corbel.provider.Value
+	2,  // 59: corbel.provider.ApplyCall.config:type_name -> corbel.provider.Value
+	2,  // 60: corbel.provider.ApplyCall.meta:type_name -> corbel.provider.Value
+	3,  // 61: corbel.provider.ApplyCall.identity:type_name -> corbel.provider.Identity
+	2,  // 62: corbel.provider.ApplyReply.state:type_name -> corbel.provider.Value
+	7,  // 63: corbel.provider.ApplyReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	3,  // 64: corbel.provider.ApplyReply.identity:type_name -> corbel.provider.Identity
+	8,  // 65: corbel.provider.ImportCall.abilities:type_name -> corbel.provider.ClientAbilities
+	3,  // 66: corbel.provider.ImportCall.identity:type_name -> corbel.provider.Identity
+	40, // 67: corbel.provider.ImportReply.objects:type_name -> corbel.provider.Imported
+	7,  // 68: corbel.provider.ImportReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	1,  // 69: corbel.provider.ImportReply.deferred:type_name -> corbel.provider.Empty
+	2,  // 70: corbel.provider.Imported.state:type_name -> corbel.provider.Value
+	3,  // 71: corbel.provider.Imported.identity:type_name -> corbel.provider.Identity
+	4,  // 72: corbel.provider.MoveCall.source:type_name -> corbel.provider.Stored
+	4,  // 73: corbel.provider.MoveCall.identity:type_name -> corbel.provider.Stored
+	2,  // 74: corbel.provider.MoveReply.state:type_name -> corbel.provider.Value
+	7,  // 75: corbel.provider.MoveReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	3,  // 76: corbel.provider.MoveReply.identity:type_name -> corbel.provider.Identity
+	2,  // 77: corbel.provider.ReadDataCall.config:type_name -> corbel.provider.Value
+	2,  // 78: corbel.provider.ReadDataCall.meta:type_name -> corbel.provider.Value
+	8,  // 79: corbel.provider.ReadDataCall.abilities:type_name -> corbel.provider.ClientAbilities
+	2,  // 80: corbel.provider.ReadDataReply.state:type_name -> corbel.provider.Value
+	7,  // 81: corbel.provider.ReadDataReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	1,  // 82: corbel.provider.ReadDataReply.deferred:type_name -> corbel.provider.Empty
+	2,  // 83: corbel.provider.FunctionCall.arguments:type_name -> corbel.provider.Value
+	2,  // 84: corbel.provider.FunctionReply.result:type_name -> corbel.provider.Value
+	47, // 85: corbel.provider.FunctionReply.error:type_name -> corbel.provider.FunctionError
+	2,  // 86: corbel.provider.OpenCall.config:type_name -> corbel.provider.Value
+	8,  // 87: corbel.provider.OpenCall.abilities:type_name -> corbel.provider.ClientAbilities
+	7,  // 88: corbel.provider.OpenReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	48, // 89: corbel.provider.OpenReply.renew_at:type_name -> corbel.provider.Timestamp
+	2,  // 90: corbel.provider.OpenReply.result:type_name -> corbel.provider.Value
+	1,  // 91: corbel.provider.OpenReply.deferred:type_name -> corbel.provider.Empty
+	7,  // 92: corbel.provider.RenewReply.diagnostics:type_name -> corbel.provider.Diagnostic
+	48, // 93: corbel.provider.RenewReply.renew_at:type_name -> corbel.provider.Timestamp
+	2,  // 94: corbel.provider.ListCall.config:type_name -> corbel.provider.Value
+	3,  // 95: corbel.provider.ListEvent.identity:type_name -> corbel.provider.Identity
+	2,  // 96: corbel.provider.ListEvent.state:type_name -> corbel.provider.Value
+	7,  // 97: corbel.provider.ListEvent.diagnostics:type_name -> corbel.provider.Diagnostic
+	98, // [98:98] is the sub-list for method output_type
+	98, // [98:98] is the sub-list for method input_type
+	98, // [98:98] is the sub-list for extension type_name
+	98, // [98:98] is the sub-list for extension extendee
+	0,  // [0:98] is the sub-list for field type_name
 }
 
 func init() { file_corbel_provider_proto_init() }
@@ -3138,13 +4071,14 @@ func file_corbel_provider_proto_init() {
 	}
 	file_corbel_provider_proto_msgTypes[5].OneofWrappers = []any{}
 	file_corbel_provider_proto_msgTypes[9].OneofWrappers = []any{}
+	file_corbel_provider_proto_msgTypes[46].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_corbel_provider_proto_rawDesc), len(file_corbel_provider_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   47,
+			NumMessages:   63,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,12 @@
+package pool
+
+import (
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/provider"
+)
+
+// ForFunctions returns a process that is never configured, and so never retired.
+// A call of a function thus waits for no provider's settings.
+func (p *Pool) ForFunctions(source addrs.Source) (provider.Provider, error) {
+	return p.Client(addrs.ProviderConfig{Source: p.Package(source).Source, Alias: "(functions)"})
+}
