@@ -13,6 +13,9 @@ func (op *operation) call(e *expr.Call) (cty.Value, hcl.Diagnostics) {
 	if found, ok := op.hasKey(e); ok {
 		return found, nil
 	}
+	if e.Provider != nil {
+		return op.callProvider(e)
+	}
 	run := op.ev.evaluator.run
 	// An impure result counts as the instance's own, which keeps all that holds it out of the cache.
 	run.OnImpure = func() { op.ev.outermost = 0 }

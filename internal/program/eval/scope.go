@@ -60,12 +60,13 @@ func (u Unknowns) Memo() *Memo { return u.Remembered }
 
 // Evaluator holds what a whole run shares. It is safe for concurrent use.
 type Evaluator struct {
-	run funcs.Run
+	run       funcs.Run
+	providers Providers
 }
 
 // New returns an evaluator whose file functions resolve relative paths against dir.
 // Impure functions and plantimestamp are unknown to it.
-func New(dir string) *Evaluator { return &Evaluator{funcs.Run{Dir: dir}} }
+func New(dir string) *Evaluator { return &Evaluator{run: funcs.Run{Dir: dir}} }
 
 // Planning returns the evaluator for a round of planning, in which impure functions are unknown.
 // The time of a command's first round stays that of plantimestamp.

@@ -70,5 +70,5 @@ func isOpen(e expr.Expr) bool {
 
 func readsMachine(e expr.Expr) bool {
 	call, ok := e.(*expr.Call)
-	return ok && funcs.Named(call.Name).ReadsMachine
+	return ok && (funcs.Named(call.Name).ReadsMachine || call.Provider != nil)
 }

@@ -176,6 +176,7 @@ func (l *linker) resource(r *program.Resource) {
 	}
 	l.conditions(node, r.Lifecycle.Preconditions, "lifecycle.precondition")
 	l.conditions(node, r.Lifecycle.Postconditions, "lifecycle.postcondition")
+	l.provisioners(r)
 	l.explicit(node, r.DependsOn)
 	l.inside(node, r.Module)
 	node.Edges = withoutRepeats(node.Edges)

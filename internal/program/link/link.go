@@ -11,7 +11,7 @@ import (
 // Graph gives each declaration its node and its edges, orders them, and checks what needs the
 // whole program. sound tells that there are no errors but cycles, so the graph can be drawn.
 func Graph(c *program.Config) (problems diag.List, sound bool) {
-	problems = slices.Concat(checkMoves(c), checkImports(c), checkForgets(c), settleKnownConditions(c), connect(c, true))
+	problems = slices.Concat(checkMoves(c), checkImports(c), checkForgets(c), checkProvisioners(c), settleKnownConditions(c), connect(c, true))
 	sound = !problems.HasErrors()
 	if order(c) {
 		return append(problems, adviseOnDependsOn(c)...), sound

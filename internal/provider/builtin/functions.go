@@ -22,7 +22,7 @@ var functions = map[string]*provider.Function{
 func signature(summary, parameter string, takes, gives cty.Type) *provider.Function {
 	return &provider.Function{
 		Summary: summary, Result: gives,
-		Parameters: []provider.Parameter{{Name: parameter, Type: takes, AllowNull: takes == cty.DynamicPseudoType}},
+		Parameters: []provider.Parameter{{Name: parameter, Type: takes}},
 	}
 }
 
@@ -60,7 +60,7 @@ func decodeVariables(text string) (cty.Value, error) {
 }
 
 func encodeVariables(variables cty.Value) (cty.Value, error) {
-	if variables.IsNull() || !variables.Type().IsObjectType() {
+	if !variables.Type().IsObjectType() {
 		return cty.NilVal, errors.New("it must be an object")
 	}
 	file := hclwrite.NewEmptyFile()

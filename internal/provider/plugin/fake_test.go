@@ -87,7 +87,9 @@ func (thing) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequ
 func (thing) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var m thingModel
 	req.Config.Get(ctx, &m)
-	m.ID = types.StringValue("id-" + m.Name.ValueString() + m.Secret.ValueString())
+	var agent types.String
+	req.ProviderMeta.GetAttribute(ctx, path.Root("agent"), &agent)
+	m.ID = types.StringValue("id-" + m.Name.ValueString() + m.Secret.ValueString() + agent.ValueString())
 	switch m.Name.ValueString() {
 	case "panic":
 		panic("the oven is on fire")

@@ -98,6 +98,9 @@ func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.
 	defer providers.Close()
 	defer context.AfterFunc(ctx, providers.Stop)()
 	j.SetPool(providers)
+	if j.UseProviders(ctx); j.Report.Failed() {
+		return verdict(ctx, j)
+	}
 	return work()
 }
 

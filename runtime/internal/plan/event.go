@@ -28,6 +28,8 @@ const (
 	// StepSkipped is a step that never starts, because of a failure before it or an interrupt.
 	StepSkipped
 	PhaseEnded
+	// StepOutput is a Line from a provisioner of a running step.
+	StepOutput
 )
 
 // Event is one moment of a run. Events are delivered one at a time, in order.
@@ -40,6 +42,7 @@ type Event struct {
 	Done, Total int
 	// Step is the zero value on the two phase events.
 	Step Step
+	Line string
 }
 
 // Step is one call that reads or changes an object. A replacement is two steps.

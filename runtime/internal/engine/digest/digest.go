@@ -36,6 +36,8 @@ func Of(c *program.Config) string {
 			w.exprs(m.ForEach, m.Count, m.Enabled)
 		}
 	})
+	declare(w, &sums, c.Modules, w.metas)
+	declare(w, &sums, c.Removals, w.removal)
 	declare(w, &sums, c.Values, w.named)
 	declare(w, &sums, c.Providers, func(p *program.Provider) {
 		w.text("provider", p.Addr.Source.String(), p.Addr.Alias)
@@ -151,6 +153,7 @@ func (w *writer) resource(r *program.Resource) {
 	}
 	w.conditions(lifecycle.Preconditions)
 	w.conditions(lifecycle.Postconditions)
+	w.provisioners(r.Provisioners)
 	if r.Remote != nil {
 		w.text(r.Remote.Workspace)
 		w.backend(r.Remote.Backend)

@@ -19,6 +19,11 @@ func (j *Job) SetVariables(given map[string]cty.Value) {
 		j.Report.Add(problems...)
 		j.Report.Conceal(value)
 	}
+	j.validateVariables()
+}
+
+func (j *Job) validateVariables() {
+	scope := j.Evaluator.Scope(j.NewTable())
 	for _, variable := range j.Config.Variables {
 		_, problems := scope.Check(variable.Validations)
 		j.Report.Add(problems.At(variable.Pos, variable.Node.ID)...)

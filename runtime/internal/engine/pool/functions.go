@@ -7,6 +7,6 @@ import (
 
 // ForFunctions returns a process that is never configured, and so never retired.
 // A call of a function thus waits for no provider's settings.
-func (p *Pool) ForFunctions(source addrs.Source) (provider.Provider, error) {
-	return p.Client(addrs.ProviderConfig{Source: p.Package(source).Source, Alias: "(functions)"})
+func (p *Pool) ForFunctions(pkg *Package) (provider.Provider, error) {
+	return p.Client(addrs.ProviderConfig{Source: pkg.Source, Alias: "(functions)"})
 }

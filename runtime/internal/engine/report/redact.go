@@ -29,11 +29,7 @@ func redact(problems diag.List, values []cty.Value) diag.List {
 	if len(problems) == 0 || len(values) == 0 {
 		return problems
 	}
-	secrets := spellings{}
-	for _, value := range values {
-		secrets.collect(value, false)
-	}
-	strike := secrets.striker()
+	strike := strikerOf(values)
 	for i := range problems {
 		problem := &problems[i]
 		problem.Summary, problem.Detail = strike(problem.Summary), strike(problem.Detail)
@@ -44,11 +40,22 @@ func redact(problems diag.List, values []cty.Value) diag.List {
 	return problems
 }
 
-// Strike returns text without the sensitive parts of a value.
-func Strike(text string, value cty.Value) string {
+func strikerOf(values []cty.Value) func(string) string {
 	secrets := spellings{}
-	secrets.collect(value, false)
-	return secrets.striker()(text)
+	for _, value := range values {
+		secrets.collect(value, false)
+	}
+	return secrets.striker()
+}
+
+// Strike returns text without the sensitive parts of a value.
+func Strike(text string, value cty.Value) string { return strikerOf([]cty.Value{value})(text) }
+
+// Striker returns a function that strikes out of a text the secrets that the run has met so far.
+func (r *Reporter) Striker() func(string) string {
+	r.problemsMu.Lock()
+	defer r.problemsMu.Unlock()
+	return strikerOf(r.secrets)
 }
 
 // Reveals reports whether text holds a sensitive part of a value, however short.

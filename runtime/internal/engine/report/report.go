@@ -121,6 +121,15 @@ func (r *Reporter) Step(kind plan.EventKind, step *plan.Step) {
 	r.send(kind, step)
 }
 
+// Output passes on a line from a command of a step that has started.
+func (r *Reporter) Output(step *plan.Step, line string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress.Line = line
+	r.send(plan.StepOutput, step)
+	r.progress.Line = ""
+}
+
 // EndStep announces that a step has finished or failed.
 func (r *Reporter) EndStep(step *plan.Step, succeeded bool) {
 	if succeeded {

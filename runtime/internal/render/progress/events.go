@@ -71,7 +71,7 @@ type outputValue struct {
 var (
 	eventTypes = [...]string{
 		plan.PhaseStarted: "phase_started", plan.PhaseEnded: "phase_ended", plan.StepStarted: "step_started",
-		plan.StepFinished: "step_finished", plan.StepFailed: "step_failed", plan.StepSkipped: "step_skipped",
+		plan.StepFinished: "step_finished", plan.StepFailed: "step_failed", plan.StepSkipped: "step_skipped", plan.StepOutput: "step_output",
 	}
 	phaseNames = [...]string{plan.Planning: "plan", plan.Applying: "apply"}
 )
@@ -101,7 +101,7 @@ func (s *Events) write(events ...event) {
 
 // Event reports a phase or a step.
 func (s *Events) Event(e plan.Event) {
-	encoded := event{Type: eventTypes[e.Kind], Time: e.Time, Round: e.Round, Phase: phaseNames[e.Phase], Done: &e.Done, Total: e.Total}
+	encoded := event{Type: eventTypes[e.Kind], Time: e.Time, Round: e.Round, Phase: phaseNames[e.Phase], Done: &e.Done, Total: e.Total, Message: e.Line}
 	if step := e.Step; e.Kind != plan.PhaseStarted && e.Kind != plan.PhaseEnded {
 		encoded.Step, encoded.Action, encoded.ID = step.ID, step.Action.String(), step.ObjectID
 		encoded.Address, encoded.Deposed, encoded.Provider = step.Addr.Instance.String(), step.Addr.Deposed, step.Provider.String()

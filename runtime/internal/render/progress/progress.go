@@ -110,6 +110,8 @@ func (d *Display) record(e plan.Event) {
 		if e.Phase == plan.Applying && d.size == nil {
 			d.line(e.Step, started(e.Step))
 		}
+	case plan.StepOutput:
+		d.line(e.Step, "(local-exec) "+style.Escape(e.Line))
 	case plan.StepFinished, plan.StepFailed, plan.StepSkipped:
 		delete(d.running, e.Step.ID)
 		if e.Phase == plan.Applying && e.Kind != plan.StepSkipped {
