@@ -156,6 +156,8 @@ func text(object cty.Value, attribute string) string {
 }
 
 type process struct {
+	// Provider is nil: what process leaves to it is never called.
+	provider.Provider
 	*cloud
 	host       string
 	configured bool

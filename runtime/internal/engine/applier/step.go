@@ -67,7 +67,7 @@ func (a *applier) step(ctx context.Context, t *task, running *schedule.Task) (su
 		return false
 	}
 	if t.action == plan.Delete {
-		return e.delete(ctx)
+		return e.deprovision(ctx) && e.delete(ctx)
 	}
 	return e.write(ctx)
 }

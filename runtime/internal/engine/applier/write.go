@@ -114,11 +114,14 @@ func (e *execution) createOrUpdate(ctx context.Context, c calls.Configuration) (
 	}
 	stored.Tainted = !ok && action == state.Create
 	e.tookEffect(result.State)
-	changes := []state.Change{state.Put(s.Addr, stored)}
+	var changes []state.Change
 	if e.deposed != "" {
 		changes = append(changes, state.Put(addrs.Object{Instance: s.Addr.Instance, Deposed: e.deposed}, e.oldObject()))
 	}
-	return marked, e.record(intent, changes...) && ok && e.tally()
+	if ok && len(e.provisioners()) > 0 {
+		return marked, e.recordProvisioned(ctx, intent, stored, marked, changes) && e.tally()
+	}
+	return marked, e.record(intent, append(changes, state.Put(s.Addr, stored))...) && ok && e.tally()
 }
 
 func (e *execution) encode(old *state.Object, object provider.Object, marked cty.Value) (*state.Object, bool) {

@@ -44,7 +44,9 @@ func About(j *job.Job, addr addrs.Object, p *job.Provider, client provider.Provi
 	if s.Schema, err = Catalog(client.Schema(), resource.Mode).Lookup(resource.Type); errors.Is(err, provider.ErrNoSuchType) {
 		err = s.noSuchType()
 	}
-	return s, s.OK(diag.FromError(err)...)
+	var problems diag.List
+	s.Client, problems = j.WithMeta(client, p.Addr.Source, resource.Module.Call())
+	return s, s.OK(append(problems, diag.FromError(err)...)...)
 }
 
 // Catalog returns a provider's resource types or its data sources.
