@@ -37,9 +37,9 @@ type Instances struct {
 	// Partial tells that a module instance which has no place here may have some all the same.
 	Partial bool
 
-	settle  sync.Once
-	settled []cty.Value
-	wholes  gathered
+	allocate sync.Once
+	read     []readValue
+	wholes   gathered
 }
 
 // NewInstances returns instances whose values are unknown.
@@ -67,15 +67,17 @@ func (i *Instances) In(module addrs.Module) (from, to int) {
 	return from, from + sort.Search(len(i.Places)-from, func(n int) bool { return i.Places[from+n].Module != module })
 }
 
-// seen returns the values as expressions see them.
-func (i *Instances) seen() []cty.Value {
-	i.settle.Do(func() {
-		i.settled = make([]cty.Value, len(i.Values))
-		for index, value := range i.Values {
-			i.settled[index] = AsStored(value)
-		}
-	})
-	return i.settled
+type readValue struct {
+	once  sync.Once
+	value cty.Value
+}
+
+// seen returns a value as expressions see it. Those of other module instances need not be final yet.
+func (i *Instances) seen(index int) cty.Value {
+	i.allocate.Do(func() { i.read = make([]readValue, len(i.Values)) })
+	read := &i.read[index]
+	read.once.Do(func() { read.value = AsStored(i.Values[index]) })
+	return read.value
 }
 
 func (i *Instances) whole(r program.Repetition, module addrs.Module) cty.Value {
@@ -84,10 +86,14 @@ func (i *Instances) whole(r program.Repetition, module addrs.Module) cty.Value {
 	case from == to && (i.Partial || !r.Repeats()):
 		return cty.DynamicVal
 	case !r.Repeats():
-		return i.seen()[from]
+		return i.seen(from)
 	default:
 		return i.wholes.get(module, func() cty.Value {
-			return gather(r.KeyKind(), i.seen()[from:to], func(n int) addrs.Key { return i.Places[from+n].Key })
+			seen := make([]cty.Value, to-from)
+			for n := range seen {
+				seen[n] = i.seen(from + n)
+			}
+			return gather(r.KeyKind(), seen, func(n int) addrs.Key { return i.Places[from+n].Key })
 		})
 	}
 }

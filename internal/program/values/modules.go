@@ -16,7 +16,7 @@ type expansion struct {
 	all []*eval.Module
 	// siblings is by the address that lacks only the module's own key, and in the order of that key.
 	siblings map[addrs.Module][]*eval.Module
-	exists   map[addrs.Module]bool
+	byAddr   map[addrs.Module]*eval.Module
 	wholes   gathered
 }
 
@@ -33,6 +33,20 @@ func (t *Table) Modules(m *program.Module) (instances []*eval.Module, known bool
 	return nil, false
 }
 
+// around finds the one of Modules that an address of m is in.
+func (t *Table) around(m *program.Module, instance addrs.Module) (*eval.Module, bool) {
+	if m.Repeated == nil {
+		return nil, true
+	}
+	e := t.expansions[m.Repeated.Expansion.Index]
+	if e == nil {
+		return nil, false
+	}
+	// The steps below the repeated module have no keys.
+	found, ok := e.byAddr[instance[:len(instance)-len(m.Addr)+len(m.Repeated.Addr)]]
+	return found, ok
+}
+
 // Lacks reports whether one of a module's addresses is known not to be an instance of it. Unknown keys are not absent keys.
 func (t *Table) Lacks(m *program.Module, instance addrs.Module) bool {
 	if !m.Fits(instance) {
@@ -41,7 +55,7 @@ func (t *Table) Lacks(m *program.Module, instance addrs.Module) bool {
 	for _, step := range slices.Backward(instance.Steps()) {
 		if m.Repeats() {
 			if e := t.expansions[m.Expansion.Index]; e != nil {
-				return !e.exists[step.Instance]
+				return e.byAddr[step.Instance] == nil
 			}
 		}
 		m = m.Parent
@@ -52,7 +66,7 @@ func (t *Table) Lacks(m *program.Module, instance addrs.Module) bool {
 // expandModule leaves a module unknown in all instances of its parent if it is unknown in one.
 func (t *Table) expandModule(e *eval.Evaluator, m *program.Module) (problems diag.List) {
 	parents, known := t.Modules(m.Parent)
-	made := &expansion{siblings: make(map[addrs.Module][]*eval.Module, len(parents)), exists: map[addrs.Module]bool{}}
+	made := &expansion{siblings: make(map[addrs.Module][]*eval.Module, len(parents)), byAddr: map[addrs.Module]*eval.Module{}}
 	outside := e.Scope(t)
 	for _, parent := range parents {
 		unkeyed := parent.Resolve(m.Addr)
@@ -64,7 +78,8 @@ func (t *Table) expandModule(e *eval.Evaluator, m *program.Module) (problems dia
 		}
 		for _, instance := range instances {
 			addr := unkeyed + addrs.Module(instance.Key.String())
-			made.all, made.exists[addr] = append(made.all, &eval.Module{Call: m.Addr, Addr: addr, Outer: parent, Instance: instance}), true
+			made.byAddr[addr] = &eval.Module{Call: m.Addr, Addr: addr, Outer: parent, Instance: instance}
+			made.all = append(made.all, made.byAddr[addr])
 		}
 		made.siblings[unkeyed] = slices.Clone(made.all[first:])
 	}

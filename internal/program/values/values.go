@@ -13,7 +13,7 @@ import (
 )
 
 // Table implements eval.Values. The order of the graph makes it safe for concurrent
-// use: a node is read only after it is set, in all instances of its module.
+// use: a node is read only after it is set, in the instance of its module that is read.
 type Table struct {
 	config    *program.Config
 	variables map[string]cty.Value
@@ -49,7 +49,7 @@ func (t *Table) Variable(name string) cty.Value { return t.variables[name] }
 func (t *Table) Instance(addr addrs.Instance) (cty.Value, bool) {
 	if instances := t.Of(t.config.ByAddr[addr.Declaration()]); instances != nil {
 		if i, found := instances.Find(PlaceOf(addr)); found {
-			return instances.seen()[i], true
+			return instances.seen(i), true
 		}
 	}
 	return cty.NilVal, false
@@ -76,21 +76,35 @@ func (t *Table) Expand(e *eval.Evaluator, r *program.Resource) (instances []Inst
 	modules, known := t.Modules(r.Module)
 	outside := e.Scope(t)
 	for _, m := range modules {
-		scope, in := outside.In(m), m.Resolve(r.Module.Addr)
-		own, ok, more := scope.Expand(r.Repetition)
+		own, ok, more := expand(outside, r, m)
 		if len(instances)+len(own) > eval.MaxInstances {
 			return nil, false, diag.List{eval.ErrTooManyInstances}.At(r.Pos, r.Node.ID)
 		}
-		if known = known && ok; more != nil {
-			problems = append(problems, more.At(r.Pos, r.Addr.In(in).String())...)
-		}
-		instances = slices.Grow(instances, len(own))
-		for _, instance := range own {
-			instances = append(instances, Instance{Place{in, instance.Key}, scope.Instance(instance)})
-		}
+		instances, known, problems = append(instances, own...), known && ok, append(problems, more...)
 	}
 	if len(modules) > 1 {
 		slices.SortFunc(instances, func(a, b Instance) int { return a.Compare(b.Place) })
+	}
+	return instances, known, problems
+}
+
+// ExpandIn is Expand for one instance of the module, and reads nothing of the others. outside is a scope of this table.
+func (t *Table) ExpandIn(outside eval.Scope, r *program.Resource, in addrs.Module) (instances []Instance, problems diag.List) {
+	if m, ok := t.around(r.Module, in); ok {
+		instances, _, problems = expand(outside, r, m)
+	}
+	return instances, problems
+}
+
+func expand(outside eval.Scope, r *program.Resource, m *eval.Module) ([]Instance, bool, diag.List) {
+	scope, in := outside.In(m), m.Resolve(r.Module.Addr)
+	own, known, problems := scope.Expand(r.Repetition)
+	if problems != nil {
+		problems = problems.At(r.Pos, r.Addr.In(in).String())
+	}
+	instances := make([]Instance, len(own))
+	for i, instance := range own {
+		instances[i] = Instance{Place{in, instance.Key}, scope.Instance(instance)}
 	}
 	return instances, known, problems
 }

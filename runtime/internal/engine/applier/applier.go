@@ -43,8 +43,8 @@ type applier struct {
 	tasks []*task
 	// read marks the nodes whose expressions this round evaluates, and afterWrite those that depend on one of its writes.
 	read, afterWrite []bool
-	// expansions is by node too, and connections by Provider.Index.
-	expansions  []*expansion
+	spans            map[addrs.Resource]*span
+	// connections is by Provider.Index.
 	connections []connection
 	credentials map[*job.Provider]cty.Value
 	// effects is by cause, and released lists the interrupted creates that a new object settles.
@@ -94,7 +94,7 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.P
 	scheduling, halt := context.WithCancel(ctx)
 	defer halt()
 	a := &applier{Job: j, plan: p, credentials: credentials, session: session, halt: halt, counts: counts}
-	a.expansions, a.read = make([]*expansion, len(j.Config.Nodes)), make([]bool, len(j.Config.Nodes))
+	a.spans, a.read = map[addrs.Resource]*span{}, make([]bool, len(j.Config.Nodes))
 	if a.table = plannedValues(j, p); j.Report.Failed() {
 		return Outcome{}
 	}

@@ -41,15 +41,15 @@ func (o *ordering) orderDeletes() {
 	}
 	written := make(map[addrs.Instance]schedule.ID, len(o.writes))
 	for _, id := range o.writes {
-		o.enrol(id, &o.groupsOf(o.tasks[id]).writes)
+		o.enrolAs(id, func(g *groups) *[]*group { return &g.writes })
 		written[o.tasks[id].change.Addr.Instance] = id
 	}
 	for _, id := range o.deletes {
 		t := o.tasks[id]
 		if o.late(t) {
-			o.enrol(id, &o.groupsOf(t).late)
+			o.enrolAs(id, func(g *groups) *[]*group { return &g.late })
 		} else {
-			o.enrol(id, &o.groupsOf(t).early)
+			o.enrolAs(id, func(g *groups) *[]*group { return &g.early })
 		}
 		if write, ok := written[t.change.Addr.Instance]; ok && t.change.Addr.Deposed != "" {
 			o.graph.Prefer(write, id, writeBeforeLateDelete)
@@ -112,10 +112,10 @@ func (o *ordering) orderDelete(id schedule.ID) {
 
 // eachDependency visits the resources with steps that an object depends on, in the state or in the program.
 func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.Strength)) {
-	own := o.groupsOf(t)
+	own := state.On(t.change.Addr.Instance.Declaration())
 	each := func(set *state.Dependencies, limit schedule.Strength) {
 		for _, dependency := range set.Closure() {
-			if g := o.groups[dependency]; g != nil && g != own {
+			if g := o.groupsFor(t, dependency); g != nil && dependency != own {
 				visit(g, limit)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -25,11 +26,45 @@ type group struct {
 }
 
 func (o *ordering) groupsOf(t *task) *groups {
-	key := state.On(t.change.Addr.Instance.Declaration())
-	if o.groups[key] == nil {
-		o.groups[key] = &groups{}
+	return groupsAt(o.groups, state.On(t.change.Addr.Instance.Declaration()))
+}
+
+func groupsAt[K comparable](all map[K]*groups, key K) *groups {
+	if all[key] == nil {
+		all[key] = &groups{}
 	}
-	return o.groups[key]
+	return all[key]
+}
+
+// groupsFor returns the steps of a dependency that concern a step. In its own module, those are the ones of its own instance.
+func (o *ordering) groupsFor(t *task, dependency state.Dependency) *groups {
+	own := t.change.Addr.Instance.Resource
+	if own.Module.Keyed() && o.groups[dependency] != nil && !o.crossed[dependency] {
+		if declaration := own.Declaration(); dependency.Resource().Module == declaration.Module && !o.crossed[state.On(declaration)] {
+			return o.inModule[dependency.Resource().In(own.Module)]
+		}
+	}
+	return o.groups[dependency]
+}
+
+// resourcesMovedAcross lists those with an object that has come from another module instance, where its neighbours may still be.
+func resourcesMovedAcross(p *plan.Plan) map[state.Dependency]bool {
+	crossed := map[state.Dependency]bool{}
+	for _, change := range p.Changes {
+		if change.Moved() && change.MovedFrom.Resource.Module != change.Addr.Instance.Resource.Module {
+			crossed[state.On(change.Addr.Instance.Declaration())] = true
+		}
+	}
+	return crossed
+}
+
+// enrolAs adds a step to one kind of its resource's steps.
+func (o *ordering) enrolAs(id schedule.ID, kind func(*groups) *[]*group) {
+	t := o.tasks[id]
+	o.enrol(id, kind(o.groupsOf(t)))
+	if r := t.change.Addr.Instance.Resource; r.Module.Keyed() {
+		o.enrol(id, kind(groupsAt(o.inModule, r)))
+	}
 }
 
 // enrol adds a step to the group of those like it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -21,13 +22,14 @@ func (a *applier) order() (steps int) {
 		a.follow(n, schedule.ID(i))
 	}
 	a.prepareConnections()
-	o := ordering{applier: a, starts: map[*program.Node]schedule.ID{}, groups: map[state.Dependency]*groups{}}
+	o := ordering{applier: a, scopes: map[*program.Node]eval.Scope{}, groups: map[state.Dependency]*groups{}}
+	o.inModule, o.crossed = map[addrs.Resource]*groups{}, resourcesMovedAcross(a.plan)
 	for _, change := range a.plan.Changes {
 		steps += o.addSteps(change)
 	}
 	for _, check := range a.plan.Checks {
 		if i, found := findChange(a.plan, check.Addr.Current()); found && !check.Known && a.plan.Changes[i].Action == plan.NoOp {
-			o.within(a.Config.ByAddr[check.Addr.Declaration()], a.add(schedule.Chore, &task{kind: checkTask, change: a.plan.Changes[i]}))
+			o.within(a.Config.ByAddr[check.Addr.Declaration()], check.Addr.Resource, a.add(schedule.Chore, &task{kind: checkTask, change: a.plan.Changes[i]}))
 		}
 	}
 	o.orderDeletes()
@@ -120,26 +122,13 @@ func (a *applier) mayBeUndecided(n *program.Node) bool {
 // ordering is what is needed only while the schedule is built.
 type ordering struct {
 	*applier
-	// starts joins the dependencies of each resource that has several instances.
-	starts          map[*program.Node]schedule.ID
+	// scopes lets the spans of one resource share what is the same in all of them.
+	scopes          map[*program.Node]eval.Scope
 	writes, deletes []schedule.ID
 	groups          map[state.Dependency]*groups
-}
-
-// within places a task between the dependencies of a resource and its dependents.
-func (o *ordering) within(r *program.Resource, id schedule.ID) {
-	o.graph.Order(id, schedule.ID(r.Node.Index))
-	if o.read[r.Node.Index] = true; single(r) {
-		o.follow(r.Node, id)
-		return
-	}
-	start, ok := o.starts[r.Node]
-	if !ok {
-		start = o.add(schedule.Join, nil)
-		o.follow(r.Node, start)
-		o.starts[r.Node], o.expansions[r.Node.Index] = start, &expansion{}
-	}
-	o.graph.Order(start, id)
+	// inModule has the steps of groups again, by their instance of a keyed module.
+	inModule map[addrs.Resource]*groups
+	crossed  map[state.Dependency]bool
 }
 
 // addSteps splits a change into its steps, and returns how many there are.
@@ -179,7 +168,7 @@ func (o *ordering) addWrite(change *plan.Change, action plan.Action, deposed str
 	r := o.Config.ByAddr[change.Addr.Instance.Declaration()]
 	id := o.add(schedule.Step, &task{action: action, change: change, deposed: deposed, provider: o.ProviderOf(r)})
 	o.graph.Order(o.connectionOf(o.ProviderOf(r)), id)
-	o.within(r, id)
+	o.within(r, change.Addr.Instance.Resource, id)
 	o.writes = append(o.writes, id)
 	return id
 }

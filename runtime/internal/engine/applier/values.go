@@ -2,14 +2,12 @@ package applier
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -66,33 +64,6 @@ func storedValue(j *job.Job, p *plan.Plan, addr addrs.Object) cty.Value {
 	j.Report.Conceal(object.Value)
 	return object.Value
 }
-
-// expansion is what the steps of one resource share. The first to run works it out.
-type expansion struct {
-	once      sync.Once
-	instances []values.Instance
-}
-
-// scopeOf returns the scope of an instance whose dependencies have all been applied.
-func (a *applier) scopeOf(r *program.Resource, addr addrs.Object) (eval.Scope, bool) {
-	if single(r) {
-		return a.Evaluator.Scope(a.table), true
-	}
-	e := a.expansions[r.Node.Index]
-	e.once.Do(func() {
-		var problems diag.List
-		e.instances, _, problems = a.table.Expand(a.Evaluator, r)
-		a.Report.Add(problems...)
-	})
-	instance, found := values.Find(e.instances, addr.Instance)
-	if !found {
-		return instance.Scope, a.ReportAt(addr, diag.Errorf(diag.Pos{}, "the plan has this instance, but the program no longer gives its key").
-			Mend("Something that the keys come from, such as a file, has changed. Plan again."))
-	}
-	return instance.Scope, true
-}
-
-func single(r *program.Resource) bool { return !r.Repeats() && r.Module.Repeated == nil }
 
 // settle works out a computed node that something in this round reads.
 func (a *applier) settle(n *program.Node) bool {
