@@ -31,6 +31,7 @@ func TestAcceptancePostgres(t *testing.T) {
 		"a role that may not create":        unprivilegedRole,
 		"a wrong password is not repeated":  wrongPassword,
 		"the server's timeouts spare locks": idleTimeout,
+		"TLS is required":                   tlsIsRequired,
 	} {
 		t.Run(name, func(t *testing.T) { test(newFixture(t, server)) })
 	}
@@ -116,6 +117,10 @@ func unprivilegedRole(f fixture) {
 	f.exec("GRANT USAGE ON SCHEMA " + schema + " TO deployer; GRANT USAGE ON SEQUENCE " + sequence + " TO deployer; " +
 		"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA " + schema + " TO deployer")
 	deployer.apply("b")
+	f.exec("REVOKE DELETE ON " + f.tables().journal + " FROM deployer")
+	_, err = deployer.lock()
+	assert.ErrorContains(f, err, "grant it DELETE on "+f.tables().journal)
+	f.exec("GRANT DELETE ON " + f.tables().journal + " TO deployer")
 
 	session, err := f.lock()
 	require.NoError(f, err)
@@ -129,6 +134,15 @@ func wrongPassword(f fixture) {
 	_, err := f.lock()
 	require.ErrorContains(f, err, "password authentication failed")
 	assert.NotContains(f, err.Error(), "hunter2")
+}
+
+func tlsIsRequired(f fixture) {
+	f.Setenv("PGSSLMODE", "")
+	f.URL = strings.TrimSuffix(f.URL, "?sslmode=disable")
+	_, err := f.lock()
+	assert.ErrorContains(f, err, "add sslmode=disable")
+	f.Setenv("PGSSLMODE", "prefer")
+	f.apply("a")
 }
 
 func idleTimeout(f fixture) {

@@ -10,10 +10,12 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -24,6 +26,7 @@ import (
 type Config struct {
 	// URL is postgres://USER@HOST/DATABASE?OPTIONS, and defaults to $PG_CONN_STR. What it leaves
 	// out comes from PGPASSWORD, ~/.pgpass and libpq's other sources. A password is never exported.
+	// Over TCP, TLS is required unless sslmode or PGSSLMODE says otherwise.
 	URL string
 	// Schema defaults to $PG_SCHEMA_NAME, and then to terraform_remote_state.
 	Schema string
@@ -128,7 +131,24 @@ func (d database) connect(ctx context.Context, label string) (*pgx.Conn, error) 
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
 	settings.RuntimeParams["application_name"] = label
 	settings.RuntimeParams["client_encoding"] = "UTF8"
-	return pgx.ConnectConfig(ctx, settings)
+	if strings.Contains(d.connString(), "sslmode") || os.Getenv("PGSSLMODE") != "" {
+		return pgx.ConnectConfig(ctx, settings)
+	}
+	requireTLS(settings)
+	conn, err := pgx.ConnectConfig(ctx, settings)
+	if err != nil && strings.Contains(err.Error(), "refused TLS") {
+		err = fmt.Errorf("%w\nA state holds secrets, so TLS is required. To send it in the clear, add sslmode=disable to the URL", err)
+	}
+	return conn, err
+}
+
+// requireTLS takes away the driver's second try at each host, which is in the clear. A socket has no first try.
+func requireTLS(settings *pgx.ConnConfig) {
+	secured := map[string]bool{settings.Host: settings.TLSConfig != nil}
+	settings.Fallbacks = slices.DeleteFunc(settings.Fallbacks, func(try *pgconn.FallbackConfig) bool {
+		secured[try.Host] = secured[try.Host] || try.TLSConfig != nil
+		return secured[try.Host] && try.TLSConfig == nil
+	})
 }
 
 func disconnect(conn *pgx.Conn) error {

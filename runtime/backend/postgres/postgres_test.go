@@ -1,9 +1,11 @@
 package postgres
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -43,6 +45,17 @@ func TestBadEnvironmentIsNotShown(t *testing.T) {
 	_, err := database{}.connect(t.Context(), "test")
 	require.ErrorContains(t, err, "PG_CONN_STR")
 	assert.NotContains(t, err.Error(), "hunter2")
+}
+
+func TestEveryHostButASocketNeedsTLS(t *testing.T) {
+	settings, err := pgx.ParseConfig("host=one,/run/postgresql,two sslmode=prefer")
+	require.NoError(t, err)
+	requireTLS(settings)
+	tries := []string{fmt.Sprint(settings.Host, " ", settings.TLSConfig != nil)}
+	for _, try := range settings.Fallbacks {
+		tries = append(tries, fmt.Sprint(try.Host, " ", try.TLSConfig != nil))
+	}
+	assert.Equal(t, []string{"one true", "/run/postgresql false", "two true"}, tries)
 }
 
 func TestNamesThatWouldBeCutShort(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -37,7 +38,21 @@ func (d database) prepare(ctx context.Context, conn *pgx.Conn) error {
 			return fmt.Errorf("cannot create %s: %w\nRun once as a role that may create it", part.name, err)
 		}
 	}
-	return nil
+	return proveRights(ctx, conn, t)
+}
+
+// proveRights finds a right that is lacking before any object changes, and not when the run ends.
+func proveRights(ctx context.Context, conn *pgx.Conn, t tables) error {
+	rows, _ := conn.Query(ctx, `
+		SELECT string_agg(needed, ', ') || ' on ' || name FROM (VALUES
+			($1::text, '{SELECT,INSERT,UPDATE,DELETE}'::text[]), ($2, '{SELECT,INSERT,UPDATE}'), ($3, '{SELECT,INSERT,DELETE}')
+		) AS tables (name, rights), unnest(rights) AS needed
+		WHERE NOT has_table_privilege(name, needed) GROUP BY name ORDER BY name`, t.states, t.backup, t.journal)
+	lacking, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err == nil && len(lacking) > 0 {
+		return fmt.Errorf("the role lacks rights that a run needs; grant it %s", strings.Join(lacking, ", and "))
+	}
+	return err
 }
 
 // unlessAbsent drops the error of a row or a table that does not exist yet.

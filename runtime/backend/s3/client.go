@@ -7,63 +7,50 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go"
-	"github.com/aws/smithy-go/encoding/httpbinding"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend/objectstore"
 )
 
-const (
-	// requestAttempts rides out a brief outage, since a failed write ends the run.
-	requestAttempts = 5
-	// answerTimeout ends the wait for a store that took a request and went silent.
-	answerTimeout = time.Minute
-	// deleteBatch is the most keys that S3 deletes in one request.
-	deleteBatch = 1000
-)
-
-// errConflict means that the condition of a write did not hold.
-var errConflict = errors.New("the object is not as it was")
+// deleteBatch is the most keys that S3 deletes in one request.
+const deleteBatch = 1000
 
 // client reads and writes the objects of one bucket.
 type client struct {
 	api        *awss3.Client
 	bucket     *string
+	state      string
 	encryption types.ServerSideEncryption
 	kmsKeyID   *string
+	// bareETags is set, before the lock is taken, for a store that wants no quotes in If-Match.
+	bareETags bool
 }
 
-func (b bucket) connect(ctx context.Context) (*client, error) {
-	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
-	settings, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(b.Region), awsconfig.WithSharedConfigProfile(b.Profile),
-		awsconfig.WithHTTPClient(transport))
+func (b bucket) Connect(ctx context.Context, keys objectstore.Keys) (objectstore.Bucket, error) {
+	settings, err := b.settings(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("cannot load the AWS settings: %w", err)
+		return nil, err
 	}
-	if settings.Region == "" {
-		return nil, errors.New("the s3 backend has no region; set Region, or AWS_REGION in the environment")
-	}
-	if settings.RetryMaxAttempts == 0 {
-		settings.RetryMaxAttempts = requestAttempts
-	}
-	if b.RoleARN != "" {
-		settings.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(settings), b.RoleARN))
-	}
-	c := &client{bucket: &b.Bucket, api: awss3.NewFromConfig(settings, func(o *awss3.Options) {
-		o.UsePathStyle, o.DisableLogOutputChecksumValidationSkipped = b.UsePathStyle, true
+	c := &client{bucket: &b.Bucket, state: keys.State, api: awss3.NewFromConfig(settings, func(o *awss3.Options) {
+		o.UsePathStyle, o.UseARNRegion, o.DisableLogOutputChecksumValidationSkipped = b.UsePathStyle, true, true
 		if b.Endpoint != "" {
-			o.BaseEndpoint, o.RequestChecksumCalculation = &b.Endpoint, aws.RequestChecksumCalculationWhenRequired
+			o.BaseEndpoint = &b.Endpoint
+		}
+		// The environment can name another store too, and many of those lack Amazon's newer checksums.
+		if o.BaseEndpoint != nil {
+			o.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		}
 	})}
 	if b.KMSKeyID != "" {
@@ -71,110 +58,135 @@ func (b bucket) connect(ctx context.Context) (*client, error) {
 	} else if b.Encrypt {
 		c.encryption = types.ServerSideEncryptionAes256
 	}
+	if b.DynamoDBTable != "" {
+		return &digesting{c, table{dynamodb.NewFromConfig(settings), &b.DynamoDBTable}}, nil
+	}
 	return c, nil
 }
 
-// object is what was read. One that does not exist is the zero value.
-type object struct {
-	data []byte
-	etag string
-	// age is the time since it was written, in whole seconds by the store's own clock.
-	age time.Duration
+func (b bucket) settings(ctx context.Context) (aws.Config, error) {
+	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = objectstore.AnswerTimeout })
+	settings, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(b.Region), awsconfig.WithSharedConfigProfile(b.Profile),
+		awsconfig.WithHTTPClient(transport))
+	if err != nil {
+		return settings, fmt.Errorf("cannot load the AWS settings: %w", err)
+	}
+	if settings.Region == "" {
+		return settings, errors.New("the s3 backend has no region; set Region, or AWS_REGION in the environment")
+	}
+	if settings.RetryMaxAttempts == 0 {
+		settings.RetryMaxAttempts = objectstore.Attempts
+	}
+	if b.RoleARN != "" {
+		settings.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(sts.NewFromConfig(settings), b.RoleARN))
+	}
+	return settings, nil
 }
 
-func (c *client) get(ctx context.Context, key string, limit int64, tooLarge error) (object, error) {
+// path is how Terraform names the state in its locks.
+func (c *client) path() string { return *c.bucket + "/" + c.state }
+
+func (c *client) Lock() objectstore.Lock {
+	return &objectstore.LockObject{Bucket: c, Key: c.state + ".tflock", Path: c.path()}
+}
+
+func (c *client) Get(ctx context.Context, key string, limit int64, tooLarge error) (objectstore.Object, error) {
 	out, err := c.api.GetObject(ctx, &awss3.GetObjectInput{Bucket: c.bucket, Key: &key})
 	if hasCode(err, "NoSuchKey") {
-		return object{}, nil
+		return objectstore.Object{}, nil
 	}
 	if err != nil {
-		return object{}, failure("read", key, err)
+		// Without the right to list, a missing object is denied too.
+		return objectstore.Object{}, failure("read", key, "s3:GetObject on it, and s3:ListBucket", err)
 	}
 	defer out.Body.Close()
-	found := object{etag: aws.ToString(out.ETag)}
+	found := objectstore.Object{Version: aws.ToString(out.ETag)}
 	if now, ok := awsmiddleware.GetServerTime(out.ResultMetadata); ok && out.LastModified != nil {
-		found.age = now.Sub(*out.LastModified)
+		found.Age = now.Sub(*out.LastModified)
 	}
-	found.data, err = backend.ReadAll(out.Body, aws.ToInt64(out.ContentLength), limit, tooLarge)
+	found.Data, err = backend.ReadAll(out.Body, aws.ToInt64(out.ContentLength), limit, tooLarge)
 	return found, err
 }
 
-func (c *client) put(ctx context.Context, key string, data []byte) error {
-	_, err := c.api.PutObject(ctx, c.putInput(key, data))
-	return failure("write", key, err)
+func (c *client) Put(ctx context.Context, key string, data []byte) (string, error) {
+	return c.put(ctx, &awss3.PutObjectInput{Key: &key, Body: bytes.NewReader(data)})
 }
 
-// swap writes an object only if it has the ETag, or, given none, only if it does not exist. It returns the new ETag.
-// An errConflict may also follow a write that succeeded, if its answer was lost and the SDK sent it again.
-func (c *client) swap(ctx context.Context, key, etag string, data []byte) (string, error) {
-	in := c.putInput(key, data)
-	in.ContentType = new("application/json")
+func (c *client) Swap(ctx context.Context, key, etag string, data []byte) (string, error) {
+	in := &awss3.PutObjectInput{Key: &key, Body: bytes.NewReader(data), ContentType: new("application/json")}
 	if etag == "" {
 		in.IfNoneMatch = new("*")
 	} else {
-		in.IfMatch = &etag
+		in.IfMatch = c.spell(etag)
 	}
-	out, err := c.api.PutObject(ctx, in)
-	if hasCode(err, "PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey") {
-		return "", errConflict
+	return c.put(ctx, in)
+}
+
+func (c *client) put(ctx context.Context, in *awss3.PutObjectInput) (string, error) {
+	in.Bucket, in.ServerSideEncryption, in.SSEKMSKeyId = c.bucket, c.encryption, c.kmsKeyID
+	out, err := c.api.PutObject(ctx, in, withMD5)
+	if conflicts(err) {
+		return "", objectstore.ErrConflict
 	}
 	if err != nil {
-		return "", failure("write", key, err)
+		return "", failure("write", *in.Key, "s3:PutObject on "+c.state+"*", err)
 	}
 	return aws.ToString(out.ETag), nil
 }
 
-func (c *client) putInput(key string, data []byte) *awss3.PutObjectInput {
-	return &awss3.PutObjectInput{
-		Bucket: c.bucket, Key: &key, Body: bytes.NewReader(data), ServerSideEncryption: c.encryption, SSEKMSKeyId: c.kmsKeyID,
+// withMD5 adds the checksum that other stores require, of a batch of deletes and in a bucket with object locks.
+func withMD5(o *awss3.Options) {
+	if o.BaseEndpoint != nil {
+		o.APIOptions = append(o.APIOptions, smithyhttp.AddContentChecksumMiddleware)
 	}
 }
 
-// copy gives errConflict unless the source has the ETag.
-func (c *client) copy(ctx context.Context, from, etag, to string) error {
-	_, err := c.api.CopyObject(ctx, &awss3.CopyObjectInput{
-		Bucket: c.bucket, Key: &to, CopySource: new(copySource(*c.bucket, from)), CopySourceIfMatch: &etag,
-		ServerSideEncryption: c.encryption, SSEKMSKeyId: c.kmsKeyID,
-	})
-	if hasCode(err, "PreconditionFailed", "NoSuchKey") {
-		return errConflict
+func (c *client) List(ctx context.Context, prefix, delimiter string) ([]objectstore.Entry, error) {
+	in := &awss3.ListObjectsV2Input{Bucket: c.bucket, Prefix: &prefix}
+	if delimiter != "" {
+		in.Delimiter = &delimiter
 	}
-	return failure("write", to, err)
-}
-
-func copySource(bucket, key string) string { return httpbinding.EscapePath(bucket+"/"+key, false) }
-
-// list returns the objects whose keys start with prefix, in order.
-func (c *client) list(ctx context.Context, prefix string) ([]types.Object, error) {
-	var objects []types.Object
-	pages := awss3.NewListObjectsV2Paginator(c.api, &awss3.ListObjectsV2Input{Bucket: c.bucket, Prefix: &prefix})
-	for pages.HasMorePages() {
+	var entries []objectstore.Entry
+	for pages := awss3.NewListObjectsV2Paginator(c.api, in); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, failure("list", prefix, err)
+			return nil, failure("list", prefix, "s3:ListBucket", err)
 		}
-		objects = append(objects, page.Contents...)
+		for _, object := range page.Contents {
+			entries = append(entries, objectstore.Entry{Key: *object.Key, Size: aws.ToInt64(object.Size)})
+		}
 	}
-	slices.SortFunc(objects, func(a, b types.Object) int { return strings.Compare(*a.Key, *b.Key) })
-	return objects, nil
+	return entries, nil
 }
 
-func (c *client) delete(ctx context.Context, key string) error {
-	_, err := c.api.DeleteObject(ctx, &awss3.DeleteObjectInput{Bucket: c.bucket, Key: &key})
-	return failure("delete", key, err)
-}
-
-func (c *client) deleteAll(ctx context.Context, objects []types.ObjectIdentifier) error {
-	for batch := range slices.Chunk(objects, deleteBatch) {
-		out, err := c.api.DeleteObjects(ctx, &awss3.DeleteObjectsInput{Bucket: c.bucket, Delete: &types.Delete{Objects: batch, Quiet: new(true)}})
+func (c *client) Delete(ctx context.Context, keys ...string) error {
+	for batch := range slices.Chunk(keys, deleteBatch) {
+		doomed := &types.Delete{Quiet: new(true)}
+		for _, key := range batch {
+			doomed.Objects = append(doomed.Objects, types.ObjectIdentifier{Key: &key})
+		}
+		out, err := c.api.DeleteObjects(ctx, &awss3.DeleteObjectsInput{Bucket: c.bucket, Delete: doomed}, withMD5)
 		if err != nil {
-			return failure("delete", *batch[0].Key, err)
+			return c.deleteFailure(batch[0], err)
 		}
 		if len(out.Errors) > 0 {
-			return fmt.Errorf("cannot delete %s: %s", aws.ToString(out.Errors[0].Key), aws.ToString(out.Errors[0].Message))
+			refused := out.Errors[0]
+			return c.deleteFailure(aws.ToString(refused.Key), &smithy.GenericAPIError{Code: aws.ToString(refused.Code), Message: aws.ToString(refused.Message)})
 		}
 	}
 	return nil
+}
+
+func (c *client) DeleteIf(ctx context.Context, key, etag string) error {
+	_, err := c.api.DeleteObject(ctx, &awss3.DeleteObjectInput{Bucket: c.bucket, Key: &key, IfMatch: c.spell(etag)})
+	if conflicts(err) || hasCode(err, "NotImplemented", "InvalidArgument", "InvalidRequest") {
+		return objectstore.ErrConflict
+	}
+	return c.deleteFailure(key, err)
+}
+
+func (c *client) deleteFailure(key string, err error) error {
+	return failure("delete", key, "s3:DeleteObject on "+c.state+"*", err)
 }
 
 func hasCode(err error, codes ...string) bool {
@@ -182,14 +194,16 @@ func hasCode(err error, codes ...string) bool {
 	return ok && slices.Contains(codes, refused.ErrorCode())
 }
 
-func failure(verb, key string, err error) error {
+func failure(verb, name, permission string, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case hasCode(err, "NoSuchBucket"):
 		return errors.New("the bucket does not exist; create it, or check Bucket and Endpoint")
 	case hasCode(err, "PermanentRedirect", "AuthorizationHeaderMalformed"):
-		return fmt.Errorf("cannot %s %s; check that Region is the bucket's: %w", verb, key, err)
+		return fmt.Errorf("cannot %s %s; check that Region is the bucket's: %w", verb, name, err)
+	case hasCode(err, "AccessDenied", "AccessDeniedException", "Forbidden"):
+		return fmt.Errorf("cannot %s %s: access is denied\nThe role needs %s. The service said: %w", verb, name, permission, err)
 	}
-	return fmt.Errorf("cannot %s %s: %w", verb, key, err)
+	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
 }

@@ -1,5 +1,5 @@
 // Package s3 keeps state in Amazon S3, or in any store like it that has conditional writes.
-// It shares its state and its lock with Terraform's s3 backend when that sets use_lockfile.
+// It shares its state and its lock with Terraform's s3 backend when that sets use_lockfile or dynamodb_table.
 //
 // Credentials come from the AWS SDK's usual sources, and never from the program.
 package s3
@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -17,11 +16,12 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend/objectstore"
 )
 
 // Config says where the state is. Bucket and Key are required.
 type Config struct {
-	// Bucket is the bare name of a bucket that exists.
+	// Bucket is the bare name of a bucket that exists, or the ARN of an access point.
 	Bucket string
 	// Key names the state of the default workspace.
 	Key string
@@ -42,18 +42,20 @@ type Config struct {
 	Encrypt  bool
 	KMSKeyID string
 
+	// DynamoDBTable is Terraform's dynamodb_table, whose lock is then taken too and whose digest is kept.
+	// It is needed only to share the state with a configuration that does not set use_lockfile.
+	DynamoDBTable string
+
 	// Lease is how long the lock outlives a holder that has died. It is at least a second. Zero means a minute.
 	Lease time.Duration
 }
 
 // New returns the backend, for [infra.StoreState] or [infra.RemoteState].
-func New(c Config) infra.Backend { return bucket(c) }
+func New(c Config) infra.Backend { return objectstore.Backend[bucket]{Cloud: bucket(c)} }
 
 type bucket Config
 
-func init() { backend.Register[bucket]() }
-
-func (b bucket) Stored() backend.Stored { return backend.Store("s3", b) }
+func init() { backend.Register[objectstore.Backend[bucket]]() }
 
 func (b bucket) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments
@@ -64,12 +66,13 @@ func (b bucket) Block() (string, []program.BackendArgument) {
 	arguments.Text("profile", b.Profile)
 	arguments.Flag("encrypt", b.Encrypt || b.KMSKeyID != "")
 	arguments.Text("kms_key_id", b.KMSKeyID)
+	arguments.Text("dynamodb_table", b.DynamoDBTable)
 	arguments.Flag("use_lockfile", true)
 	arguments.Flag("use_path_style", b.UsePathStyle)
 	if b.RoleARN != "" {
 		arguments.Add("assume_role", cty.ObjectVal(map[string]cty.Value{"role_arn": cty.StringVal(b.RoleARN)}))
 	}
-	if b.Endpoint != "" && plainURL(b.Endpoint) {
+	if b.Endpoint != "" && objectstore.PlainURL(b.Endpoint) {
 		arguments.Add("endpoints", cty.ObjectVal(map[string]cty.Value{"s3": cty.StringVal(b.Endpoint)}))
 		// Terraform would otherwise ask Amazon about another store's credentials and regions.
 		for _, check := range []string{"credentials_validation", "region_validation", "requesting_account_id", "s3_checksum"} {
@@ -90,7 +93,7 @@ func (b bucket) Check() error {
 	case hasEmptyPart(b.workspacePrefix()):
 		return fmt.Errorf("the s3 backend's WorkspaceKeyPrefix, %q, must not start or end with a slash, or have two in a row",
 			b.WorkspaceKeyPrefix)
-	case b.Endpoint != "" && !plainURL(b.Endpoint):
+	case b.Endpoint != "" && !objectstore.PlainURL(b.Endpoint):
 		return errors.New("the s3 backend's Endpoint must be an http or https URL without credentials")
 	case b.lease() < time.Second:
 		return fmt.Errorf("the s3 backend's Lease is %s, and must be at least a second", b.Lease)
@@ -100,30 +103,23 @@ func (b bucket) Check() error {
 
 func hasEmptyPart(key string) bool { return strings.Contains("/"+key+"/", "//") }
 
-func plainURL(text string) bool {
-	u, err := url.Parse(text)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil && u.RawQuery == ""
-}
-
 func (b bucket) lease() time.Duration    { return cmp.Or(b.Lease, time.Minute) }
 func (b bucket) workspacePrefix() string { return cmp.Or(b.WorkspaceKeyPrefix, "env:") }
 
-// keys is the key of a state, after which the workspace's other objects are named.
-type keys string
-
-func (k keys) state() string   { return string(k) }
-func (k keys) lock() string    { return string(k) + ".tflock" }
-func (k keys) backup() string  { return string(k) + ".backup" }
-func (k keys) journal() string { return string(k) + ".journal/" }
-
-func (b bucket) keys(workspace string) keys {
-	if workspace == backend.DefaultWorkspace {
-		return keys(b.Key)
+func (b bucket) Layout() objectstore.Layout {
+	prefix := b.workspacePrefix() + "/"
+	return objectstore.Layout{
+		Package: "s3", Root: "s3://" + b.Bucket + "/", Lease: b.lease(), Prefix: prefix,
+		Keys: func(workspace string) objectstore.Keys {
+			key := prefix + workspace + "/" + b.Key
+			if workspace == backend.DefaultWorkspace {
+				key = b.Key
+			}
+			return objectstore.Keys{State: key, Stem: key}
+		},
+		Workspace: func(rest string) string {
+			name, _, _ := strings.Cut(rest, "/")
+			return name
+		},
 	}
-	return keys(b.workspacePrefix() + "/" + workspace + "/" + b.Key)
-}
-
-func (b bucket) Locate(place backend.Place) backend.Location {
-	k, root := b.keys(place.Workspace), "s3://"+b.Bucket+"/"
-	return backend.Location{State: root + k.state(), Backup: root + k.backup(), Journal: root + k.journal()}
 }

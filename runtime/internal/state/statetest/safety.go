@@ -3,6 +3,7 @@ package statetest
 import (
 	"regexp"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -28,7 +29,7 @@ func lostJournalIsRefused(b bench) {
 	b.apply("a")
 	before, _ := b.stored()
 	b.crash("done", "unfinished")
-	w, err := b.Backend.(backend.Backend).Lock(b.Context(), backend.Place{Dir: b.Dir, Workspace: store.DefaultWorkspace}, store.LockInfo{ID: "cleaner"})
+	w, err := b.Backend.(backend.Backend).Lock(b.Context(), backend.Place{Dir: b.Dir, Workspace: store.DefaultWorkspace}, store.LockInfo{ID: uuid.NewString()})
 	require.NoError(b, err)
 	require.NoError(b, w.RemoveJournal(b.Context()))
 	require.NoError(b, w.Close())
