@@ -20,7 +20,7 @@ type Var[V Value] struct {
 // --var-file or TF_VAR_NAME. The fields of a struct are optional in it, unless
 // they are tagged `corbel:",required"`.
 func Variable[V Value](s *Scope, name string, v Var[V]) V {
-	return from[V](s.open().Variable(program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive}, v.Default, v.Optional))
+	return from[V](s.open().Variable(program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Exact: true}, v.Default, v.Optional))
 }
 
 // Validate refuses, with the message, a value of the variable for which the condition does not hold.

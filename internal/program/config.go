@@ -147,6 +147,8 @@ type Variable struct {
 	Sensitive   bool
 	// InSecret tells that it ends up in a secret place, so its default must not be written out.
 	InSecret bool
+	// Exact refuses a value that HCL's conversion would change in silence, as by dropping a field. Go's variables have it.
+	Exact bool
 	// Validations refer to variables only, this one among them.
 	Validations []Condition
 	Node        *Node

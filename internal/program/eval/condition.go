@@ -76,7 +76,7 @@ func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 		}
 	}
 	bare, marked := given.UnmarkDeep()
-	check := givenCheck{exact: true, secret: v.Sensitive || len(marked) > 0}
+	check := givenCheck{exact: v.Exact, secret: v.Sensitive || len(marked) > 0}
 	if check.before(bare, v.Type, ""); check.problems != nil {
 		return cty.NilVal, check.problems
 	}

@@ -47,7 +47,7 @@ func (f *frame) bind(loop *expr.Loop, over, key, value cty.Value) *frame {
 }
 
 func (ev *evaluation) checked(e expr.Expr, f *frame) (cty.Value, diag.List) {
-	value, failures := ev.value(e, f)
+	value, failures := ev.firstAlone(e, f)
 	if len(failures) > 0 {
 		return cty.DynamicVal, report(failures)
 	}

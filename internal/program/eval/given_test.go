@@ -32,14 +32,16 @@ func TestAGivenValueIsNotChangedInSilence(t *testing.T) {
 		{cty.String, `"1e999999"`, ""},
 		{cty.Number, `"x"`, "not a valid number"},
 	} {
-		_, problems := evaluator.Scope(nil).Variable(&program.Variable{Name: "v", Type: c.t}, valueOf(t, c.given))
+		_, problems := evaluator.Scope(Unknowns{}).Variable(&program.Variable{Name: "v", Type: c.t, Exact: true}, valueOf(t, c.given))
 		if c.want == "" {
 			assert.Empty(t, problems, c.given)
 		} else {
 			assert.ErrorContains(t, problems.Err(), c.want)
 		}
 	}
-	_, problems := evaluator.Scope(nil).Variable(&program.Variable{Type: cty.Map(database), Sensitive: true}, valueOf(t, `{hunter2 = {hunter2 = 1}}`))
+	_, problems := evaluator.Scope(Unknowns{}).Variable(&program.Variable{Type: cty.Map(database), Sensitive: true, Exact: true}, valueOf(t, `{hunter2 = {hunter2 = 1}}`))
 	assert.ErrorContains(t, problems.Err(), "a field that the object lacks")
 	assert.NotContains(t, problems.Error(), "hunter2")
+	_, problems = evaluator.Scope(Unknowns{}).Variable(&program.Variable{Type: database}, valueOf(t, `{colour = 1}`))
+	assert.Empty(t, problems, "a variable of HCL drops the field")
 }

@@ -55,6 +55,29 @@ type turn struct {
 // forgetful is how many operations a turn does before it starts to remember them.
 const forgetful = 64
 
+// gate is the key, in a cache, of the sync.Once that the first instance to evaluate an expression holds.
+type gate struct{ root expr.Expr }
+
+// firstAlone has the other instances wait for the first, so that they find what they share with it in the cache.
+func (ev *evaluation) firstAlone(e expr.Expr, f *frame) (value cty.Value, failures hcl.Diagnostics) {
+	if _, literal := e.(*expr.Literal); literal || ev.instance.Key == addrs.NoKey && ev.module == nil {
+		return ev.value(e, f)
+	}
+	once, ok := ev.own.everywhere.Load(gate{e})
+	if !ok {
+		once, _ = ev.own.everywhere.LoadOrStore(gate{e}, &sync.Once{})
+	}
+	first := false
+	once.(*sync.Once).Do(func() {
+		first = true
+		value, failures = ev.value(e, f)
+	})
+	if first {
+		return value, failures
+	}
+	return ev.value(e, f)
+}
+
 // remembered evaluates an operation, unless a result that still holds is at hand.
 func (ev *evaluation) remembered(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) {
 	current := &ev.turn

@@ -85,6 +85,14 @@ func (e *Evaluator) Applying() *Evaluator {
 	return &next
 }
 
+// Configuring is Applying for a provider's settings. There timestamp is the time of the plan,
+// so that a default tag made from it is applied as it was planned.
+func (e *Evaluator) Configuring() *Evaluator {
+	next := e.Applying()
+	next.run.Now = e.run.Planned
+	return next
+}
+
 // Scope is a place to evaluate in. It is safe for concurrent use.
 //
 // The scopes that In, Instance and Self derive from one Scope remember the parts

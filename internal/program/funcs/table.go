@@ -154,6 +154,6 @@ func init() {
 		"plantimestamp": {bind: planTimestamp},
 		"timeadd":       {fixed: stdlib.TimeAddFunc},
 		"timecmp":       {fixed: timeCompare},
-		"timestamp":     {fixed: timestamp, Impure: true},
+		"timestamp":     {bind: timestamp, Impure: true},
 	}
 }

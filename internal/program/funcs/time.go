@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -21,7 +22,9 @@ var timeCompare = plain(cty.Number, func(args []cty.Value) (cty.Value, error) {
 
 func spellTime(t time.Time) cty.Value { return cty.StringVal(t.UTC().Format(time.RFC3339)) }
 
-var timestamp = plain(cty.String, func([]cty.Value) (cty.Value, error) { return spellTime(time.Now()), nil })
+func timestamp(r Run) function.Function {
+	return plain(cty.String, func([]cty.Value) (cty.Value, error) { return spellTime(cmp.Or(r.Now, time.Now())), nil })
+}
 
 func planTimestamp(r Run) function.Function {
 	return plain(cty.String, func([]cty.Value) (cty.Value, error) {

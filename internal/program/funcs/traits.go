@@ -127,6 +127,8 @@ type Run struct {
 	Planned time.Time
 	// Applying gives impure functions their results, which are otherwise unknown.
 	Applying bool
+	// Now, unless zero, is the result of timestamp.
+	Now time.Time
 	// OnImpure, unless nil, is told of each call of an impure function, those in templates too.
 	OnImpure func()
 
@@ -150,13 +152,13 @@ func (r Run) Context(names ...string) *hcl.EvalContext {
 }
 
 func (r Run) function(f Function) function.Function {
-	switch {
-	case f.bind != nil:
-		return f.bind(r)
-	case !f.Impure:
-		return f.fixed
-	}
 	called := f.fixed
+	if f.bind != nil {
+		called = f.bind(r)
+	}
+	if !f.Impure {
+		return called
+	}
 	if !r.Applying {
 		called = function.Unpredictable(called)
 	}

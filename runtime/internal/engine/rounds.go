@@ -74,11 +74,13 @@ func applyRound(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Se
 	// Nothing that planning obtained, such as a token that runs out, serves the apply or the next round.
 	j.RetireRemote()
 	defer j.RetireRemote()
+	j.Evaluator = j.Evaluator.Planning(p.Created) // A saved plan was made by another job.
 	credentials := planner.Credentials(ctx, j, p)
 	if err := verdict(ctx, j); err != nil {
 		return applier.Outcome{}, err
 	}
 	result.Rounds++
+	j.Evaluator = j.Evaluator.Applying()
 	outcome := applier.Apply(ctx, j, p, credentials, session, &result.Counts)
 	result.Outputs = plan.Outputs(session.State())
 	if outcome.Complete {

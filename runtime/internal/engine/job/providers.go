@@ -10,6 +10,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
@@ -110,7 +111,7 @@ func (j *Job) Start(p *Provider) (provider.Provider, bool) {
 }
 
 // Settings evaluates a provider's configuration.
-func (j *Job) Settings(p *Provider, block *schema.Block, values eval.Values) (Settings, diag.List) {
+func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Settings, diag.List) {
 	if p.recalled != "" {
 		value, err := settings.Restore(p.recalled, block)
 		if err != nil {
@@ -119,7 +120,12 @@ func (j *Job) Settings(p *Provider, block *schema.Block, values eval.Values) (Se
 		}
 		return Settings{value, p.recalled}, nil
 	}
-	marked, problems := j.Evaluator.Scope(values).Body(p.Config.Body, block)
+	// Were impure functions unknown here, the provider's resources would be deferred for ever.
+	evaluator := j.Evaluator.Configuring()
+	if table, ok := seen.(*values.Table); ok && p.Config.Node != nil {
+		seen = table.Resettled(evaluator, p.Config.Node)
+	}
+	marked, problems := evaluator.Scope(seen).Body(p.Config.Body, block)
 	if !p.Config.Declared {
 		for i := range problems {
 			problems[i].Detail = "The program does not configure this provider. Add a call to infra.Configure, and keep it for as long as the provider has objects."

@@ -77,6 +77,7 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 			State: stored, Schemas: map[plan.Type]*schema.Resource{}, PriorProviders: map[addrs.ProviderConfig]cty.Value{},
 		},
 	}
+	j.Evaluator = j.Evaluator.Planning(p.plan.Created)
 	maps.Copy(p.plan.Schemas, earlier.schemas)
 	for _, addr := range request.Replace {
 		p.replace[addr] = true
