@@ -30,14 +30,7 @@ func TestAcceptanceKills(t *testing.T) {
 		k := &killer{
 			stack: s, random: rand.New(rand.NewPCG(*seed, uint64(len(s.Name())))), dir: s.TempDir(), startup: time.Second, tally: map[string]int{},
 		}
-		switch {
-		case s.State.S3 != nil:
-			k.link = newRelay(s.T, s.State.S3.Endpoint)
-			s.State.S3.Endpoint, s.State.S3.Lease = k.link.url, time.Second
-		case s.State.Postgres != nil:
-			k.link = newRelay(s.T, s.State.Postgres.URL)
-			s.State.Postgres.URL = k.link.url
-		}
+		k.link = s.State.relayed(s.T)
 		for k.tally["faults"]*len(kinds) < *faults || k.tally["held creates"] == 0 || k.tally["changed settings"] == 0 {
 			require.Less(s, k.Generation, 10**faults, "the faults keep missing")
 			k.round()
@@ -78,6 +71,7 @@ func (k *killer) round() {
 		k.tally["saved plans"]++
 	}
 	output, stalled := k.strike(k.prepare(args...), shown)
+	k.State.hurryLapse(k.T)
 	// After a stall, results may be in a rescue file alone.
 	if !stalled {
 		k.requireAccounted(output)

@@ -44,35 +44,53 @@ func TestAcceptanceLockLostDuringApply(t *testing.T) {
 }
 
 func TestAcceptanceBackendGoneDuringApply(t *testing.T) {
-	for _, kind := range []string{"s3", "postgres"} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			s := newStack(t, kind)
-			s.environ = append(s.environ, "AWS_MAX_ATTEMPTS=1")
-			var address *string
-			if kind == "s3" {
-				address, s.State.S3.Lease = &s.State.S3.Endpoint, time.Second
-			} else {
-				address = &s.State.Postgres.URL
-			}
-			direct := *address
-			link := newRelay(t, direct)
-			*address = link.url
-			apply, output := s.heldApply()
+	onBackends(t, remoteKinds, func(s *stack) {
+		t := s.T
+		s.environ = append(s.environ, "AWS_MAX_ATTEMPTS=1")
+		address := s.State.fragile()
+		direct := *address
+		link := newRelay(t, direct)
+		*address = link.url
+		apply, output := s.heldApply()
 
-			link.cut()
-			require.NoError(t, s.World.SetFaults())
-			require.Error(t, apply.Wait())
-			rescue := filepath.Join(apply.Dir, "errored.tfstate")
-			assert.Contains(t, output.String(), "no new work starts")
-			assert.Contains(t, output.String(), rescue)
-			assert.Len(t, s.objects(), 1)
+		link.cut()
+		require.NoError(t, s.World.SetFaults())
+		require.Error(t, apply.Wait())
+		rescue := filepath.Join(apply.Dir, "errored.tfstate")
+		assert.Contains(t, output.String(), "no new work starts")
+		assert.Contains(t, output.String(), rescue)
+		assert.Contains(t, output.String(), "Done so far: 1 added")
+		assert.Contains(t, output.String(), "o0: Creation complete")
+		assert.Len(t, s.objects(), 1)
 
-			*address = direct
-			s.run("state", "push", "--lock-timeout=1m", rescue)
-			s.requireSettled(1)
-		})
-	}
+		*address = direct
+		s.run("state", "push", "--lock-timeout=1m", rescue)
+		s.requireSettled(1)
+	})
+}
+
+func TestAcceptanceKillWhileTheBackendStalls(t *testing.T) {
+	onBackends(t, remoteKinds, func(s *stack) {
+		t := s.T
+		link := s.State.relayed(t)
+		apply, _ := s.heldApply()
+		link.stalled.Store(true)
+		require.NoError(t, s.World.SetFaults())
+		require.Eventually(t, func() bool {
+			rescue, err := os.Stat(filepath.Join(apply.Dir, "errored.tfstate"))
+			return err == nil && rescue.Size() > 0
+		}, time.Minute, 10*time.Millisecond)
+		require.NoError(t, apply.Process.Kill())
+		require.Error(t, apply.Wait())
+
+		link.stalled.Store(false)
+		retry := s.command("apply", "--auto-approve", "--lock-timeout=1m")
+		retry.Dir = apply.Dir
+		output, err := retry.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		assert.Contains(t, string(output), "Took in the results")
+		s.requireSettled(treeSize)
+	})
 }
 
 // heldApply starts an apply, and returns once its first create is under way. That lasts until the faults are cleared.

@@ -4,9 +4,10 @@ package backend_test
 
 import (
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -76,27 +77,35 @@ func TestAcceptanceAnotherStacksOutputs(t *testing.T) {
 }
 
 func TestAcceptanceMovingBetweenBackends(t *testing.T) {
-	s := newStack(t, "local")
-	s.run("apply", "--auto-approve")
+	s, dir := newStack(t, "local"), t.TempDir()
+	run := func(args ...string) error {
+		cmd := s.command(args...)
+		cmd.Dir = dir
+		output, err := cmd.CombinedOutput()
+		t.Logf("%s", output)
+		return err
+	}
+	require.NoError(t, run("apply", "--auto-approve"))
 	lineage := s.state().Lineage
-	for _, kind := range []string{"s3", "postgres", "local"} {
-		pulled, err := s.command("state", "pull").Output()
-		require.NoError(t, err)
+	for _, kind := range slices.Backward(kinds) {
 		s.State = newPlace(t, kind)
-		push := s.command("state", "push", "-")
-		push.Stdin = strings.NewReader(string(pulled))
-		require.NoError(t, push.Run())
-		s.run("plan", "--detailed-exitcode")
+		require.Error(t, run("apply", "--auto-approve"))
+		require.NoError(t, run("init", "--migrate-state"))
+		require.NoError(t, run("plan", "--detailed-exitcode"))
 		assert.Equal(t, lineage, s.state().Lineage)
+		remembered, err := os.ReadFile(filepath.Join(dir, ".terraform", "corbel", "backend-default.json"))
+		require.NoError(t, err)
+		assert.NotContains(t, string(remembered), lab.Secret)
 	}
 }
 
 func TestAcceptanceExportedBackends(t *testing.T) {
-	onEachBackend(t, func(producer *stack) {
+	// OpenTofu cannot be pointed at Azurite.
+	onBackends(t, []string{"local", "s3", "gcs", "postgres"}, func(producer *stack) {
 		producer.run("apply", "--auto-approve")
 		own := newPlace(producer.T, path.Base(producer.Name()))
 		pair := twin.New(producer.T, twin.Stack{
-			Env: append(moto.Environ(), "PGPASSWORD="+lab.Secret),
+			Env: credentials(),
 			Program: func(s *infra.Scope) {
 				infra.StoreState(s, own.backend())
 				upstream := infra.RemoteState(s, "upstream", producer.State.backend())

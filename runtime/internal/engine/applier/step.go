@@ -2,6 +2,7 @@ package applier
 
 import (
 	"context"
+	"errors"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -112,7 +113,9 @@ func (e *execution) record(intent store.Intent, changes ...state.Change) bool {
 	if e.Parallelism > 1 {
 		e.running.Release()
 	}
-	return e.durable(e.session.Commit(intent, changes...))
+	// A result that the journal did not take halts the run, but the step is done: the session saves or rescues it.
+	err := e.session.Commit(intent, changes...)
+	return e.durable(err) || errors.Is(err, store.ErrJournal)
 }
 
 func (e *execution) durable(err error) bool {
