@@ -28,7 +28,7 @@ type Record struct {
 	Source string
 	// Version is empty unless the package is from a registry.
 	Version string `json:",omitempty"`
-	// Dir is that of the called module. Only RecordsFile has it.
+	// Dir is that of the called module. LockFile leaves it out.
 	Dir string `json:",omitempty"`
 	// Checksum is missing from what other tools record.
 	Checksum string `json:",omitempty"`
@@ -73,8 +73,13 @@ func (r Records) Write(dir, name string) error {
 	return atomicfile.Write(filepath.Join(dir, name), append(content, '\n'), 0o666)
 }
 
-// Serves reports whether the record is of the source's package, at a version that is allowed.
-func (r Record) Serves(source Source, versions Versions) bool {
+// Of reports whether the record is of the source's package.
+func (r Record) Of(source Source) bool {
 	own, err := ParseSource(r.Source)
-	return err == nil && own.Package() == source.Package() && (source.Kind != Registry || versions.Admit(r.Version))
+	return err == nil && own.Package() == source.Package()
+}
+
+// Serves is Of, at a version that is allowed.
+func (r Record) Serves(source Source, versions Versions) bool {
+	return r.Of(source) && (source.Kind != Registry || versions.Admit(r.Version))
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -100,23 +101,29 @@ func (s Source) Within(subdir string) (Source, error) {
 	return s, nil
 }
 
-// Package spells the source without its directory and without credentials. It is the same for both public registries.
-func (s Source) Package() string {
-	s.Subdir, s.URL = ".", new(*s.URL)
-	if s.Kind == Registry && (addrs.Source{Host: s.URL.Host}).Public() {
-		return s.URL.Path[1:]
-	}
+// credential matches the names of a query that may hold one.
+var credential = regexp.MustCompile(`(?i)token|key|secret|pass|auth|credential|^sig|^x-(amz|goog)-`)
+
+// Public returns the source without credentials, for files and messages.
+func (s Source) Public() Source {
+	s.URL = new(*s.URL)
 	if s.URL.Scheme != "ssh" {
 		s.URL.User = nil
 	}
-	kept := url.Values{}
-	for _, name := range []string{"archive", "ref", "version"} {
-		if values := s.URL.Query()[name]; values != nil {
-			kept[name] = values
-		}
+	s.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(s.URL.RawQuery, "&"), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return credential.MatchString(name)
+	}), "&")
+	return s
+}
+
+// Package spells the public source without its directory. It is the same for both public registries.
+func (s Source) Package() string {
+	if s.Kind == Registry && (addrs.Source{Host: s.URL.Host}).Public() {
+		return s.URL.Path[1:]
 	}
-	s.URL.RawQuery = kept.Encode()
-	return s.String()
+	s.Subdir = "."
+	return s.Public().String()
 }
 
 // String is the spelling that OpenTofu records. It may hold credentials.

@@ -28,6 +28,8 @@ func (c Call) Parse() (Source, Versions, error) {
 	return source, Versions{constraints}, nil
 }
 
+func (v Versions) String() string { return v.constraints.String() }
+
 // Admit reports whether a version is allowed. A pre-release must be named exactly.
 func (v Versions) Admit(text string) bool {
 	candidate, err := version.NewVersion(text)

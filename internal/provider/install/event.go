@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,10 +25,12 @@ const (
 	Warning
 )
 
-// Event is a step in installing one provider.
+// Event is a step in installing one provider or module.
 type Event struct {
-	Kind    EventKind
-	Source  addrs.Source
+	Kind   EventKind
+	Source addrs.Source
+	// Module names a module's package, in place of Source.
+	Module  string
 	Version string
 	// Done and Total count bytes. Total is -1 if the server does not tell.
 	Done, Total int64
@@ -37,7 +40,7 @@ type Event struct {
 // String is a line for the user.
 func (e Event) String() string {
 	const megabyte = 1e6
-	name := strings.TrimSpace(e.Source.String() + " " + e.Version)
+	name := strings.TrimSpace(cmp.Or(e.Module, e.Source.String()) + " " + e.Version)
 	switch e.Kind {
 	case Fetching:
 		return "Downloading " + name

@@ -93,7 +93,7 @@ func (in *installer) fetchArchive(ctx context.Context, j *job) (err error) {
 	}
 	if archive == "" {
 		archive = filepath.Join(stage, "archive.zip")
-		if err := in.client(j, "").download(ctx, j.origin.url, archive); err != nil {
+		if err := in.client(j, "").download(ctx, j.origin.url, archive, maxDownloadBytes); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,7 @@ type installer struct {
 func newInstaller(options Options) (*installer, error) {
 	env := options.environment()
 	in := &installer{options: options, cache: newCache(CacheDir(options)), web: newWeb(options.Transport, env)}
+	in.web.offline = " To work offline, name a filesystem mirror with --plugin-dir."
 	if dir := cmp.Or(options.PluginDir, env["CORBEL_PLUGIN_DIR"]); dir != "" {
 		in.pluginDir = options.path(dir)
 		in.settings = &cliconfig.Config{Explicit: true, Methods: []cliconfig.Method{{Kind: cliconfig.FilesystemMirror, Path: dir}}}
@@ -84,10 +85,10 @@ func (in *installer) report(event Event) {
 	}
 }
 
-// reporter sends events about one job.
+// reporter sends events about one provider or module.
 type reporter struct {
 	in  *installer
-	job *job
+	job interface{ event(EventKind, string) Event }
 }
 
 func (r reporter) say(kind EventKind, detail string) { r.in.report(r.job.event(kind, detail)) }

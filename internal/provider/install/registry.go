@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-version"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/provider/install/cliconfig"
 	"github.com/corbel-iac/corbel/internal/provider/install/constraint"
 )
 
@@ -25,21 +26,21 @@ type registry struct {
 
 func (r registry) String() string { return "the registry " + r.client.host }
 
-func (r registry) discover(ctx context.Context) (*url.URL, error) {
-	document := &url.URL{Scheme: "https", Host: r.client.host, Path: "/.well-known/terraform.json"}
-	services := struct {
-		Providers string `json:"providers.v1"`
-	}{r.service}
-	if r.service == "" {
+// discover finds the base URL of a service, such as cliconfig.Providers.
+func (r registry) discover(ctx context.Context, service string) (*url.URL, error) {
+	document, location := &url.URL{Scheme: "https", Host: r.client.host, Path: "/.well-known/terraform.json"}, r.service
+	if location == "" {
+		var services map[string]any
 		if final, err := r.client.json(ctx, document, &services); err == nil {
 			document = final
 		} else if !errors.Is(err, errNotFound) {
 			return nil, err
 		}
+		location, _ = services[service].(string)
 	}
-	base, err := document.Parse(services.Providers)
-	if err != nil || services.Providers == "" {
-		return nil, fmt.Errorf("%s is not a provider registry: check the host in the provider's source", r.client.host)
+	base, err := document.Parse(location)
+	if err != nil || location == "" {
+		return nil, fmt.Errorf("%s is not a %s registry: check the host in the %[2]s's source", r.client.host, strings.TrimSuffix(service, "s.v1"))
 	}
 	return base, nil
 }
@@ -54,7 +55,7 @@ type listedVersion struct {
 }
 
 func (r registry) offers(ctx context.Context, source addrs.Source) ([]offer, error) {
-	base, err := r.discover(ctx)
+	base, err := r.discover(ctx, cliconfig.Providers)
 	if err != nil {
 		return nil, err
 	}

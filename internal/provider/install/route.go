@@ -99,7 +99,7 @@ func (in *installer) impliedRoutes(j *job) []route {
 // Its terms limit it to use with Terraform, so the user has to spell it out.
 func (in *installer) directRoute(j *job, allowed []addrs.Source) route {
 	source := allowed[max(0, slices.IndexFunc(allowed, func(s addrs.Source) bool { return s.Host == addrs.OpenTofuHost }))]
-	return route{registry{in.client(j, source.Host), in.settings.Registry(source.Host)}, []addrs.Source{source}}
+	return route{registry{in.client(j, source.Host), in.settings.Registry(source.Host, cliconfig.Providers)}, []addrs.Source{source}}
 }
 
 func (in *installer) client(j *job, host string) client {

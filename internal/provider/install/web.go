@@ -41,6 +41,8 @@ var (
 type web struct {
 	api, downloads *http.Client
 	logins         logins
+	// offline says how to do without the network, if there is a way.
+	offline string
 }
 
 func newWeb(transport http.RoundTripper, env map[string]string) *web {
@@ -105,9 +107,9 @@ func (c client) read(ctx context.Context, address *url.URL) (content []byte, fin
 	return content, final, err
 }
 
-func (c client) download(ctx context.Context, address *url.URL, path string) error {
+func (c client) download(ctx context.Context, address *url.URL, path string, limit int64) error {
 	c.say(Fetching, "")
-	return c.get(ctx, address, maxDownloadBytes, func(response *http.Response, body io.Reader) error {
+	return c.get(ctx, address, limit, func(response *http.Response, body io.Reader) error {
 		file, err := os.Create(path)
 		if err != nil {
 			return err
@@ -131,7 +133,7 @@ func (c client) get(ctx context.Context, address *url.URL, limit int64, consume 
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	request.SetResponseHandler(func(response *http.Response) error {
-		if response.StatusCode != http.StatusOK {
+		if !succeeded(response) {
 			return nil
 		}
 		return consumeWithin(response, limit, consume)
@@ -165,6 +167,10 @@ func (c client) retrying() *retryablehttp.Client {
 	}
 }
 
+func succeeded(response *http.Response) bool {
+	return response.StatusCode == http.StatusOK || response.StatusCode == http.StatusNoContent
+}
+
 func isPermanent(err error) bool {
 	_, onDisk := errors.AsType[*fs.PathError](err)
 	return onDisk || errors.Is(err, errTooLarge) || errors.Is(err, errDowngrade)
@@ -188,7 +194,7 @@ func causeOf(response *http.Response, err error) error {
 }
 
 func (c client) explain(address *url.URL, response *http.Response, err error) error {
-	if err == nil && response.StatusCode == http.StatusOK {
+	if err == nil && succeeded(response) {
 		return nil
 	}
 	failure := fmt.Errorf("cannot get %s: %w", display(address), causeOf(response, err))
@@ -197,7 +203,7 @@ func (c client) explain(address *url.URL, response *http.Response, err error) er
 	case isPermanent(err) || errors.Is(failure, errNotFound):
 		return failure
 	case err != nil || response.StatusCode >= http.StatusInternalServerError:
-		return problem.Mend("Check the network and any proxy, then try again. To work offline, name a filesystem mirror with --plugin-dir.")
+		return problem.Mend("Check the network and any proxy, then try again.%s", c.web.offline)
 	case response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden:
 		return failure
 	case c.host == "":

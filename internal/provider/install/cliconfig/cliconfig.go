@@ -1,5 +1,5 @@
 // Package cliconfig reads what the CLI configuration of OpenTofu or Terraform
-// says about installing providers, and ignores the rest.
+// says about installing providers and modules, and ignores the rest.
 package cliconfig
 
 import (
@@ -29,15 +29,24 @@ type Config struct {
 	// Missing is the file that the environment names, if it does not exist.
 	Missing string
 
-	tokens   map[string]string
-	services map[string]string
+	tokens map[string]string
+	// services is by host and service.
+	services map[[2]string]string
 }
+
+// The services of a registry.
+const (
+	Providers = "providers.v1"
+	Modules   = "modules.v1"
+)
 
 // Token returns the bearer token for a host, or "".
 func (c *Config) Token(host string) string { return c.tokens[hostKey(host)] }
 
 // Registry returns the base URL that a host block gives in place of discovery, or "".
-func (c *Config) Registry(host string) string { return c.services[hostKey(host)] }
+func (c *Config) Registry(host, service string) string {
+	return c.services[[2]string{hostKey(host), service}]
+}
 
 func hostKey(host string) string {
 	key, err := svchost.ForComparison(svchost.ForDisplay(strings.ToLower(host)))
@@ -49,7 +58,7 @@ func hostKey(host string) string {
 
 // Load reads the files that the environment leads to, and the TF_TOKEN_ variables, which win.
 func Load(env map[string]string) (*Config, error) {
-	c := &Config{Overrides: map[addrs.Source]string{}, tokens: map[string]string{}, services: map[string]string{}}
+	c := &Config{Overrides: map[addrs.Source]string{}, tokens: map[string]string{}, services: map[[2]string]string{}}
 	places := placesIn(env)
 	c.ImpliedMirrors = places.mirrors
 	files := places.files()

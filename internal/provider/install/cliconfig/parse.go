@@ -93,7 +93,9 @@ func (c *Config) take(section string, item *ast.ObjectItem) error {
 	case section == "credentials":
 		c.tokens[hostKey(name)] = textAt(item, "token")
 	case section == "host":
-		c.services[hostKey(name)] = textAt(item, "services", "providers.v1")
+		for _, service := range []string{Providers, Modules} {
+			c.services[[2]string{hostKey(name), service}] = textAt(item, "services", service)
+		}
 	case section == "provider_installation" && name == "dev_overrides":
 		for _, override := range children(item) {
 			source, err := addrs.ParseSource(nameOf(override))
