@@ -50,6 +50,15 @@ func Target(addresses ...string) Option {
 	}}
 }
 
+// Exclude leaves some modules, resources or instances out of a run, with all that depends
+// on them. A destroy leaves out what they depend on instead. It does not go with Target.
+func Exclude(addresses ...string) Option {
+	return Option{func(r *request) (err error) {
+		r.Excludes, err = appendParsed(r.Excludes, addresses, addrs.ParseTarget)
+		return err
+	}}
+}
+
 // Replace replaces instances even if nothing else calls for it. It fits Plan and Apply.
 func Replace(addresses ...string) Option {
 	return Option{func(r *request) (err error) {

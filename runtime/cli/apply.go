@@ -143,9 +143,9 @@ func (f *applyFlags) review(ctx context.Context, in *invocation, p *plan.Plan) e
 }
 
 func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyRun) error {
-	if c.Destroy || c.RefreshOnly || !c.Refresh || len(c.Target)+len(c.Replace) > 0 {
+	if c.Destroy || c.RefreshOnly || !c.Refresh || len(c.Target)+len(c.Exclude)+len(c.Replace) > 0 {
 		return diag.Errorf(diag.Pos{}, "a saved plan is applied as it is").
-			Mend(`Give --destroy, --refresh-only, --refresh, --target and --replace to "plan" instead.`)
+			Mend(`Give --destroy, --refresh-only, --refresh, --target, --exclude and --replace to "plan" instead.`)
 	}
 	p, err := loadPlan(*c.File)
 	if err != nil {

@@ -27,6 +27,7 @@ func (f lockFlags) options(in *invocation) engine.Options {
 // runFlags are those of plan, apply and destroy.
 type runFlags struct {
 	Target      []string `sep:"none" placeholder:"ADDRESS" help:"Limit the run to this module, resource or instance and what it needs. Repeatable."`
+	Exclude     []string `sep:"none" placeholder:"ADDRESS" help:"Leave out this module, resource or instance and what needs it. Repeatable."`
 	Refresh     bool     `default:"true" help:"Read each object first, to find what changed outside. --refresh=false trusts the state."`
 	Parallelism int      `default:"10" placeholder:"N" help:"Run at most N provider calls at once. Default: 10."`
 	lockFlags
@@ -50,6 +51,9 @@ func (f *runFlags) request(mode modeFlags) (engine.Request, error) {
 		request.Mode = plan.RefreshOnly
 	}
 	var err error
+	if request.Excludes, err = parseAll(f.Exclude, addrs.ParseTarget); err != nil {
+		return request, err
+	}
 	if request.Targets, err = parseAll(f.Target, addrs.ParseTarget); err == nil {
 		request.Replace, err = parseAll(mode.Replace, addrs.ParseInstance)
 	}

@@ -12,6 +12,8 @@ type Request = planner.Request
 // checkRequest refuses choices that exclude each other.
 func checkRequest(r Request) error {
 	switch {
+	case len(r.Targets) > 0 && len(r.Excludes) > 0:
+		return diag.List{diag.Errorf(diag.Pos{}, "a run cannot both target and exclude").Mend("Leave out --target or --exclude, or their options in Go.")}
 	case r.Mode != plan.Normal && len(r.Replace) > 0:
 		return diag.List{diag.Errorf(diag.Pos{}, "a destroy or a refresh cannot replace anything").Mend("Leave out --replace, or runtime.Replace in Go.")}
 	case r.Mode == plan.RefreshOnly && r.SkipRefresh:

@@ -13,6 +13,7 @@ type document struct {
 	Workspace     string                 `json:"workspace"`
 	Packages      map[string]string      `json:"packages"`
 	Targets       []string               `json:"targets,omitempty"`
+	Excludes      []string               `json:"excludes,omitempty"`
 	Variables     map[string]*savedValue `json:"variables,omitempty"`
 	FromArguments []string               `json:"from_arguments,omitempty"`
 
@@ -23,11 +24,12 @@ type document struct {
 	// State is a state file.
 	State []byte `json:"state"`
 
-	Changes  []savedChange   `json:"changes,omitempty"`
-	Drift    []savedChange   `json:"drift,omitempty"`
-	Outputs  []savedOutput   `json:"outputs,omitempty"`
-	Deferred []savedDeferred `json:"deferred,omitempty"`
-	Checks   []savedCheck    `json:"checks,omitempty"`
+	Changes    []savedChange   `json:"changes,omitempty"`
+	Drift      []savedChange   `json:"drift,omitempty"`
+	Outputs    []savedOutput   `json:"outputs,omitempty"`
+	Deferred   []savedDeferred `json:"deferred,omitempty"`
+	Checks     []savedCheck    `json:"checks,omitempty"`
+	Assertions []Assertion     `json:"assertions,omitempty"`
 	savedOwed
 }
 

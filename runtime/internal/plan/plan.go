@@ -32,9 +32,9 @@ const (
 type Plan struct {
 	Mode Mode
 	// Round counts from 1. Later rounds plan what earlier ones deferred.
-	Round   int
-	Created time.Time
-	Targets []addrs.Target
+	Round             int
+	Created           time.Time
+	Targets, Excludes []addrs.Target
 	// Variables has a value for each variable of the program.
 	Variables map[string]cty.Value
 	// FromArguments names the variables whose values the command line gave.
@@ -46,9 +46,10 @@ type Plan struct {
 	// Drift is what changed outside: an Update or a Delete, from the stored value to the one just read.
 	Drift []*Change
 	// Outputs includes no-ops.
-	Outputs  []*OutputChange
-	Deferred []*Deferred
-	Checks   []Check
+	Outputs    []*OutputChange
+	Deferred   []*Deferred
+	Checks     []Check
+	Assertions []Assertion
 	// Holds lists the interrupted creates of State that may have left a remote object.
 	Holds        []*Hold
 	Consequences []*Consequence
@@ -102,6 +103,9 @@ func (p *Plan) Prior() (*Snapshot, error) {
 func (p *Plan) Empty() bool {
 	return len(p.Deferred) == 0 && len(p.Held()) == 0 && !p.Acts()
 }
+
+// Limited reports whether the plan was asked to leave some resources out.
+func (p *Plan) Limited() bool { return len(p.Targets)+len(p.Excludes) > 0 }
 
 // Acts reports whether this round itself changes an object, an address or an output.
 func (p *Plan) Acts() bool {

@@ -51,6 +51,8 @@ type applier struct {
 	effects  map[addrs.Instance][]effect
 	released map[addrs.Instance][]state.Operation
 
+	checks []*program.Check
+
 	incomplete atomic.Bool
 	mu         sync.Mutex
 	counts     *plan.Counts
@@ -116,6 +118,9 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.P
 		j.Report.Add(a.explain(cycle))
 	}
 	a.reportHolds()
+	if err == nil && !a.incomplete.Load() {
+		a.decideChecks(ctx)
+	}
 	for i, c := range a.connections {
 		if c.stale {
 			j.Pool.Retire(j.Providers[i].Addr)

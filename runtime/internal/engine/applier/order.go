@@ -34,6 +34,7 @@ func (a *applier) order() (steps int) {
 	}
 	o.orderDeletes()
 	a.addOutputs()
+	a.addChecks()
 	a.addComputed()
 	return steps
 }
@@ -116,7 +117,7 @@ func (a *applier) addComputed() {
 
 // mayBeUndecided reports whether a value has conditions that the plan may have been unable to check.
 func (a *applier) mayBeUndecided(n *program.Node) bool {
-	return n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0 && a.afterWrite[n.Index] && len(a.plan.Targets) == 0
+	return n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0 && a.afterWrite[n.Index] && !a.plan.Limited()
 }
 
 // ordering is what is needed only while the schedule is built.

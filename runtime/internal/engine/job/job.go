@@ -66,7 +66,10 @@ func (j *Job) ReportAt(addr addrs.Object, problems ...diag.Diagnostic) bool {
 	}
 	var pos diag.Pos
 	if r := j.Config.ByAddr[addr.Instance.Declaration()]; r != nil {
-		pos = r.Pos
+		if pos = r.Pos; r.Scoped {
+			j.Report.Add(diag.List(problems).AsWarnings().At(pos, addr.String())...)
+			return !diag.List(problems).HasErrors()
+		}
 	}
 	return j.Report.Add(diag.List(problems).At(pos, addr.String())...)
 }

@@ -55,7 +55,7 @@ func (p *planner) readMustWait(r *program.Resource, in addrs.Module) bool {
 		}
 		return slices.ContainsFunc(p.Dependencies(n).Closure(), func(d state.Dependency) bool { return counts(p.Config.ByAddr[d.Resource()]) })
 	}
-	if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
+	if r.Scoped || len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {
 		return anyUpstream(r.Node)
 	}
 	return slices.ContainsFunc(r.Node.Edges, func(edge program.Edge) bool {

@@ -61,8 +61,9 @@ func (p *planner) guardImports(context.Context) {
 	}
 	// A later round would find its object deleted already.
 	for _, deferred := range p.plan.Deferred {
-		for _, declared := range p.imports[deferred.Addr] {
-			id, _ := p.Evaluator.Scope(p.table).Value(naming(declared))
+		imports, _, _ := p.expandImports(deferred.Addr)
+		for _, declared := range imports {
+			id, _ := declared.Scope.Value(declared.Declared.Naming())
 			if id, _ = id.Unmark(); id.Type() == cty.String && id.IsKnown() && !id.IsNull() && p.nodes[p.Config.ByAddr[deferred.Addr].Node.Index].current(declared.To) == nil {
 				for _, old := range doomed[remoteName{typeName: deferred.Addr.Type, id: id.AsString()}] {
 					p.refuseImport(declared.To.Current(), deferred.Provider, old)

@@ -11,7 +11,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
@@ -23,42 +22,53 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
-func compareImports(a, b *program.Import) int { return a.To.Compare(b.To) }
+func compareImports(a, b eval.Import) int { return a.To.Compare(b.To) }
 
-func (p *planner) importOf(addr addrs.Instance) *program.Import {
-	declared := p.imports[addr.Declaration()]
-	if len(declared) == 0 {
-		return nil
-	}
-	if i, found := slices.BinarySearchFunc(declared, &program.Import{To: addr}, compareImports); found {
-		return declared[i]
+func (p *planner) importOf(r *program.Resource, addr addrs.Instance) *eval.Import {
+	imports := p.nodes[r.Node.Index].imports
+	if i, found := slices.BinarySearchFunc(imports, eval.Import{To: addr}, compareImports); found {
+		return &imports[i]
 	}
 	return nil
 }
 
-// naming is the expression that says which object to import.
-func naming(declared *program.Import) expr.Expr {
-	if declared.ID != nil {
-		return declared.ID
+// expandImports lists the imports of a resource in order, as far as they are known.
+func (p *planner) expandImports(r addrs.Declaration) (imports []eval.Import, known bool, problems diag.List) {
+	known = true
+	for _, declared := range p.imports[r] {
+		own, ok, more := p.Evaluator.Scope(p.table).Imports(declared)
+		imports, known, problems = append(imports, own...), known && ok, append(problems, more.At(declared.Pos, r.String())...)
 	}
-	return declared.Identity
+	slices.SortStableFunc(imports, compareImports)
+	for i := 1; i < len(imports); i++ {
+		if earlier := imports[i-1]; earlier.To == imports[i].To {
+			problems = append(problems, diag.Errorf(imports[i].Declared.Pos, "%s is already imported at %s", earlier.To, earlier.Declared.Pos).
+				Mend("Import each instance once."))
+		}
+	}
+	return imports, known, problems
 }
 
 // importsKnown checks the imports of a resource that has been expanded, and reports whether all can be done now.
 func (p *planner) importsKnown(r *program.Resource) bool {
-	n, known := &p.nodes[r.Node.Index], true
-	for _, declared := range p.imports[r.Addr] {
-		if n.current(declared.To) != nil || !p.covers(declared.To) {
+	n := &p.nodes[r.Node.Index]
+	imports, known, problems := p.expandImports(r.Addr)
+	for _, one := range imports {
+		if n.current(one.To) != nil || !p.covers(one.To) {
 			continue
 		}
-		value, problems := p.Evaluator.Scope(p.table).Value(naming(declared))
-		if p.drops(r, declared.To) {
-			problems = append(problems, noSuchInstance(declared.To))
+		value, more := one.Scope.Value(one.Declared.Naming())
+		if one.Declared.Optional && value.IsNull() {
+			continue
 		}
-		if !p.Report.Add(problems.At(declared.Pos, declared.To.String())...) {
-			n.failed.Store(true)
+		if p.drops(r, one.To) {
+			more = append(more, noSuchInstance(one.To))
 		}
-		known = known && value.IsWhollyKnown()
+		n.imports, known = append(n.imports, one), known && value.IsWhollyKnown()
+		problems = append(problems, more.At(one.Declared.Pos, one.To.String())...)
+	}
+	if !p.Report.Add(problems...) {
+		n.failed.Store(true)
 	}
 	return known
 }
@@ -69,10 +79,11 @@ func noSuchInstance(addr addrs.Instance) diag.Diagnostic {
 }
 
 // planImport adds the object that a declaration names to the objects. The result is nil after an error.
-func (p *planner) planImport(ctx context.Context, s *calls.Subject, declared *program.Import, c calls.Configuration,
+func (p *planner) planImport(ctx context.Context, s *calls.Subject, one *eval.Import, c calls.Configuration,
 	task *schedule.Task,
 ) (*storedObject, *plan.Import) {
-	marked, _ := p.Evaluator.Scope(p.table).Value(naming(declared)) // importsKnown has reported its problems.
+	declared := one.Declared
+	marked, _ := one.Scope.Value(declared.Naming()) // importsKnown has reported its problems.
 	p.Report.Conceal(marked)
 	request, problems := importRequest(s, declared, marked)
 	if !s.OK(problems.At(declared.Pos, "")...) {

@@ -75,7 +75,7 @@ func (p *planner) planChecked(ctx context.Context, r *program.Resource, place in
 	}
 	after, ok := s.Check(scope.Self(change.After), r.Lifecycle.Postconditions)
 	p.note(func(round *plan.Plan) {
-		if r.Addr.Mode == addrs.Managed || change.Action == plan.Read {
+		if r.Addr.Mode == addrs.Managed || change.Action == plan.Read && !r.Scoped {
 			round.Changes = append(round.Changes, change)
 		}
 		if len(r.Lifecycle.Preconditions)+len(r.Lifecycle.Postconditions) > 0 {

@@ -15,7 +15,7 @@ import (
 func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Configuration, task *schedule.Task) (*plan.Change, bool) {
 	change := &plan.Change{Addr: s.Addr, Provider: s.Provider.Addr, Schema: s.Schema, Before: s.Null()}
 	o := p.nodes[s.Resource.Node.Index].current(s.Addr.Instance)
-	if declared := p.importOf(s.Addr.Instance); o == nil && declared != nil {
+	if declared := p.importOf(s.Resource, s.Addr.Instance); o == nil && declared != nil {
 		if o, change.Import = p.planImport(ctx, s, declared, c, task); o == nil {
 			return nil, false
 		}

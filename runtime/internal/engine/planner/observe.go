@@ -52,6 +52,8 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 		switch {
 		case n.Kind == program.OutputNode:
 			p.planOutput(n.Output, table)
+		case n.Kind == program.CheckNode:
+			p.Decide(n.Check, table, true)
 		case n.Computed():
 			p.Settle(n, table)
 		case n.Kind != program.ResourceNode:

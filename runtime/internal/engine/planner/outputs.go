@@ -55,7 +55,7 @@ func (p *planner) dropOutputs() {
 		declared[output.Name] = true
 	}
 	for name := range p.plan.State.Outputs {
-		if !declared[name] && len(p.Targets) == 0 {
+		if !declared[name] && !p.plan.Limited() {
 			p.dropOutput(name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -29,17 +30,19 @@ func (p *planner) noteConsequences(context.Context) {
 		if len(r.Lifecycle.ReplaceTriggeredBy) == 0 {
 			continue
 		}
-		judged, byModule := p.judgeTriggers(r), map[addrs.Module]*plan.Consequence{}
+		judged, consequences := p.judgeTriggers(r), map[values.Place]*plan.Consequence{}
 		for _, o := range p.living(r) {
-			switch in := o.addr.Instance.Resource.Module; {
-			case judged[in].verdict == unchanged:
-			case judged[in].verdict == hasChanged:
-				o.amend().Owed = state.Triggered
-			case byModule[in] == nil:
-				byModule[in] = &plan.Consequence{Causes: judged[in].causes, Objects: []addrs.Object{o.addr}}
-				p.plan.Consequences = append(p.plan.Consequences, byModule[in])
-			default:
-				byModule[in].Objects = append(byModule[in].Objects, o.addr)
+			for _, at := range judgedAt(o) {
+				switch {
+				case judged[at].verdict == unchanged:
+				case judged[at].verdict == hasChanged:
+					o.amend().Owed = state.Triggered
+				case consequences[at] == nil:
+					consequences[at] = &plan.Consequence{Causes: judged[at].causes, Objects: []addrs.Object{o.addr}}
+					p.plan.Consequences = append(p.plan.Consequences, consequences[at])
+				default:
+					consequences[at].Objects = append(consequences[at].Objects, o.addr)
+				}
 			}
 		}
 	}

@@ -26,8 +26,9 @@ import (
 type Request struct {
 	Mode        plan.Mode
 	SkipRefresh bool
-	Targets     []addrs.Target
-	Replace     []addrs.Instance
+	// At most one of Targets and Excludes is set.
+	Targets, Excludes []addrs.Target
+	Replace           []addrs.Instance
 }
 
 // History is what a round needs to know of those before it. The zero value starts the first.
@@ -48,9 +49,11 @@ type planner struct {
 	Request
 	earlier History
 
-	targets, forgotten targetSet
-	replace            map[addrs.Instance]bool
-	imports            map[addrs.Declaration][]*program.Import
+	targets, excluded, forgotten targetSet
+	// leftOut holds the resources that go with the excluded ones: their dependents or, in a destroy, their dependencies.
+	leftOut resourceSet
+	replace map[addrs.Instance]bool
+	imports map[addrs.Declaration][]*program.Import
 
 	// blockedMoves has a warning for each object whose new address is taken.
 	blockedMoves diag.List
@@ -69,11 +72,11 @@ type planner struct {
 func newPlanner(j *job.Job, stored *state.State, request Request, earlier History) *planner {
 	p := &planner{
 		Job: j, Request: request, earlier: earlier, table: j.NewTable(),
-		targets: newTargetSet(request.Targets), forgotten: forgotten(j.Config),
+		targets: newTargetSet(request.Targets), excluded: newTargetSet(request.Excludes), leftOut: resourceSet{}, forgotten: forgotten(j.Config),
 		replace: map[addrs.Instance]bool{}, imports: map[addrs.Declaration][]*program.Import{},
 		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
 		plan: &plan.Plan{
-			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Variables: j.Variables,
+			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Excludes: request.Excludes, Variables: j.Variables,
 			State: stored, Schemas: map[plan.Type]*schema.Resource{}, PriorProviders: map[addrs.ProviderConfig]cty.Value{},
 		},
 	}
@@ -84,9 +87,6 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 	}
 	for i, declared := range j.Config.Imports {
 		p.imports[declared.To.Declaration()] = append(p.imports[declared.To.Declaration()], &j.Config.Imports[i])
-	}
-	for _, declared := range p.imports {
-		slices.SortFunc(declared, compareImports)
 	}
 	return p
 }
@@ -172,5 +172,6 @@ func (p *planner) assemble(context.Context) {
 	slices.SortFunc(round.Drift, byAddress)
 	slices.SortFunc(round.Outputs, func(a, b *plan.OutputChange) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(round.Deferred, func(a, b *plan.Deferred) int { return a.Addr.Compare(b.Addr) })
+	slices.SortStableFunc(round.Assertions, func(a, b plan.Assertion) int { return cmp.Compare(a.Check, b.Check) })
 	slices.SortFunc(round.Checks, func(a, b plan.Check) int { return a.Addr.Compare(b.Addr) })
 }

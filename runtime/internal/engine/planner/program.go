@@ -8,6 +8,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
@@ -27,8 +28,8 @@ type node struct {
 	failed   atomic.Bool
 	// postponed is what its provider said in deferring an instance. It passes on as deferred.
 	postponed atomic.Pointer[diag.List]
-	// triggers judges its ReplaceTriggeredBy, by the instance of its module.
-	triggers map[addrs.Module]judgement
+	// triggers judges its ReplaceTriggeredBy.
+	triggers map[values.Place]judgement
 	// pending tells that it changes in this round, and upstreamPending that a managed resource which it
 	// depends on does. Both cover all instances of its module.
 	pending         atomic.Bool
@@ -38,6 +39,8 @@ type node struct {
 	// instances is nil while the keys are not known. changes is in its order, and may have gaps.
 	instances *values.Instances
 	changes   []*plan.Change
+	// imports is in the order of their addresses.
+	imports []eval.Import
 	// expanded lasts while the instances are being planned.
 	expanded []values.Instance
 }
@@ -90,6 +93,8 @@ func (p *planner) planProgram(ctx context.Context) {
 		switch {
 		case n.Kind == program.OutputNode:
 			p.planOutput(n.Output, p.table)
+		case n.Kind == program.CheckNode:
+			p.planCheck(n.Check)
 		case n.Kind != program.ResourceNode:
 			p.passThrough(n)
 		case task.Part != schedule.Whole:

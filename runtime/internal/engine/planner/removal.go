@@ -34,8 +34,9 @@ func (p *planner) planRemovals(ctx context.Context) {
 
 // planDestroy plans the end of the targets and of whatever depends on them.
 func (p *planner) planDestroy(ctx context.Context) {
+	p.spareDependencies()
 	affected := p.Config.WithDependents(func(n *program.Node) bool {
-		return n.Kind == program.ResourceNode && p.targets.touches(n.Resource.Addr)
+		return n.Kind == program.ResourceNode && p.mayDestroy(n.Resource)
 	})
 	dependents := p.dependentsOfTargets()
 	p.remove(ctx, func(o *storedObject) bool { return p.targeted(o.addr.Instance) || dependents[o] })
@@ -45,7 +46,7 @@ func (p *planner) planDestroy(ctx context.Context) {
 	})
 	p.dropOutputs()
 	for _, output := range p.Config.Outputs {
-		if len(p.Targets) == 0 || affected[output.Node.Index] {
+		if !p.plan.Limited() || affected[output.Node.Index] {
 			p.dropOutput(output.Name)
 		}
 	}
@@ -132,7 +133,7 @@ func (p *planner) planDelete(ctx context.Context, o *storedObject) bool {
 		return false
 	case protected(o) && o.resource != nil:
 		return s.OK(diag.Errorf(diag.Pos{}, "the plan would destroy this object, but it has PreventDestroy").
-			Mend("Remove the option if the object may be destroyed, or leave it out of the plan with --target."))
+			Mend("Remove the option if the object may be destroyed, or leave it out of the plan with --exclude."))
 	case protected(o):
 		return s.OK(diag.Errorf(diag.Pos{}, "the program no longer declares this object, but it had PreventDestroy when it was last applied").
 			Mend("To destroy it, declare it again without the option, apply, and then remove it.\n" +

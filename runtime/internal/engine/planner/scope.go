@@ -61,8 +61,11 @@ func (s targetSet) containsAll(r *program.Resource) bool {
 	return slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Resource.Module.Contains(outermost.Addr.Unkeyed()) })
 }
 
-// targeted reports whether the request itself names an instance.
+// targeted reports whether the request itself names an instance, or else names none and does not exclude it.
 func (p *planner) targeted(i addrs.Instance) bool {
+	if len(p.Excludes) > 0 {
+		return !p.excludes(i)
+	}
 	return len(p.Targets) == 0 || p.targets.contains(i)
 }
 
@@ -78,6 +81,9 @@ func (p *planner) covers(i addrs.Instance) bool {
 // selectNodes returns the nodes that are targeted, those that they need, and the outputs that need no others.
 func (p *planner) selectNodes() []bool {
 	nodes := p.Config.Nodes
+	if len(p.Excludes) > 0 {
+		return p.selectUnexcluded()
+	}
 	if len(p.Targets) == 0 {
 		return slices.Repeat([]bool{true}, len(nodes))
 	}
@@ -100,7 +106,7 @@ func (p *planner) selectNodes() []bool {
 	})
 	for i, n := range nodes {
 		p.nodes[i].whole = needed[i]
-		selected[i] = selected[i] || needed[i] || n.Kind == program.OutputNode && !partial[i]
+		selected[i] = selected[i] || needed[i] || (n.Kind == program.OutputNode || n.Kind == program.CheckNode) && !partial[i]
 	}
 	// That adds only the values between the outputs and their resources.
 	p.Config.AddDependencies(selected)
@@ -109,12 +115,16 @@ func (p *planner) selectNodes() []bool {
 
 // warnOfIdleTargets catches misspelt addresses, which would otherwise look like nothing to do.
 func (p *planner) warnOfIdleTargets() {
-	for _, target := range p.Targets {
+	what := "the target"
+	if len(p.Excludes) > 0 {
+		what = "the excluded address"
+	}
+	for _, target := range slices.Concat(p.Targets, p.Excludes) {
 		one := newTargetSet([]addrs.Target{target})
 		if p.Config.ByAddr[target.Resource.Declaration()] == nil &&
 			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
 			!slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) }) {
-			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
+			p.Report.Add(diag.Warnf(diag.Pos{}, "%s %s matches nothing in the program or the state", what, target))
 		}
 	}
 }

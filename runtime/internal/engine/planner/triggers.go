@@ -7,6 +7,8 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/eval"
+	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -38,36 +40,64 @@ type judgement struct {
 	causes  []plan.Cause
 }
 
-// judgeTriggers judges a resource's triggers in each instance of its module.
+// judgeTriggers judges a resource's triggers: those with a key for each of its instances, and the rest for each instance of its module.
 // What earlier rounds and runs have fired is in the objects' Owed.
-func (p *planner) judgeTriggers(r *program.Resource) map[addrs.Module]judgement {
+func (p *planner) judgeTriggers(r *program.Resource) map[values.Place]judgement {
 	if len(r.Lifecycle.ReplaceTriggeredBy) == 0 {
 		return nil
 	}
-	judged := map[addrs.Module]judgement{}
+	judged := map[values.Place]judgement{}
 	for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
 		watched, recreated := p.watched(trigger), map[addrs.Instance]cty.Value{}
-		watches := func(addr addrs.Object) bool {
-			return trigger.Target.Key == addrs.NoKey || trigger.Target.Key == addr.Instance.Key
-		}
+		watchers := p.watchers(r, trigger)
 		for _, change := range p.changesOf(watched) {
-			if change == nil || !watches(change.Addr) {
+			if change == nil {
 				continue
 			}
 			addr := change.Addr.Instance
-			if v, so := judgeChange(change, trigger.Path), judged[addr.Resource.Module]; v != unchanged {
-				judged[addr.Resource.Module] = judgement{max(so.verdict, v), append(so.causes, plan.Cause{Addr: addr, Path: trigger.Path})}
-			} else if change.Action == plan.Create {
-				recreated[addr] = change.After
+			for _, at := range watchers(addr) {
+				if v, so := judgeChange(change, trigger.Path), judged[at]; v != unchanged {
+					judged[at] = judgement{max(so.verdict, v), append(so.causes, plan.Cause{Addr: addr, Path: trigger.Path})}
+				} else if change.Action == plan.Create {
+					recreated[addr] = change.After
+				}
 			}
 		}
 		for _, o := range p.nodes[watched.Index].objects {
-			if o.drift != nil && watches(o.addr) && !p.unwanted(o) && p.drifted(o, recreated[o.addr.Instance], trigger.Path) {
-				judged[o.addr.Instance.Resource.Module] = judgement{verdict: hasChanged}
+			if o.drift != nil && !p.unwanted(o) && p.drifted(o, recreated[o.addr.Instance], trigger.Path) {
+				for _, at := range watchers(o.addr.Instance) {
+					judged[at] = judgement{verdict: hasChanged}
+				}
 			}
 		}
 	}
 	return judged
+}
+
+// watchers returns a function that tells whose judgements an instance of a trigger's resource bears on.
+func (p *planner) watchers(r *program.Resource, trigger program.Trigger) func(addrs.Instance) []values.Place {
+	if trigger.Key == nil {
+		return func(addr addrs.Instance) []values.Place {
+			if trigger.Target.Key != addrs.NoKey && trigger.Target.Key != addr.Key {
+				return nil
+			}
+			return []values.Place{{Module: addr.Resource.Module}}
+		}
+	}
+	byWatched := map[values.Place][]values.Place{}
+	for _, o := range p.living(r) {
+		own := values.PlaceOf(o.addr.Instance)
+		key, known, problems := p.Evaluator.Scope(p.Unknowns).Instance(eval.Instance{Key: own.Key}).KeyOr(trigger.Key, addrs.NoKey)
+		if watched := (values.Place{Module: own.Module, Key: key}); p.ReportAt(o.addr, problems...) && known {
+			byWatched[watched] = append(byWatched[watched], own)
+		}
+	}
+	return func(addr addrs.Instance) []values.Place { return byWatched[values.PlaceOf(addr)] }
+}
+
+// judgedAt lists the judgements that bear on an object.
+func judgedAt(o *storedObject) []values.Place {
+	return slices.Compact([]values.Place{{Module: o.addr.Instance.Resource.Module}, values.PlaceOf(o.addr.Instance)})
 }
 
 func (p *planner) watched(trigger program.Trigger) *program.Node {
@@ -75,8 +105,11 @@ func (p *planner) watched(trigger program.Trigger) *program.Node {
 }
 
 // verdictOn returns the verdict of the triggers of a declared object, once they are judged.
-func (p *planner) verdictOn(o *storedObject) verdict {
-	return p.nodes[o.resource.Node.Index].triggers[o.addr.Instance.Resource.Module].verdict
+func (p *planner) verdictOn(o *storedObject) (surest verdict) {
+	for _, at := range judgedAt(o) {
+		surest = max(surest, p.nodes[o.resource.Node.Index].triggers[at].verdict)
+	}
+	return surest
 }
 
 func judgeChange(change *plan.Change, path cty.Path) verdict {

@@ -57,6 +57,8 @@ func nothingToDo(p *plan.Plan) string {
 		return "No objects need to be destroyed."
 	case p.Mode == plan.RefreshOnly:
 		return "The state still matches your infrastructure."
+	case len(p.Excludes) > 0:
+		return "The resources that are not excluded match the program."
 	case len(p.Targets) > 0:
 		return "The targeted resources match the program."
 	default:

@@ -24,7 +24,28 @@ type checkAddress struct {
 	InstanceKey json.RawMessage `json:"instance_key,omitempty"`
 }
 
-// checksOf has no failures to report, since one stops the plan.
+func checkBlocksOf(p *plan.Plan, prog *program.Config) (checks []*check) {
+	byCheck := map[string][]plan.Assertion{}
+	for _, assertion := range p.Assertions {
+		byCheck[assertion.Check] = append(byCheck[assertion.Check], assertion)
+	}
+	for _, c := range prog.Checks {
+		if c.Fatal || byCheck[c.Node.ID] == nil {
+			continue
+		}
+		whole := &check{Status: string(plan.Passed), Address: checkAddress{ToDisplay: c.Node.ID, Kind: "check", Module: c.Module.Addr.Unkeyed(), Name: c.Name}}
+		for _, assertion := range byCheck[c.Node.ID] {
+			instance := &check{Status: string(assertion.Status), Address: checkAddress{ToDisplay: c.In(assertion.Module), Module: assertion.Module}}
+			if whole.Instances = append(whole.Instances, instance); assertion.Status != plan.Passed && whole.Status != string(plan.Violated) {
+				whole.Status = instance.Status
+			}
+		}
+		checks = append(checks, whole)
+	}
+	return checks
+}
+
+// checksOf has failures to report only for check blocks, since any other stops the plan.
 func checksOf(p *plan.Plan, prog *program.Config) []*check {
 	var checks []*check
 	byResource := map[addrs.Resource]*check{}
@@ -48,6 +69,7 @@ func checksOf(p *plan.Plan, prog *program.Config) []*check {
 	if prog == nil {
 		return checks
 	}
+	checks = append(checks, checkBlocksOf(p, prog)...)
 	for _, v := range prog.Variables {
 		if len(v.Validations) > 0 {
 			name := "var." + v.Name

@@ -94,7 +94,7 @@ func WritePlan(w io.Writer, p *plan.Plan, prog *program.Config) error {
 		ResourceDrift: resourceChanges(p.Drift), ResourceChanges: resourceChanges(p.Changes),
 		DeferredChanges: deferredChanges(p.Deferred, prior), OutputChanges: outputChanges(p.Outputs),
 		Checks:    checksOf(p, prog),
-		Applyable: !p.Empty(), Complete: len(p.Deferred) == 0 && len(p.Targets) == 0,
+		Applyable: !p.Empty(), Complete: len(p.Deferred) == 0 && !p.Limited(),
 	}
 	document.PlannedValues = plannedValues(p, document.ResourceChanges)
 	for name, value := range p.Variables {
