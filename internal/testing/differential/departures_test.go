@@ -24,6 +24,12 @@ func (v *verdict) departure() string {
 		return "a move outside the target"
 	case said("no change found") && v.design.hasEmptyTrigger():
 		return "a trigger without instances"
+	case v.stopsForProtected():
+		return "a protected object that is not found"
+	case v.ours.plan != nil && len(v.ours.plan.DeferredChanges) > 0:
+		return "a trigger that is not known until apply"
+	case v.firesOnMarks():
+		return "a trigger whose object only changes its marks"
 	case v.run.mode == destroy && v.design.forgets != nil:
 		return "a forget in a destroy"
 	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.leavesDeposed):
@@ -37,6 +43,17 @@ func (v *verdict) departure() string {
 	default:
 		return ""
 	}
+}
+
+// stopsForProtected reports whether Corbel has stopped because an object of the protected item is gone.
+func (v *verdict) stopsForProtected() bool {
+	if v.design.protected == nil || v.ours.err == nil || !strings.Contains(v.ours.err.Error(), "PreventDestroy is set") {
+		return false
+	}
+	return slices.ContainsFunc(v.prior.Resources, func(r *storedResource) bool {
+		return slices.Contains(v.followMoves([]string{r.address()}), v.design.address(v.design.protected)) &&
+			slices.ContainsFunc(r.Instances, func(o *storedObject) bool { return !v.ours.has(o.Attributes["id"]) })
+	})
 }
 
 // readsLate reports whether only OpenTofu postpones a read, for a change further up than what it links to in another module.

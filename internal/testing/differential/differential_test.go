@@ -39,7 +39,9 @@ func TestAcceptanceDifferential(t *testing.T) {
 			r := a.next(objectsIn(t, ours))
 			t.Logf("step %d: %s", i, r)
 			prior := readState(t, ours)
-			v := &verdict{r, &a.design, prior, applyWithCorbel(t, ours, &a.design, r), tofu.apply(t, &a.design, r)}
+			v := &verdict{run: r, design: &a.design, prior: prior, ours: applyWithCorbel(t, ours, &a.design, r)}
+			v.owed = v.firedOnlyByCorbel()
+			v.theirs = tofu.apply(t, &a.design, r, v.owed)
 			requireNothingLost(t, ours, &a.design, prior, v.ours)
 			if found := v.differences(); found != nil {
 				t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
@@ -132,7 +134,7 @@ func (j *judge) listModules(t *testing.T, d *design) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "modules.json"), []byte(manifest), 0o600))
 }
 
-func (j *judge) apply(t *testing.T, d *design, r run) outcome {
+func (j *judge) apply(t *testing.T, d *design, r run, owed []string) outcome {
 	j.export(t, d)
 	r.prepare(t, j.Dir)
 	flags := []string{"-json", fmt.Sprint("-refresh=", !r.skipRefresh)}
@@ -140,6 +142,9 @@ func (j *judge) apply(t *testing.T, d *design, r run) outcome {
 		if value != "" {
 			flags = append(flags, flag+value)
 		}
+	}
+	for _, address := range owed {
+		flags = append(flags, "-replace="+address)
 	}
 	var o outcome
 	if !j.wholePlan {

@@ -259,7 +259,7 @@ func (a *author) chooseFlags() {
 	case 6, 7, 8:
 		a.run.skipRefresh = true
 	case 9, 10, 11:
-		if !it.data {
+		if !it.data && len(it.instanceNames()) > 0 {
 			a.run.replace = a.design.firstInstance(it)
 		}
 	case 12:

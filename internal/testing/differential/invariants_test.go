@@ -18,7 +18,7 @@ func TestRandomSequencesKeepOrderAndLoseNothing(t *testing.T) {
 			r, prior := a.next(objectsIn(t, dir)), readState(t, dir)
 			t.Logf("step %d: %s", i, r)
 			o := applyWithCorbel(t, dir, &a.design, r)
-			require.Empty(t, o.violations(o.plan, prior, &a.design), o.log())
+			require.Empty(t, o.violations(prior, &a.design), o.log())
 			requireNothingLost(t, dir, &a.design, prior, o)
 		}
 	})

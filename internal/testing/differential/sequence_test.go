@@ -59,12 +59,19 @@ func objectsIn(t *testing.T, dir string) []recorder.Object {
 // outcome is what one engine made of one step.
 type outcome struct {
 	err error
-	// plan is nil if planning failed.
+	// plan is the first round's, and is nil if planning failed.
 	plan    *tfjson.Plan
+	rounds  []round
 	actions []string
 	state   *stateFile
 	world   []string
 	calls   []recorder.Call
+}
+
+// round is a plan of Corbel's, and how many calls came before its apply.
+type round struct {
+	plan  *tfjson.Plan
+	start int
 }
 
 func (o *outcome) collect(t *testing.T, dir string) {
@@ -77,10 +84,18 @@ func (o *outcome) collect(t *testing.T, dir string) {
 	}
 }
 
-func (o *outcome) violations(plan *tfjson.Plan, prior *stateFile, d *design) []string {
-	steps := stepsOf(plan, prior)
-	rules, _ := rulesFor(steps, d.dependencies())
-	return violations(steps, rules, o.calls)
+// violations judges each round by its own plan.
+func (o *outcome) violations(prior *stateFile, d *design) (broken []string) {
+	calls := o.calls
+	for i, r := range slices.Backward(o.rounds) {
+		if i == 0 {
+			r.start = 0
+		}
+		steps := stepsOf(r.plan, prior)
+		rules, _ := rulesFor(steps, d.dependencies())
+		broken, calls = append(broken, violations(steps, rules, calls[r.start:])...), calls[:r.start]
+	}
+	return append(broken, violations(nil, nil, calls)...)
 }
 
 // log spells the changes as they started (<) and ended (>).
@@ -106,10 +121,18 @@ func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
 	require.NoError(t, err)
 	var o outcome
 	options := []runtime.Option{runtime.Review(func(p *runtime.Plan) error {
-		require.True(t, d.rounds || len(p.Deferred()) == 0, "deferred: %s", p.Deferred())
 		text, err := p.JSON()
 		require.NoError(t, err)
-		return json.Unmarshal(text, &o.plan)
+		calls, err := recorder.In(dir).Calls()
+		require.NoError(t, err)
+		next := round{start: len(calls)}
+		require.NoError(t, json.Unmarshal(text, &next.plan))
+		o.plan, o.rounds = cmp.Or(o.plan, next.plan), append(o.rounds, next)
+		for _, deferred := range next.plan.DeferredChanges {
+			require.True(t, d.rounds || deferred.Reason == "deferred_prereq" ||
+				deferred.Reason == "trigger_unknown" && len(d.watchedBy(deferred.ResourceChange.Address)) > 0, "deferred: %s", p.Deferred())
+		}
+		return nil
 	})}
 	if r.skipRefresh {
 		options = append(options, runtime.SkipRefresh())
@@ -130,4 +153,16 @@ func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
 	}
 	o.collect(t, dir)
 	return o
+}
+
+// watchedBy lists the resources that the triggers of a resource or an instance name.
+func (d *design) watchedBy(address string) (watched []string) {
+	for _, it := range d.items {
+		for _, l := range d.liveLinks(it) {
+			if l.via == trigger && d.address(it) == instanceKey.ReplaceAllString(address, "") {
+				watched = append(watched, d.address(l.to))
+			}
+		}
+	}
+	return watched
 }

@@ -35,7 +35,8 @@ type storedObject struct {
 	Identity      map[string]any
 	Private       []byte
 	Dependencies  []string
-	CreateFirst   bool `json:"create_before_destroy"`
+	CreateFirst   bool   `json:"create_before_destroy"`
+	Owed          string `json:"corbel_replace"`
 }
 
 func statePath(dir string) string { return filepath.Join(dir, "terraform.tfstate") }

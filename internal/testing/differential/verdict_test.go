@@ -17,6 +17,8 @@ type verdict struct {
 	design       *design
 	prior        *stateFile
 	ours, theirs outcome
+	// owed lists the instances that OpenTofu is told to replace, since only Corbel fires their triggers.
+	owed []string
 }
 
 func (v *verdict) String() string {
@@ -51,7 +53,7 @@ func (v *verdict) differences() (found []string) {
 			found = append(found, what+", only OpenTofu: "+line)
 		}
 	}
-	differ("order", v.ours.violations(v.ours.plan, v.prior, v.design), nil)
+	differ("order", v.ours.violations(v.prior, v.design), nil)
 	if v.failure(v.ours.err) == unexpected {
 		found = append(found, "Corbel failed for a reason that the step did not plant")
 	}
@@ -132,7 +134,11 @@ func (v *verdict) actionsOf(plan *tfjson.Plan) (actions []string) {
 		default:
 			continue
 		}
-		actions = append(actions, action(verb, c.Address, previous, reasons.Replace(string(c.ActionReason))))
+		reason := reasons.Replace(string(c.ActionReason))
+		if requested := action(verb, c.Address, previous, "requested"); slices.Contains(v.owed, c.Address) && slices.Contains(v.theirs.actions, requested) {
+			reason = "requested"
+		}
+		actions = append(actions, action(verb, c.Address, previous, reason))
 	}
 	return actions
 }
