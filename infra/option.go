@@ -114,7 +114,7 @@ func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 }
 
 // ReplaceEachTriggeredBy is [ReplaceTriggeredBy] with triggers for each instance of a [ForEach] or a [Count].
-// The callback picks them by the instance's key or index, with [Lookup] or [Index].
+// The callback picks them by passing the instance's key or index, unchanged, to [Lookup] or [Index].
 func ReplaceEachTriggeredBy[K String | Number](pick func(key K) Fields) ResourceOption {
 	selection := golang.KeyedSelection{Kind: golang.KindOf(*new(K)), Pos: golang.Caller(), Select: func(key expr.Expr) []expr.Expr {
 		return needed("ReplaceEachTriggeredBy", pick(from[K](key)))

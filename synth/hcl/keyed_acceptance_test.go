@@ -42,11 +42,11 @@ func TestAcceptanceKeyedTriggersAndImports(t *testing.T) {
 	t.Parallel()
 	program := func(s *infra.Scope) {
 		revision := infra.Variable(s, "revision", infra.Var[infra.String]{Default: infra.Str("1")})
-		revisions := infra.Count(s, "revision", 3, func(i infra.Number) terraform.Data {
-			return terraform.Data{Input: infra.AnyOf(infra.If(i.Is(2), revision, infra.Str("1")))}
+		revisions := infra.Count(s, "revision", 2, func(i infra.Number) terraform.Data {
+			return terraform.Data{Input: infra.AnyOf(infra.If(i.Is(1), revision, infra.Str("1")))}
 		})
 		infra.Count(s, "host", 2, func(infra.Number) terraform.Data { return terraform.Data{} },
-			infra.ReplaceEachTriggeredBy(func(i infra.Number) infra.Fields { return infra.Fields{infra.Index(revisions, infra.Plus(i, 1))} }))
+			infra.ReplaceEachTriggeredBy(func(i infra.Number) infra.Fields { return infra.Fields{infra.Index(revisions, i)} }))
 
 		found := infra.ForEach(s.Module("m"), "found", infra.KeySet(infra.Strs("a", "b")), func(_, _ infra.String) terraform.Data { return terraform.Data{} })
 		infra.ImportEach(s, found, infra.StrMap(map[string]string{"a": "found-a"}))
@@ -57,14 +57,14 @@ func TestAcceptanceKeyedTriggersAndImports(t *testing.T) {
 	stack := twin.Stack{Program: program, Dir: t.TempDir()}
 	tw := twin.New(t, stack)
 	tw.Validate()
-	assert.Contains(t, tw.CorbelPlan().String(), "3 to import, 7 to add")
-	assert.Contains(t, tw.Tofu.Try(t, "plan").Stdout, "3 to import, 7 to add")
+	assert.Contains(t, tw.CorbelPlan().String(), "3 to import, 6 to add")
+	assert.Contains(t, tw.Tofu.Try(t, "plan").Stdout, "3 to import, 6 to add")
 	tw.CorbelApply()
 	tw.HandOver()
 
 	stack.Vars = map[string]any{"revision": "2"}
 	tw = twin.New(t, stack)
-	want := []string{"terraform_data.host[1]", "terraform_data.revision[2]"}
+	want := []string{"terraform_data.host[1]", "terraform_data.revision[1]"}
 	assert.Equal(t, want, touchedBy(tw.CorbelPlan()))
 	assert.Equal(t, want, touchedByTofu(t, tw))
 }

@@ -37,22 +37,11 @@ func (p *Program) keyedTrigger(r *program.Resource, key *expr.Symbol, e expr.Exp
 		return
 	}
 	target, rest, ok := p.instanceOf(index.X)
-	if ok && !isMadeOfKey(index.Key, key) {
-		p.report(diag.Errorf(pos, "HCL lets a trigger pick its instance only by this instance's key, with literals and operators").
-			On(r.Addr.String(), "").Mend("Give both resources the same keys, and pass the callback's parameter to Lookup or Index."))
+	if ok && index.Key != expr.Expr(key) {
+		p.report(diag.Errorf(pos, "HCL lets a trigger pick its instance only by a literal, or by this instance's own key").
+			On(r.Addr.String(), "").Mend("Give both resources the same keys, and pass the callback's parameter to Lookup or Index as it is."))
 		return
 	}
 	repeated := ok && len(rest) == 0 && p.config.ByAddr[target.Resource.Declaration()].Repeats()
 	p.addTrigger(r, program.Trigger{Target: target, Key: index.Key, Path: steps}, repeated, pos)
-}
-
-func isMadeOfKey(e expr.Expr, key *expr.Symbol) bool {
-	switch e.(type) {
-	case *expr.Literal, *expr.Template, *expr.Binary, *expr.Unary, *expr.Conditional:
-		all := true
-		expr.Children(e, func(child expr.Expr) { all = all && isMadeOfKey(child, key) })
-		return all
-	default:
-		return e == expr.Expr(key)
-	}
 }
