@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/providers/files"
+	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/runtime"
 )
 
@@ -42,4 +43,32 @@ func TestTheManualsRefactoring(t *testing.T) {
 	require.NoError(t, err)
 	result.Outputs = runtime.Outputs{}
 	assert.Equal(t, &runtime.Result{Moved: 2, Imported: 1, Forgotten: 1, Rounds: 1}, result)
+}
+
+func TestTheManualsFleet(t *testing.T) {
+	t.Parallel()
+	fleet := func(s *infra.Scope) {
+		wanted := infra.Variable(s, "revisions", infra.Var[infra.Map[infra.String]]{})
+		revisions := infra.ForEach(s, "revision", wanted, func(_, revision infra.String) terraform.Data {
+			return terraform.Data{Input: infra.AnyOf(revision)}
+		})
+		host := func(_, _ infra.String) terraform.Data { return terraform.Data{} }
+
+		hosts := infra.ForEach(s, "host", wanted, host,
+			infra.ReplaceEachTriggeredBy(func(key infra.String) infra.Fields { return infra.Fields{infra.Lookup(revisions, key)} }))
+
+		existing := infra.Variable(s, "existing", infra.Var[infra.Map[infra.String]]{Optional: true})
+		infra.ImportEach(s, hosts, existing)
+	}
+	options := runtime.Options{Dir: t.TempDir(), Vars: map[string]any{
+		"revisions": map[string]string{"a": "1", "b": "1"}, "existing": map[string]string{"a": "host-a"},
+	}}
+	result, err := newStack(t, fleet, options).Apply(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 3}, []int{result.Imported, result.Added})
+
+	options.Vars["revisions"] = map[string]string{"a": "1", "b": "2"}
+	result, err = newStack(t, fleet, options).Apply(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 1}, []int{result.Changed, result.Destroyed})
 }

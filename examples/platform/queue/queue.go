@@ -22,6 +22,8 @@ func New(s *infra.Scope, c Config) *aws.SqsQueue {
 	if c.Timeout > 12*time.Hour {
 		s.Errorf("the timeout is %s, but SQS allows 12 hours at most", c.Timeout)
 	}
+	infra.Assert(s, infra.AtLeast(c.Attempts, 1), "A message needs at least one attempt.")
+	infra.Check(s, "retries", infra.Greater(c.Attempts, 1), "With one attempt, every hiccup sets a message aside.")
 
 	queue := infra.Add(s, "this", aws.SqsQueue{Name: infra.Str(c.Name), VisibilityTimeoutSeconds: infra.Num(c.Timeout.Seconds())})
 	dead := infra.Add(s, "dead", aws.SqsQueue{Name: infra.Str(c.Name + "-dead")})

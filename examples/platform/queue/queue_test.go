@@ -25,4 +25,5 @@ func TestWrongInputsAreRefused(t *testing.T) {
 		queue.New(s, queue.Config{Name: "jobs", Timeout: 24 * time.Hour, Attempts: infra.Num(0)})
 	})
 	assert.ErrorContains(t, err, "SQS allows 12 hours at most")
+	assert.ErrorContains(t, err, "at least one attempt")
 }
