@@ -110,7 +110,7 @@ func (e entry) rootChanged(t *tree) bool {
 func (e entry) forget(t *tree, diags *diag.Diagnostics) {
 	if e.rootChanged(t) {
 		diags.AddWarning("The provider's root has changed",
-			fmt.Sprintf("%s is no longer managed. Remove it yourself if it is still there.", e.FullPath.ValueString()))
+			fmt.Sprintf("%s was made below the old root, where the provider no longer looks.", e.FullPath.ValueString()))
 	}
 }
 

@@ -102,7 +102,7 @@ func TestChangingProviderLeavesNothingBehind(t *testing.T) {
 	s.apply(p("tokyo"))
 	s.fail(p("paris"), `differ from those of provider fake.tokyo, which was used before: host was "tokyo" and is now "paris"`)
 	s.editObject("fake_thing.a", func(o *state.Object) { o.Settings = "" })
-	s.fail(p("paris"), "it does not find fake_thing.a, and provider fake.tokyo was used before")
+	s.fail(p("paris"), "does not find fake_thing.a, and provider fake.tokyo was used before")
 }
 
 func TestDroppingSettingsThatTheStateLacksLeavesNothingBehind(t *testing.T) {
@@ -112,7 +112,7 @@ func TestDroppingSettingsThatTheStateLacksLeavesNothingBehind(t *testing.T) {
 		thing(s, "a", Thing{})
 	})
 	s.editObject("fake_thing.a", func(o *state.Object) { o.Settings = "" })
-	s.fail(nothing, "it does not find fake_thing.a, and the program does not configure it")
+	s.fail(nothing, "does not find fake_thing.a, and the program does not configure it")
 
 	s.options.InProcess, s.options.PluginDir = nil, t.TempDir()
 	s.fail(nothing, "example.com/test/fake")

@@ -85,3 +85,17 @@ func TestAProviderDefersWhatItCannotPlanYet(t *testing.T) {
 	assert.Equal(t, "custom-1", result.Outputs["id"].AsString())
 	s.converged(p("kind"))
 }
+
+func TestWhatAProviderNeedsMayTakeAMomentToShow(t *testing.T) {
+	s := newStack(t)
+	asked := 0
+	s.editPlan = func(r *provider.PlanResponse) {
+		if text(r.Planned.State, "name") == "custom" {
+			asked++
+			r.Deferred = asked <= 2
+		}
+	}
+	result := s.apply(func(s *infra.Scope) { thing(s, "custom", Thing{}, infra.DependsOn(thing(s, "kind", Thing{}))) })
+	assert.Equal(t, list("create kind", "create custom"), s.changes())
+	assert.Equal(t, 2, result.Rounds)
+}

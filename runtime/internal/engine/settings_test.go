@@ -44,7 +44,7 @@ func TestChangedSettingsStopEveryKindOfRun(t *testing.T) {
 	for _, s.request.Mode = range []plan.Mode{plan.Normal, plan.Destroy, plan.RefreshOnly} {
 		for _, skip := range []bool{false, true} {
 			s.request.SkipRefresh = skip && s.request.Mode != plan.RefreshOnly
-			s.fail(hosted("us"), `it does not find fake_thing.a, fake_thing.b, and its settings have changed: host was "eu" and is now "us"`)
+			s.fail(hosted("us"), `does not find fake_thing.a, fake_thing.b, and its settings have changed: host was "eu" and is now "us"`)
 			s.fail(hosted(""), `host was "eu" and is now unset`)
 			s.fail(hosted("us"), "state rm 'fake_thing.a' 'fake_thing.b'")
 			require.Empty(t, s.changes())
@@ -74,7 +74,7 @@ func TestObjectsThatAreFoundTakeTheNewSettings(t *testing.T) {
 	delete(s.objects, "a-1")
 	assert.Equal(t, list("create fake_thing.a"), actions(s.plan(hosted("new-name"))), "any other missing object is made again")
 	delete(s.objects, "b-1")
-	s.fail(hosted("new-name"), "it does not find fake_thing.b, and its settings have changed")
+	s.fail(hosted("new-name"), "does not find fake_thing.b, and its settings have changed")
 }
 
 func TestAStateGainsSettingsOnAnEmptyApply(t *testing.T) {
@@ -104,7 +104,7 @@ func TestASettingFromAResourceThatIsUpdated(t *testing.T) {
 			}
 			s.apply(p("eu"))
 			for range 2 {
-				s.fail(p("us"), `it does not find fake_thing.app, and its settings have changed: host was "eu" and is now "us"`)
+				s.fail(p("us"), `does not find fake_thing.app, and its settings have changed: host was "eu" and is now "us"`)
 			}
 			s.apply(p("eu"))
 			assert.Equal(t, 1, s.made["app"])
@@ -142,8 +142,8 @@ func TestAProtectedObjectThatIsNotFoundStopsTheRun(t *testing.T) {
 	p := hosted("eu", infra.PreventDestroy())
 	s.apply(p)
 	clear(s.objects)
-	s.fail(p, "it does not find fake_thing.a, and PreventDestroy is set")
-	s.fail(nothing, "it does not find fake_thing.a, and PreventDestroy is set")
+	s.fail(p, "does not find fake_thing.a, and PreventDestroy is set")
+	s.fail(nothing, "does not find fake_thing.a, and PreventDestroy is set")
 	s.remove("fake_thing.a")
 	assert.Equal(t, 2, s.apply(p).Counts.Add)
 }

@@ -68,6 +68,9 @@ func (p *planner) checkDeferrals(context.Context) {
 		return
 	}
 	if !slices.ContainsFunc(p.plan.Changes, func(c *plan.Change) bool { return c.Action.Writes() || c.Action == plan.Read }) {
+		if p.stalled = p.patient && slices.ContainsFunc(p.plan.Deferred, awaitsPrerequisite); p.stalled {
+			return
+		}
 		for _, deferred := range p.plan.Deferred {
 			if said := p.nodes[p.Config.ByAddr[deferred.Addr].Node.Index].postponed.Load(); said != nil {
 				p.ReportAt(deferred.Addr.Unkeyed().Instance(addrs.NoKey).Current(), append(*said,

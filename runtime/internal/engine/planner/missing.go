@@ -46,7 +46,7 @@ func (p *planner) guardMissing(context.Context) {
 		for _, instance := range slices.Compact(instances) {
 			names, quoted = append(names, instance.String()), append(quoted, state.Quote(instance.String()))
 		}
-		p.ReportOn(d.provider, diag.List{diag.Errorf(diag.Pos{}, "it does not find %s, and %s", some(names), d.reason).Mend(
+		p.ReportOn(d.provider, diag.List{diag.Errorf(diag.Pos{}, "provider %s does not find %s, and %s", d.provider.Addr, some(names), d.reason).Mend(
 			"What is not found may still exist, so the run stops here. %s\n"+
 				"If it is gone, or may be left behind, let it go with: state rm %s", d.remedy, strings.Join(quoted, " "))})
 	}

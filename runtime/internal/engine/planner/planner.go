@@ -58,6 +58,9 @@ type planner struct {
 	// blockedMoves has a warning for each object whose new address is taken.
 	blockedMoves diag.List
 
+	// patient lets a round that waits only for a provider end as stalled, and not in an error.
+	patient, stalled bool
+
 	// nodes is by index in the graph, and connections by Provider.Index.
 	nodes       []node
 	connections []connection
@@ -94,12 +97,18 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 // Plan plans one round from a state, which it takes over. The plan is
 // worthless if the job has errors to report, or if ctx was cancelled.
 func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request, earlier History) (*plan.Plan, History) {
-	p := newPlanner(j, stored, request, earlier)
-	j.Report.StartPhase(plan.Planning, p.plan.Round, 0)
+	j.Report.StartPhase(plan.Planning, earlier.round+1, 0)
 	defer j.Report.EndPhase()
+	p := planPatiently(ctx, j, stored, request, earlier)
+	if len(p.plan.Deferred) == 0 {
+		return p.plan, History{}
+	}
+	return p.plan, History{round: p.plan.Round, nodes: p.nodes, schemas: p.plan.Schemas}
+}
 
+func (p *planner) run(ctx context.Context) {
 	stages := []func(context.Context){p.checkDependencies, p.matchStored, p.checkMovedTypes, p.listHolds}
-	switch request.Mode {
+	switch p.Mode {
 	case plan.Normal:
 		stages = append(stages, p.planProgram, p.deferPostponed, p.planRemovals, p.guardMissing, p.guardImports,
 			p.guardBlockedMoves, p.pairRenames, p.checkDeferrals, p.noteConsequences, p.decideHolds)
@@ -109,14 +118,10 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 		stages = append(stages, p.planRefresh, p.guardMissing, p.noteConsequences)
 	}
 	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
-		if ctx.Err() == nil && !j.Report.Failed() {
+		if ctx.Err() == nil && !p.Report.Failed() && !p.stalled {
 			stage(ctx)
 		}
 	}
-	if len(p.plan.Deferred) == 0 {
-		return p.plan, History{}
-	}
-	return p.plan, History{round: p.plan.Round, nodes: p.nodes, schemas: p.plan.Schemas}
 }
 
 // checkDependencies refuses a program whose state would be too large, before that costs the memory.

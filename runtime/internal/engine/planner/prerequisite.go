@@ -3,10 +3,37 @@ package planner
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
+
+// prerequisiteWaits give what the last round has made, such as a Kubernetes kind, time to show.
+var prerequisiteWaits = []time.Duration{time.Second, 2 * time.Second, 4 * time.Second}
+
+func awaitsPrerequisite(d *plan.Deferred) bool { return d.Reason == plan.PrerequisiteAbsent }
+
+// planPatiently plans a later round again, with fresh providers, while they defer all that is left.
+func planPatiently(ctx context.Context, j *job.Job, stored *state.State, request Request, earlier History) *planner {
+	for attempt := 0; earlier.round > 0 && attempt < len(prerequisiteWaits); attempt++ {
+		p := newPlanner(j, stored.Clone(), request, earlier)
+		p.patient = true
+		if p.run(ctx); !p.stalled {
+			return p
+		}
+		j.RetireRemote()
+		select {
+		case <-ctx.Done():
+		case <-time.After(prerequisiteWaits[attempt]):
+		}
+	}
+	p := newPlanner(j, stored, request, earlier)
+	p.run(ctx)
+	return p
+}
 
 // deferPostponed takes out of the round each resource of which a provider could not plan an instance yet.
 // The other instances wait too, since a resource is planned in one round only.
