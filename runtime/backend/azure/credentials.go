@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -21,7 +22,7 @@ import (
 func (a account) open() (*container.Client, error) {
 	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{
 		Transport: &http.Client{Transport: objectstore.Transport()},
-		Retry:     policy.RetryOptions{MaxRetries: objectstore.Attempts - 1},
+		Retry:     policy.RetryOptions{MaxRetries: objectstore.Attempts - 1, RetryDelay: 350 * time.Millisecond},
 	}}
 	if key := strings.TrimSpace(os.Getenv("ARM_ACCESS_KEY")); key != "" {
 		shared, err := container.NewSharedKeyCredential(a.StorageAccount, key)

@@ -111,7 +111,7 @@ func (d dialing) Connect(ctx context.Context, keys objectstore.Keys) (objectstor
 	connected, err := d.bucket.Connect(ctx, keys)
 	if c, ok := connected.(*client); ok {
 		c.api = awss3.New(c.api.Options(), func(o *awss3.Options) {
-			o.HTTPClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, Dial: func(network, _ string) (net.Conn, error) {
+			o.HTTPClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(_ context.Context, network, _ string) (net.Conn, error) {
 				return net.Dial(network, d.address)
 			}}}
 		})
