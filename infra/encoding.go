@@ -5,7 +5,7 @@ import "github.com/corbel-iac/corbel/internal/frontend/golang"
 // JSONEncode returns v as JSON, with its keys sorted. See [AnyOf] for what v may be.
 func JSONEncode(v any) String { return from[String](golang.Call("jsonencode", golang.Dynamic(v))) }
 
-// JSONDecode reads JSON.
+// JSONDecode reads JSON. It refuses a byte order mark.
 func JSONDecode[S Text](text S) Any { return call[Any]("jsondecode", text) }
 
 // YAMLEncode returns v as YAML. See [AnyOf] for what v may be.
@@ -14,7 +14,8 @@ func YAMLEncode(v any) String { return from[String](golang.Call("yamlencode", go
 // YAMLDecode reads one YAML document.
 func YAMLDecode[S Text](text S) Any { return call[Any]("yamldecode", text) }
 
-// CSVDecode reads CSV whose first line names the columns.
+// CSVDecode reads CSV whose first line names the columns. It refuses a byte order mark,
+// lone carriage returns as line ends, and semicolons or tabs in place of commas.
 func CSVDecode[S Text](text S) List[Map[String]] { return call[List[Map[String]]]("csvdecode", text) }
 
 // Base64Encode encodes the text's UTF-8.

@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"errors"
+	"path"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -71,9 +74,26 @@ func (op *operation) arguments(e *expr.Call) []hclsyntax.Expression {
 		if t := f.Takes(i); t.IsCollectionType() {
 			argument.adjust = func(v cty.Value) (cty.Value, hcl.Diagnostics) { return funcs.Gather(v, t), nil }
 		}
+		// A module in HCL keeps HCL's meaning, however it comes by its text.
+		if f.Vet != nil && path.Ext(e.Pos.File) == ".go" {
+			argument.adjust = func(v cty.Value) (cty.Value, hcl.Diagnostics) { return v, vet(f, e.Name, v) }
+		}
 		operands[i] = argument
 	}
 	return operands
+}
+
+func vet(f funcs.Function, name string, marked cty.Value) hcl.Diagnostics {
+	text, _ := marked.Unmark()
+	if text.Type() != cty.String || !text.IsKnown() || text.IsNull() {
+		return nil
+	}
+	refusal, ok := errors.AsType[funcs.Refusal](f.Vet(text.AsString()))
+	if !ok {
+		return nil
+	}
+	refusal.Summary = name + ": " + refusal.Summary
+	return refuse(refusal)
 }
 
 // settle evaluates operands, and puts their values in their places.
