@@ -24,7 +24,7 @@ import (
 // Each line of these programs that ends in a "want" comment must be reported, with that text, and no other line.
 var mistaken = []func(*infra.Scope){
 	badNames, badArguments, badProviders, badValues, badCallbacks, badOptions, badRefactoring, badVariables, leakedSecrets,
-	nilHandle, goValueInIf, plainStructInForEach, ownPanic,
+	escapesFromModules, badModules, nilHandle, goValueInIf, plainStructInForEach, ownPanic,
 }
 
 func TestMistakesAreReportedTogetherOnTheirLines(t *testing.T) {
@@ -121,7 +121,7 @@ func badValues(s *infra.Scope) {
 	loop["a"], loop["b"] = loop, loop
 	doubled := id
 	for range 60 {
-		doubled = infra.Replace(doubled, "a", doubled)
+		doubled = infra.Format("%s%s", doubled, doubled)
 	}
 	for i, value := range []any{
 		infra.Str(fmt.Sprintf("id-%s", id)),                         // want: Use infra.Format in place of fmt.Sprintf
@@ -238,14 +238,49 @@ func nilHandle(s *infra.Scope) {
 	text(s, handles["missing"].ID) // want: a nil handle
 }
 
+func escapesFromModules(s *infra.Scope) {
+	var kept *infra.Scope
+	var handle *null.Resource
+	var key infra.String
+	sites := infra.ForEachModule(s, "site", infra.KeySet(infra.Strs("a")), func(inner *infra.Scope, k, _ infra.String) *null.Resource {
+		kept, key, handle = inner.Module("plain"), k, infra.Add(inner, "this", null.Resource{})
+		infra.Add(s, "wrong", terraform.Data{Input: infra.AnyOf(k)}) // want: it uses the key or the element of module.site from outside
+		infra.Import(inner, handle, "id")                            // want: take its handle from that instance's result
+		infra.Configure(inner, null.Provider{})                      // want: belongs in the root scope
+		infra.Moved(inner, "null_resource.old", handle)
+		infra.Moved(inner, "null_resource.older", infra.Add(s, "outside", null.Resource{})) // want: It must be inside module.site
+		return handle
+	})
+	infra.Add(kept, "late", null.Resource{})                        // want: declared in module.site.module.plain after the function at
+	infra.Export(s, "id", handle.ID)                                // want: from outside module.site, which has instances
+	infra.Export(s, "key", key)                                     // want: the key or the element of module.site
+	infra.Add(s, "after", null.Resource{}, infra.DependsOn(handle)) // want: DependsOn names module.site.null_resource.this from outside
+	s.Module("later", infra.DependsOn(kept))                        // want: DependsOn names module.site.module.plain from outside
+	infra.Moved(s, "null_resource.a", handle)                       // want: Moved is not given
+	infra.Moved(s, "null_resource.b", sites.Get("a"))               // want: which holds in each instance
+	infra.Forget(s, `module.gone["a"].null_resource.x`)             // want: Leave out the keys
+}
+
+func badModules(s *infra.Scope) {
+	type named struct{ Name string }
+	infra.CountModule(s, "plain", 1, func(*infra.Scope, infra.Number) named { return named{} }) // want: named.Name: string is not an Output
+	infra.CountModule(s, "nil", 1, func(*infra.Scope, infra.Number) *struct{} { return nil })   // want: returns nil
+	secret := infra.Local(s, "keys", infra.KeySet(infra.ListOf(infra.Sensitive(infra.Str("hunter2")))))
+	infra.ForEachModule(s, "secret", secret, func(_ *infra.Scope, key, _ infra.String) infra.String { return key }) // want: instance keys cannot be sensitive
+	infra.Local(s, "keys", infra.True)                                                                              // want: local.keys is already declared
+	infra.Transform(infra.Strs("a"), func(text infra.String) infra.String {
+		return infra.Local(s, "looped", text) // want: is used outside it
+	})
+}
+
 func goValueInIf(s *infra.Scope) {
 	condition := infra.Variable(s, "c", infra.Var[infra.Bool]{})
 	text(s, infra.Str(infra.If(condition, "a", "b"))) // want: a Go string cannot stand for
 }
 
 func plainStructInForEach(s *infra.Scope) {
-	type plain struct{ Name infra.String }
-	infra.ForEach(s, "x", infra.MapOf(map[string]plain{}), func(infra.String, plain) null.Resource { return null.Resource{} }) // want: Embed infra.Object
+	type plain struct{ Name string }
+	infra.ForEach(s, "x", infra.MapOf(map[string]plain{}), func(infra.String, plain) null.Resource { return null.Resource{} }) // want: plain.Name: string is not an Output
 }
 
 func ownPanic(*infra.Scope) {

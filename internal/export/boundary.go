@@ -20,6 +20,10 @@ type crossing struct {
 	name string
 	// ordersOnly stands for a DependsOn, which needs no value.
 	ordersOnly bool
+	// instanceOf is set if source is the each or the count in that module's block.
+	instanceOf *module
+	// spelled, if it is set, takes the place of source and steps, as a list of at most one.
+	spelled *syntax.Expr
 }
 
 // A port is an inferred variable or output.
@@ -55,6 +59,9 @@ func (p *ports) add(c crossing, wish string, value syntax.Expr, sensitive bool) 
 
 // reach spells c as seen from m, and adds the ports on the way. It also returns a name for it there.
 func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name string) {
+	if c.owner == m && c.spelled != nil {
+		return *c.spelled, c.name
+	}
 	if c.owner == m {
 		return syntax.Raw(c.source + c.steps), c.name
 	}
@@ -76,10 +83,16 @@ func (m *module) reach(c crossing, sensitive bool) (value syntax.Expr, name stri
 
 func (c crossing) description() syntax.Expr {
 	address := string(c.owner.Addr.Unkeyed().Join(addrs.Module(c.source))) + c.steps
-	if c.ordersOnly {
+	switch {
+	case c.ordersOnly:
 		return syntax.String("Waits for " + address + ". Only depends_on uses it.")
+	case c.instanceOf != nil:
+		return syntax.String("The " + c.source + " of " + string(c.instanceOf.Addr) + ".")
+	case c.spelled != nil:
+		return syntax.String("A list of " + address + ", which is empty if there is no such instance.")
+	default:
+		return syntax.String("The value of " + address + ".")
 	}
-	return syntax.String("The value of " + address + ".")
 }
 
 // variableBlocks declares no types, since any conversion could change a value:

@@ -43,6 +43,10 @@ type writer struct {
 	secrets       map[*expr.Secret]string
 	variables     map[string]*rootVariable
 	noted         map[*program.Resource]bool
+	localNames    map[addrs.Value]string
+	guarded       map[crossing]*syntax.Expr
+	measure       measure
+	hoisted       map[expr.Expr]*hoisted
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List
@@ -65,11 +69,15 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 		secrets:       map[*expr.Secret]string{},
 		variables:     map[string]*rootVariable{},
 		noted:         map[*program.Resource]bool{},
+		localNames:    map[addrs.Value]string{},
+		guarded:       map[crossing]*syntax.Expr{},
+		hoisted:       map[expr.Expr]*hoisted{},
 	}
 	for _, r := range c.Resources {
 		w.resourceTypes[r.Addr.Type] = true
 	}
 	w.layOutModules()
+	w.hoist()
 	w.writeAll()
 	if err := w.problems.Err(); err != nil {
 		return nil, err
@@ -80,9 +88,11 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 // writeAll writes every expression before any module's boundary, which they determine.
 func (w *writer) writeAll() {
 	variables := w.rootVariables()
+	w.writeValues()
 	w.addFile(w.root, providersFile, w.providerBlocks())
 	w.writeResources(w.root)
-	w.addFile(w.root, migrationsFile, w.migrations())
+	w.writeMoves()
+	w.addFile(w.root, migrationsFile, w.root.moves.String(), w.migrations())
 	w.addFile(w.root, outputsFile, w.rootOutputs())
 	w.addFile(w.root, variablesFile, variables, w.secretVariables.String())
 	for _, c := range w.config.Modules {
@@ -91,7 +101,8 @@ func (w *writer) writeAll() {
 		w.addFile(m, mainFile, m.mainSections()...)
 		if m != w.root {
 			w.addFile(m, variablesFile, m.variableBlocks())
-			w.addFile(m, outputsFile, m.outputBlocks())
+			w.addFile(m, outputsFile, m.results.String(), m.outputBlocks())
+			w.addFile(m, migrationsFile, m.moves.String())
 		}
 	}
 	w.addFile(w.root, environmentFile, w.environmentNote(), w.workspaceGuard())

@@ -21,8 +21,11 @@ type scope struct {
 	sensitivityStated bool
 	// validating tells that it is part of a variable's validation.
 	validating bool
-	// foreignResources are the managed resources of other modules that were referred to.
+	// reading tells that it is part of a data source.
+	reading bool
+	// foreignResources are the managed resources that were referred to through a variable or a local.
 	foreignResources []program.Dependency
+	lets             lets
 }
 
 func (w *writer) scope(m *module, address string) *scope {
@@ -37,6 +40,16 @@ func (s *scope) spellAt(name string, e expr.Expr) syntax.Expr {
 }
 
 func (s *scope) spell(e expr.Expr) syntax.Expr {
+	if name, ok := s.lets.bound[e]; ok {
+		return name
+	}
+	if h := s.hoistedAs(e); h != nil {
+		return s.useHoisted(e, h)
+	}
+	return s.spellOut(e)
+}
+
+func (s *scope) spellNode(e expr.Expr) syntax.Expr {
 	s.noteRemoteOutputs(e)
 	if spelled, ok := s.foreign(e); ok {
 		return spelled
@@ -50,6 +63,10 @@ func (s *scope) spell(e expr.Expr) syntax.Expr {
 		return s.variable(s.variables[e.Name])
 	case *expr.Ref:
 		return syntax.Raw(e.Resource.Local())
+	case *expr.Named:
+		return s.named(e)
+	case *expr.ModuleRef:
+		return s.wholeModule(e)
 	case *expr.Symbol:
 		return s.symbol(e)
 	case *expr.Attr:
@@ -116,7 +133,7 @@ func (s *scope) template(e *expr.Template) syntax.Expr {
 
 func (s *scope) appendParts(template *syntax.Template, e *expr.Template) {
 	for _, part := range e.Parts {
-		if inner, ok := part.(*expr.Template); ok {
+		if inner, ok := part.(*expr.Template); ok && !s.isNamed(inner) && s.lets.plan[inner] == nil {
 			s.appendParts(template, inner)
 		} else if text, ok := part.(*expr.Literal); ok && text.Value.Type() == cty.String && !text.Value.IsNull() {
 			template.Text(text.Value.AsString())

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -47,6 +48,9 @@ func (s *scope) freeName(wish string) string {
 }
 
 func (s *scope) symbol(symbol *expr.Symbol) syntax.Expr {
+	if symbol.Module != addrs.Root {
+		return s.element(symbol)
+	}
 	if text, ok := fixedSymbols[symbol.Role]; ok {
 		return syntax.Raw(text)
 	}
@@ -104,6 +108,10 @@ func elementName(collection expr.Expr) string {
 		return lastWord(e.Resource.Type)
 	case *expr.Var:
 		return singular(lastWord(e.Name))
+	case *expr.Named:
+		return singular(lastWord(e.Value.Name))
+	case *expr.ModuleRef:
+		return singular(lastWord(string(e.Module)))
 	case *expr.Attr:
 		return singular(lastWord(e.Name))
 	case *expr.Splat:

@@ -6,15 +6,20 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// migrations writes the moved, import and removed blocks, all of them in the root.
-func (w *writer) migrations() string {
-	var page syntax.Page
+// writeMoves writes each moved block in the module that its addresses start from.
+func (w *writer) writeMoves() {
 	for _, move := range w.config.Moves {
+		page := &w.modules[move.Module].moves
 		page.Block("moved", nil, func() {
 			page.Attribute("from", syntax.Raw(move.From.String()))
 			page.Attribute("to", syntax.Raw(move.To.String()))
 		})
 	}
+}
+
+// migrations writes the import and removed blocks, all of them in the root.
+func (w *writer) migrations() string {
+	var page syntax.Page
 	for _, adopted := range w.config.Imports {
 		s := w.scope(w.root, "import."+adopted.To.String())
 		page.Block("import", nil, func() {

@@ -17,8 +17,12 @@ type module struct {
 
 	// runs holds the resources declared before each child, and then those after the last.
 	runs []string
-	// dependsOn is spelled for the parent, which holds the module block.
+	// instances and dependsOn are spelled for the parent, which holds the module block.
+	instances syntax.Expr
 	dependsOn []syntax.Expr
+
+	locals         locals
+	results, moves syntax.Page
 
 	variables, outputs ports
 	directories        names
@@ -72,6 +76,9 @@ func (w *writer) writeResources(m *module) {
 	}
 	for _, child := range m.children {
 		writeUpTo(child.Position)
+		if over, attribute := child.Over(); over != nil {
+			child.instances = w.scope(m, string(child.Addr)).spellAt(attribute, over)
+		}
 		child.dependsOn = w.dependencies(m, child.DependsOn)
 		w.writeResources(child)
 	}
@@ -79,7 +86,7 @@ func (w *writer) writeResources(m *module) {
 }
 
 func (m *module) mainSections() []string {
-	sections := make([]string, 0, len(m.runs)+len(m.children))
+	sections := []string{m.locals.block()}
 	for i, child := range m.children {
 		sections = append(sections, m.runs[i], child.moduleBlock())
 	}
@@ -90,6 +97,9 @@ func (m *module) moduleBlock() string {
 	var page syntax.Page
 	page.Block("module", []string{m.Name}, func() {
 		page.Attribute("source", syntax.String("./"+path.Join(modulesDir, path.Base(m.dir))))
+		if over, attribute := m.Over(); over != nil {
+			page.Attribute(attribute, m.instances)
+		}
 		if passed := m.passedProviders(); len(passed) > 0 {
 			page.Attribute("providers", syntax.Object(passed...))
 		}

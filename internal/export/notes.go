@@ -14,7 +14,7 @@ import (
 
 // notes finds what Corbel does and OpenTofu cannot do, or not in one run.
 func notes(c *program.Config) diag.List {
-	t := timing{config: c, waitsFor: make([]*program.Resource, len(c.Nodes))}
+	t := &timing{config: c, waitsFor: make([]*program.Resource, len(c.Nodes))}
 	for _, node := range c.Nodes {
 		t.visit(node)
 	}
@@ -24,19 +24,16 @@ func notes(c *program.Config) diag.List {
 			list = append(list, oneRunMore(p.Pos, "its settings", upstream).On("provider."+p.Addr.String(), ""))
 		}
 	}
+	for _, m := range c.Modules {
+		list = append(list, t.lateInstances(m.Repetition, m.Pos, string(m.Addr))...)
+	}
 	for _, r := range c.Resources {
-		argument, upstream := "for_each", t.keysWaitFor(r.ForEach)
-		if r.Count != nil {
-			argument, upstream = "count", t.valueWaitsFor(r.Count)
-		}
-		if upstream != nil {
-			list = append(list, oneRunMore(r.Pos, "its instances", upstream).On(r.Addr.String(), argument))
-		}
+		list = append(list, t.lateInstances(r.Repetition, r.Pos, r.Addr.String())...)
 		if upstream := t.presenceWaitsFor(r.Body); upstream != nil {
 			list = append(list, oneRunMore(r.Pos, "whether it has an optional block", upstream).On(r.Addr.String(), ""))
 		}
 		for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {
-			if trigger.Target.Key == addrs.NoKey && trigger.Key == nil && mayBeEmpty(c.ByAddr[trigger.Target.Resource.Declaration()]) {
+			if trigger.Target.Key == addrs.NoKey && trigger.Key == nil && mayBeEmpty(c.ByAddr[trigger.Target.Resource.Declaration()].Repetition) {
 				list = append(list, diag.Warnf(r.Pos, "OpenTofu fails to plan while %s has no instances", trigger.Target).
 					Mend("If that can happen, trigger on a terraform_data resource that holds their IDs.").On(r.Addr.String(), "replace_triggered_by"))
 			}
@@ -72,8 +69,8 @@ func (s *scope) noteRemoteOutputs(e expr.Expr) {
 }
 
 // mayBeEmpty is false only where the program spells out that there is an instance.
-func mayBeEmpty(r *program.Resource) bool {
-	instances := cmp.Or(r.ForEach, r.Count)
+func mayBeEmpty(r program.Repetition) bool {
+	instances, _ := r.Over()
 	if call, ok := instances.(*expr.Call); ok && call.Name == "toset" {
 		instances = call.Args[0]
 	}
@@ -100,10 +97,22 @@ func oneRunMore(pos diag.Pos, what string, upstream *program.Resource) diag.Diag
 type timing struct {
 	config *program.Config
 	// waitsFor is indexed like the nodes.
-	waitsFor []*program.Resource
+	waitsFor     []*program.Resource
+	values, keys expr.Memo[expr.Expr, *program.Resource]
 }
 
-func (t timing) visit(node *program.Node) {
+func (t *timing) lateInstances(r program.Repetition, pos diag.Pos, address string) diag.List {
+	argument, upstream := "for_each", t.keysWaitFor(r.ForEach)
+	if r.Count != nil {
+		argument, upstream = "count", t.valueWaitsFor(r.Count)
+	}
+	if upstream == nil {
+		return nil
+	}
+	return diag.List{oneRunMore(pos, "its instances", upstream).On(address, argument)}
+}
+
+func (t *timing) visit(node *program.Node) {
 	if node.Kind == program.ResourceNode && node.Resource.Addr.Mode == addrs.Managed {
 		t.waitsFor[node.Index] = node.Resource
 		return
@@ -116,37 +125,38 @@ func (t timing) visit(node *program.Node) {
 	}
 }
 
-func (t timing) valueWaitsFor(e expr.Expr) (upstream *program.Resource) {
-	if e == nil {
-		return nil
+func (t *timing) valueWaitsFor(e expr.Expr) *program.Resource {
+	return t.values.Do(e, func() *program.Resource { return t.findForValue(e) })
+}
+
+func (t *timing) findForValue(e expr.Expr) (upstream *program.Resource) {
+	switch e := e.(type) {
+	case *expr.Ref:
+		return t.waitsFor[t.config.ByAddr[e.Resource].Node.Index]
+	case *expr.Named:
+		return t.valueWaitsFor(t.config.ByValue[e.Value].Expr)
+	case *expr.ModuleRef:
+		for _, result := range t.config.ByCall[e.Module].Results {
+			upstream = cmp.Or(upstream, t.valueWaitsFor(result.Expr))
+		}
+		return upstream
+	case *expr.Symbol:
+		if e.Role == expr.LoopKey || e.Role == expr.EachKey && e.Module != addrs.Root {
+			return t.keysWaitFor(e.Of)
+		}
+		return t.valueWaitsFor(e.Of)
+	case *expr.Call:
+		if (e.Name == "length" || e.Name == "keys") && len(e.Args) == 1 {
+			return t.keysWaitFor(e.Args[0])
+		}
 	}
-	expr.Walk(e, func(e expr.Expr) bool {
-		if upstream != nil {
-			return false
-		}
-		switch e := e.(type) {
-		case *expr.Ref:
-			upstream = t.waitsFor[t.config.ByAddr[e.Resource].Node.Index]
-		case *expr.Symbol:
-			if e.Role == expr.LoopKey {
-				upstream = t.keysWaitFor(e.Of)
-			} else {
-				upstream = t.valueWaitsFor(e.Of)
-			}
-		case *expr.Call:
-			if (e.Name == "length" || e.Name == "keys") && len(e.Args) == 1 {
-				upstream = t.keysWaitFor(e.Args[0])
-				return false
-			}
-		}
-		return true
-	})
+	expr.Children(e, func(child expr.Expr) { upstream = cmp.Or(upstream, t.valueWaitsFor(child)) })
 	return upstream
 }
 
 // presenceWaitsFor is about single blocks, which OpenTofu plans as present
 // while it does not know, and then fails to apply if they are not.
-func (t timing) presenceWaitsFor(body expr.Body) (upstream *program.Resource) {
+func (t *timing) presenceWaitsFor(body expr.Body) (upstream *program.Resource) {
 	for _, block := range body.Blocks {
 		if block.Single && block.Dynamic != nil {
 			upstream = cmp.Or(upstream, t.keysWaitFor(block.Dynamic.Over))
@@ -157,10 +167,16 @@ func (t timing) presenceWaitsFor(body expr.Body) (upstream *program.Resource) {
 }
 
 // keysWaitFor is about a collection's keys or length only.
-func (t timing) keysWaitFor(collection expr.Expr) *program.Resource {
+func (t *timing) keysWaitFor(collection expr.Expr) *program.Resource {
+	return t.keys.Do(collection, func() *program.Resource { return t.findForKeys(collection) })
+}
+
+func (t *timing) findForKeys(collection expr.Expr) *program.Resource {
 	switch e := collection.(type) {
-	case *expr.Object, *expr.Tuple, *expr.Ref: // a repeated resource has its own note
+	case *expr.Object, *expr.Tuple, *expr.Ref, *expr.ModuleRef: // what is repeated has its own note
 		return nil
+	case *expr.Named:
+		return t.keysWaitFor(t.config.ByValue[e.Value].Expr)
 	case *expr.Splat:
 		return t.keysWaitFor(e.X)
 	case *expr.Conditional:

@@ -15,6 +15,7 @@ func (w *writer) resourceBlock(page *syntax.Page, m *module, r *program.Resource
 		kind = "data"
 	}
 	s := w.scope(m, r.Addr.String())
+	s.reading = r.Addr.Mode == addrs.Data
 	page.Block(kind, []string{r.Addr.Type, r.Addr.Name}, func() {
 		implied, _, _ := strings.Cut(r.Addr.Type, "_")
 		if name := m.providers.name(r.Provider); name != implied {

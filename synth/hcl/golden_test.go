@@ -40,7 +40,7 @@ func archive(export *hcl.Export) string {
 
 func TestGoldenExports(t *testing.T) {
 	programs := maps.Clone(goldenPrograms)
-	programs["refactoring"] = refactoring
+	programs["refactoring"], programs["reshaping"] = refactoring, reshaping
 	for name, program := range programs {
 		t.Run(name, func(t *testing.T) {
 			path, got := filepath.Join("testdata", name+".txtar"), archive(render(t, program))

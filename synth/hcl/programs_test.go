@@ -14,6 +14,8 @@ var goldenPrograms = map[string]func(*infra.Scope){
 	"modules":     modules,
 	"secrets":     secrets,
 	"lifecycle":   lifecycle,
+	"repeated":    repeated,
+	"shared":      shared,
 }
 
 type service struct {

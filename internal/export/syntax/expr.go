@@ -43,6 +43,9 @@ var operatorLevels = map[string]level{
 // Raw is a keyword, a name or a traversal, written as it is.
 func Raw(text string) Expr { return Expr{flat: plain(text)} }
 
+// OnOneLine returns e in a form that is never spread over several lines.
+func (e Expr) OnOneLine() Expr { return Expr{flat: e.flat, level: e.level} }
+
 // String is the expression on one line.
 func (e Expr) String() string { return e.flat.String() }
 

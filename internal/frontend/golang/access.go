@@ -21,12 +21,15 @@ func attr(object expr.Expr, f *field) expr.Expr {
 		}
 		return expr.Null
 	}
+	if output := namedResult(object, f.name); output != nil {
+		return output
+	}
 	return &expr.Attr{X: object, Name: f.name, Traits: f.traits}
 }
 
 // At is the element of a list at an index. A set must be Ordered first.
-func At(list, index expr.Expr) expr.Expr {
-	if value, ok := known(index, cty.Number); ok {
+func At(list, position expr.Expr) expr.Expr {
+	if value, ok := known(position, cty.Number); ok {
 		key, whole := addrs.KeyOf(value)
 		literal, written := list.(*expr.Tuple)
 		switch {
@@ -38,7 +41,7 @@ func At(list, index expr.Expr) expr.Expr {
 			return literal.Items[key.Index]
 		}
 	}
-	return &expr.Index{X: list, Key: index, Pos: Caller()}
+	return index(list, position)
 }
 
 // Get is the element of a map or an object at a key.
@@ -56,7 +59,7 @@ func Get(collection, key expr.Expr) expr.Expr {
 		}
 		return literal.Items[i].Value
 	}
-	return &expr.Index{X: collection, Key: key, Pos: Caller()}
+	return index(collection, key)
 }
 
 func sortItems(items []expr.Item) {
@@ -79,11 +82,20 @@ func Choose(condition, then, otherwise expr.Expr) expr.Expr {
 }
 
 func mayBeSet(e expr.Expr) bool {
+	var memo expr.Memo[expr.Expr, bool]
+	var may func(expr.Expr) bool
+	may = func(e expr.Expr) bool { return memo.Do(e, func() bool { return isOrPicksSet(e, may) }) }
+	return may(e)
+}
+
+func isOrPicksSet(e expr.Expr, mayBeSet func(expr.Expr) bool) bool {
 	switch e := asChoice(e).(type) {
 	case *expr.Attr:
 		return e.Traits.Set && !holdsNoSets(e)
 	case *expr.Index, *expr.Symbol:
 		return !holdsNoSets(e)
+	case *expr.Named:
+		return e.Definition == nil || mayBeSet(*e.Definition.Expr)
 	case *expr.Conditional:
 		return mayBeSet(e.Then) || mayBeSet(e.Else)
 	case *expr.Call:
@@ -108,6 +120,8 @@ func holdsNoSets(e expr.Expr) bool {
 		return holdsNoSets(e.X)
 	case *expr.Symbol:
 		return holdsNoSets(e.Of)
+	case *expr.Named:
+		return e.Definition != nil && holdsNoSets(*e.Definition.Expr)
 	case *expr.Call:
 		return funcs.Named(e.Name).Result == funcs.Document
 	default:

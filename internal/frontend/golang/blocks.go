@@ -17,6 +17,24 @@ type blockList struct {
 	blocks []expr.Block
 }
 
+// mostBranches is how many conditionals are taken apart. Each that has one list on both sides doubles the blocks.
+const mostBranches = 1000
+
+// branchesLeft takes the conditionals that addAll would meet in a list from a budget, until that is negative.
+func branchesLeft(list expr.Expr, budget int) int {
+	switch e := asChoice(withoutToList(list)).(type) {
+	case *expr.Conditional:
+		if budget--; budget >= 0 {
+			return branchesLeft(e.Else, branchesLeft(e.Then, budget))
+		}
+	case *expr.Call:
+		for i := 0; e.Name == "concat" && i < len(e.Args) && budget >= 0; i++ {
+			budget = branchesLeft(e.Args[i], budget)
+		}
+	}
+	return budget
+}
+
 func (l *blockList) addAll(collection, guard expr.Expr) {
 	if isUnset(collection) {
 		return
@@ -33,6 +51,9 @@ func (l *blockList) addAll(collection, guard expr.Expr) {
 		}
 		return
 	case *expr.Conditional:
+		if branchesLeft(e, mostBranches) < 0 {
+			break
+		}
 		l.addAll(e.Then, both(guard, e.If))
 		l.addAll(e.Else, both(guard, &expr.Unary{Op: "!", X: e.If, Pos: e.Pos}))
 		return

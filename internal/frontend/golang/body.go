@@ -15,6 +15,13 @@ type bodyWriter struct {
 	program *Program
 	pos     diag.Pos
 	address fmt.Stringer
+	checked rewrites[typed]
+}
+
+// typed is an expression and the shape that it is used as.
+type typed struct {
+	e expr.Expr
+	s *shape
 }
 
 func (w *bodyWriter) fail(path, summary, mend string) {
@@ -74,6 +81,10 @@ func (w *bodyWriter) argument(e expr.Expr, s *shape, path string) expr.Expr {
 	if s.object() == nil || isUnset(e) {
 		return e
 	}
+	return w.checked.do(typed{e, s}, e, func() expr.Expr { return w.objects(e, s, path) })
+}
+
+func (w *bodyWriter) objects(e expr.Expr, s *shape, path string) expr.Expr {
 	if _, written := e.(*expr.Object); written && s.isStruct() {
 		object := &expr.Object{}
 		w.settable(e, s.object(), path+".", func(f *field, value expr.Expr, path string) {

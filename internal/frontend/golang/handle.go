@@ -23,7 +23,12 @@ type origin struct {
 // The functions here reach into structs by the offsets that reflection gave,
 // since the marks and the Helds are unexported fields of other packages' types.
 
-func (s *shape) originAt(p unsafe.Pointer) **origin { return (**origin)(unsafe.Add(p, s.mark.Offset)) }
+func (s *shape) originAt(p unsafe.Pointer) **origin {
+	if s.record {
+		return new(*origin)
+	}
+	return (**origin)(unsafe.Add(p, s.mark.Offset))
+}
 
 // structAt returns the struct that a field of shape s is or points to, or nil.
 func (s *shape) structAt(p unsafe.Pointer) unsafe.Pointer {
@@ -62,7 +67,7 @@ func (f filler) fill(target any, e expr.Expr) {
 		// Such a type cannot even carry the mistake, and its zero value must not pass for a result.
 		mend := "Use Outputs, as infra.Str and infra.Num make them."
 		if s.typ.Kind() == reflect.Struct {
-			mend = "Embed infra.Object in the struct, and make its fields Outputs."
+			mend = s.problem + ". Make each field an Output, a handle or a struct of those."
 		}
 		panic(diag.Errorf(Caller(), "a Go %s cannot stand for a value that is not known yet", s.typ).Mend("%s", mend))
 	}
@@ -84,6 +89,12 @@ func (f filler) value(s *shape, p unsafe.Pointer, e expr.Expr) {
 		switch asChoice(e).(type) {
 		case *expr.Ref, *expr.Index, *expr.Symbol, *expr.Invalid:
 			f.present(s, p, e)
+		case *expr.Named, *expr.Attr:
+			if s.neverAbsent() {
+				f.present(s, p, e)
+			} else {
+				f.absentOr(s, p, asList(e))
+			}
 		default:
 			f.absentOr(s, p, asList(e))
 		}
@@ -117,7 +128,7 @@ func (f filler) present(s *shape, p unsafe.Pointer, object expr.Expr) {
 		at, e := unsafe.Add(p, member.offset), attr(object, member)
 		always := member.required || member.group || member.min > 0
 		switch {
-		case !member.shape.isStruct() || s.problem != "":
+		case !member.shape.isStruct() || s.problem != "" || s.record && isUnset(e):
 			f.value(member.shape, at, e)
 		case member.asList && always && !member.traits.Set:
 			f.present(member.shape, at, At(e, Scalar(0)))
@@ -170,7 +181,7 @@ func (f *field) content(parent unsafe.Pointer) any {
 	switch {
 	case f.shape.kind <= MapKind:
 		return (*Held)(at).e
-	case f.shape.isStruct() && f.shape.structAt(at) != nil:
+	case f.shape.isStruct() && !f.shape.isRecord() && f.shape.structAt(at) != nil:
 		return *f.shape.object().originAt(f.shape.structAt(at))
 	default:
 		return nil
@@ -180,7 +191,7 @@ func (f *field) content(parent unsafe.Pointer) any {
 // assigned names the first field at or below field i that is no longer as o remembers it, or else is "".
 func (s *shape) assigned(p unsafe.Pointer, o *origin, i int) string {
 	f := &s.fields[i]
-	if len(o.fields) != len(s.fields) || f.content(p) != o.fields[i] || f.shape.kind == interfaceKind {
+	if len(o.fields) != len(s.fields) || f.content(p) != o.fields[i] || f.shape.kind == interfaceKind || f.shape.isRecord() {
 		return f.goName
 	}
 	if nested, ok := o.fields[i].(*origin); ok {

@@ -15,6 +15,7 @@ type hider struct {
 	wanted map[*expr.Symbol][]part
 	// inProvider is set for a provider's settings.
 	inProvider bool
+	done       rewrites[question]
 }
 
 // credential matches the settings that hold one. Many providers, AWS and Kubernetes
@@ -26,6 +27,10 @@ func (h *hider) isSecret(f *field) bool {
 }
 
 func (h *hider) hide(e expr.Expr, p part) expr.Expr {
+	return h.done.do(question{e: e, part: p.key()}, e, func() expr.Expr { return h.hideAnew(e, p) })
+}
+
+func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Literal:
 		if text, isText := KnownText(e); isUnset(e) || isText && text == "" || glue[e] {
@@ -33,7 +38,22 @@ func (h *hider) hide(e expr.Expr, p part) expr.Expr {
 		}
 		return &expr.Secret{Value: e.Value}
 	case *expr.Symbol:
-		h.want(e, p)
+		if e.Collection == nil {
+			h.want(e, p)
+		} else {
+			hideBehind(e.Collection, p.within(anyElement))
+			e.Of = *e.Collection.Expr
+		}
+		return e
+	case *expr.Named:
+		hideBehind(e.Definition, p)
+		return e
+	case *expr.ModuleRef:
+		for name, result := range e.Results {
+			if inner, ok := p.ofElement().ofMember(name); ok {
+				hideBehind(result, inner)
+			}
+		}
 		return e
 	case *expr.Var:
 		e.InSecret = true
@@ -54,6 +74,17 @@ func (h *hider) hide(e expr.Expr, p part) expr.Expr {
 	return hidden
 }
 
+// hideBehind hides a part of a named value, for all that read it.
+func hideBehind(d *expr.Definition, p part) {
+	if d == nil || d.Hidden[p.key()] {
+		return
+	}
+	if d.Hidden == nil {
+		d.Hidden = map[string]bool{}
+	}
+	d.Hidden[p.key()], *d.Expr = true, new(hider).hide(*d.Expr, p)
+}
+
 func isPunctuation(text string) bool {
 	return len(text) <= 3 && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
@@ -70,7 +101,9 @@ func (h *hider) want(symbol *expr.Symbol, p part) {
 // hideElements hides, in the collection that element ranges over, what was wanted of element.
 func (h *hider) hideElements(collection expr.Expr, element *expr.Symbol) expr.Expr {
 	wanted := h.wanted[element]
-	delete(h.wanted, element)
+	if h.done == nil { // What is remembered does not ask again.
+		delete(h.wanted, element)
+	}
 	for _, p := range wanted {
 		collection = h.hide(collection, p.within(anyElement))
 		element.Of = collection
@@ -104,7 +137,7 @@ func Sensitive(e expr.Expr) expr.Expr {
 	if isUnset(e) {
 		return e
 	}
-	hidden := new(hider).hide(bounded(e), nil)
+	hidden := new(hider).hide(e, nil)
 	if _, ok := hidden.(*expr.Secret); ok {
 		return hidden
 	}

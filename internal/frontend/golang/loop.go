@@ -2,28 +2,9 @@ package golang
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
-
-// maxNodes limits one expression as it would be written out. Shared parts can
-// make that size exponential in the size of the program.
-const maxNodes = 5_000_000
-
-// bounded returns e, or an Invalid if it is too large to work on.
-func bounded(e expr.Expr) expr.Expr {
-	nodes := 0
-	expr.Walk(e, func(expr.Expr) bool {
-		nodes++
-		return nodes <= maxNodes
-	})
-	if nodes > maxNodes {
-		return Invalid("written out, the expression has more than "+strconv.Itoa(maxNodes)+" parts",
-			"Work out what is known in plain Go, or keep a shared part in a terraform_data resource.")
-	}
-	return e
-}
 
 // NewLoop starts a loop over a collection. The caller adds the result, and then calls Tidy.
 func NewLoop(collection expr.Expr) *expr.For {
@@ -37,9 +18,6 @@ func NewLoop(collection expr.Expr) *expr.For {
 
 // Tidy gives a loop the form in which a person would write it.
 func Tidy(loop *expr.For) expr.Expr {
-	if tooLarge, ok := bounded(loop).(*expr.Invalid); ok {
-		return tooLarge
-	}
 	if each := asSplat(loop); each != nil {
 		return each
 	}
@@ -65,14 +43,16 @@ func isFilter(loop *expr.For) bool {
 }
 
 func rename(e expr.Expr, from, to expr.Loop) expr.Expr {
-	switch e {
-	case expr.Expr(from.Key):
-		return to.Key
-	case expr.Expr(from.Value):
-		return to.Value
-	default:
-		return expr.Rewrite(e, func(child expr.Expr) expr.Expr { return rename(child, from, to) })
-	}
+	return substitute(e, func(symbol *expr.Symbol) expr.Expr {
+		switch symbol {
+		case from.Key:
+			return to.Key
+		case from.Value:
+			return to.Value
+		default:
+			return symbol
+		}
+	})
 }
 
 // asSplat recognizes a loop over a list that only reads an attribute.
@@ -133,7 +113,7 @@ func rebuild(e expr.Expr, s *shape, member func(expr.Expr, *field) expr.Expr, ch
 
 func mayBeNull(e expr.Expr) bool {
 	switch e := e.(type) {
-	case *expr.Tuple, *expr.Object, *expr.For, *expr.Splat, *expr.Ref, *expr.Template, *expr.Secret:
+	case *expr.Tuple, *expr.Object, *expr.For, *expr.Splat, *expr.Ref, *expr.ModuleRef, *expr.Template, *expr.Secret:
 		return false
 	case *expr.Literal:
 		return isUnset(e)

@@ -116,7 +116,7 @@ func (t Type) Concat(lists []expr.Expr) expr.Expr {
 	var args []expr.Expr
 	for _, list := range lists {
 		if !isUnset(list) {
-			args = append(args, t.Ordered(t.orEmpty(list)))
+			args = append(args, t.Ordered(t.orEmpty(list, new(rewrites[expr.Expr]))))
 		}
 	}
 	if len(args) == 0 {
@@ -130,10 +130,17 @@ func (t Type) Concat(lists []expr.Expr) expr.Expr {
 }
 
 // orEmpty puts an empty list wherever the program says that a list may be unset.
-func (t Type) orEmpty(list expr.Expr) expr.Expr {
+func (t Type) orEmpty(list expr.Expr, done *rewrites[expr.Expr]) expr.Expr {
+	branch := func(e expr.Expr) expr.Expr {
+		return done.do(e, e, func() expr.Expr { return t.orEmpty(e, done) })
+	}
 	switch e := asChoice(list).(type) {
+	case *expr.Named:
+		if e.Definition != nil && branch(*e.Definition.Expr) != *e.Definition.Expr {
+			return t.Choose(IsNull(e), tuple(), e)
+		}
 	case *expr.Conditional:
-		if then, otherwise := t.orEmpty(e.Then), t.orEmpty(e.Else); then != e.Then || otherwise != e.Else {
+		if then, otherwise := branch(e.Then), branch(e.Else); then != e.Then || otherwise != e.Else {
 			return t.Choose(e.If, then, otherwise)
 		}
 	case *expr.Call:
@@ -149,16 +156,20 @@ func (t Type) orEmpty(list expr.Expr) expr.Expr {
 
 // LookupOr keeps the fallback from being converted to the type of a map's elements.
 func (t Type) LookupOr(m, key, fallback expr.Expr) expr.Expr {
-	if t.mixed && !isLoose(m) && !isUnset(fallback) && !isResource(m) {
+	if t.mixed && !isLoose(m) && !isUnset(fallback) && !isInstances(m) {
 		copied := each(m, itself)
 		copied.ResultKey, m = copied.Key, copied
 	}
 	return Call("lookup", m, key, fallback)
 }
 
-func isResource(e expr.Expr) bool {
-	_, ok := e.(*expr.Ref)
-	return ok
+func isInstances(e expr.Expr) bool {
+	switch e.(type) {
+	case *expr.Ref, *expr.ModuleRef:
+		return true
+	default:
+		return false
+	}
 }
 
 // Compare applies a function that compares the elements of lists. Mixed ones go through it as JSON.

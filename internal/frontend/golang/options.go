@@ -74,7 +74,7 @@ func (p *Program) lifecycle(r *program.Resource, of *shape, options Options) (se
 			if condition.Type != nil {
 				list = &r.Lifecycle.Postconditions
 			}
-			*list = append(*list, program.Condition{Holds: bounded(exprs[0]), Message: bounded(exprs[1]), Pos: condition.Pos})
+			*list = append(*list, program.Condition{Holds: p.bounded(exprs[0]), Message: p.bounded(exprs[1]), Pos: condition.Pos})
 		}
 	}
 	return self
@@ -116,7 +116,7 @@ func (p *Program) eachTarget(v reflect.Value, add func(addrs.Target), depth int)
 		}
 		add(addrs.ModuleTarget(scope.module.Addr.Unkeyed()))
 		return ""
-	case isValue(v.Type()):
+	case isValue(v.Type()) || shapeOf(v.Type()).isRecord():
 		if !eachResource(Of(v.Interface()), add) {
 			return "a " + v.Type().String() + " that is not a resource's handle"
 		}
@@ -154,8 +154,15 @@ func byKey(m reflect.Value) []reflect.Value {
 	return values
 }
 
-// eachResource finds the resources that e is, is an instance of, or lists.
+// eachResource finds the resources that e is, is an instance of, or lists, and the modules that it is a result of.
 func eachResource(e expr.Expr, add func(addrs.Target)) bool {
+	if module, ok := moduleBehind(e); ok {
+		add(addrs.ModuleTarget(module.Unkeyed()))
+		return true
+	}
+	if value := behindLocal(e); value != nil {
+		return eachResource(value, add)
+	}
 	switch e := e.(type) {
 	case *expr.Ref:
 		add(addrs.Target{Resource: e.Resource.Unkeyed()})
@@ -164,10 +171,17 @@ func eachResource(e expr.Expr, add func(addrs.Target)) bool {
 		return eachResource(e.X, add)
 	case *expr.Call:
 		return e.Name == "values" && eachResource(e.Args[0], add)
-	case *expr.Tuple, *expr.Object:
-		all := true
-		expr.Children(e, func(child expr.Expr) { all = all && eachResource(child, add) })
-		return all
+	case *expr.Object:
+		// A module's result may have unset fields.
+		isResult := slices.ContainsFunc(e.Items, func(item expr.Item) bool {
+			_, ok := moduleBehind(item.Value)
+			return ok
+		})
+		return !slices.ContainsFunc(e.Items, func(item expr.Item) bool {
+			return !eachResource(item.Value, add) && (!isResult || !isUnset(item.Value))
+		})
+	case *expr.Tuple:
+		return !slices.ContainsFunc(e.Items, func(item expr.Expr) bool { return !eachResource(item, add) })
 	default:
 		return false
 	}

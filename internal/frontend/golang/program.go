@@ -35,6 +35,12 @@ type Program struct {
 	bindings     map[*shape]*requirement
 	backendPos   diag.Pos
 
+	locals map[addrs.Value]diag.Pos
+	// returned holds the repeated modules whose functions have run.
+	returned map[*program.Module]bool
+	sizes    expr.Memo[expr.Expr, int]
+	unbound  expr.Unbound
+
 	handles   []handle
 	printings printings
 	// later holds the checks that need the whole program.
@@ -82,6 +88,8 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		providers:    map[providerKey]*program.Provider{},
 		requirements: map[string]*requirement{},
 		bindings:     map[*shape]*requirement{},
+		locals:       map[addrs.Value]diag.Pos{},
+		returned:     map[*program.Module]bool{},
 	}
 	p.config.Environment = program.Environment{Workspace: cmp.Or(inputs.Workspace, program.DefaultWorkspace), Dir: inputs.Dir}
 	whole := p.call(function, &Scope{p, root})
@@ -96,6 +104,8 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		}
 		p.checkGivenNames()
 		p.finishProviders()
+		p.checkDependsOn()
+		p.finishLocals()
 		p.checkSecrets()
 	}
 	return Result{p.config, p.written, append(p.problems, p.printings.problems(p.problems)...), whole}
@@ -142,6 +152,7 @@ var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 // declare checks what holds for every declaration, and returns its position.
 func (s *Scope) declare(what string) diag.Pos {
 	pos := Caller()
+	s.checkOpen(what, pos)
 	if s.program.callback.Line != 0 {
 		s.program.report(diag.Errorf(pos, "%s is declared inside the callback at %s", what, s.program.callback).
 			Mend("The callback runs once, for all instances. Declare this outside it, with a ForEach of its own if need be."))
@@ -173,24 +184,6 @@ func (p *Program) duplicate(pos diag.Pos, subject string, first diag.Pos) {
 		problem = problem.Mend("This line runs more than once. Put something that differs in the name, or give each call a module of its own.")
 	}
 	p.report(problem)
-}
-
-// Module declares a child module.
-func (s *Scope) Module(name string, options Options) *Scope {
-	p, pos := s.program, s.declare("a module")
-	p.checkName(pos, "a module", name)
-	m := &program.Module{Addr: s.module.Addr.Child(name), Name: name, Pos: pos, Parent: s.module, Position: len(s.module.Resources)}
-	if first := p.config.ByCall[m.Addr]; first != nil {
-		p.duplicate(pos, string(m.Addr), first.Pos)
-		// Its contents are still checked, under an address that hides no more duplicates.
-		m.Addr += addrs.Call(fmt.Sprintf("-%d", len(p.config.ByCall)))
-	}
-	m.Using = p.given(options.Using, pos, string(m.Addr))
-	m.DependsOn = p.dependencies(options.DependsOn, string(m.Addr))
-	p.config.ByCall[m.Addr] = m
-	p.config.Modules = append(p.config.Modules, m)
-	s.module.Children = append(s.module.Children, m)
-	return &Scope{p, m}
 }
 
 // StoreState sets where the state is kept.

@@ -75,7 +75,7 @@ func (p *Program) usable(t reflect.Type, pos diag.Pos) *shape {
 		p.report(diag.Errorf(pos, "%s is a pointer", t).Mend("Pass the struct itself, without &."))
 	case s.problem != "":
 		p.report(diag.Errorf(pos, "%s", s.problem).Mend("Use the struct that corbel gen wrote."))
-	case s.kind != structKind:
+	case s.kind != structKind || s.record:
 		p.report(diag.Errorf(pos, "%s is not a struct of the bindings", t).Mend("Use the struct that corbel gen wrote."))
 	default:
 		return s
@@ -130,7 +130,7 @@ func (n providerName) String() string { return "provider." + n.Addr.String() }
 
 // declaration writes the body of a resource or a provider.
 func (w *bodyWriter) declaration(object *expr.Object, s *shape) expr.Body {
-	if tooLarge, ok := bounded(object).(*expr.Invalid); ok {
+	if tooLarge, ok := w.program.bounded(object).(*expr.Invalid); ok {
 		w.program.report(tooLarge.Problem.On(w.address.String(), ""))
 		return expr.Body{}
 	}

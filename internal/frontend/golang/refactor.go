@@ -9,8 +9,8 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// parse reads an address that is relative to the scope.
-func (s *Scope) parse(address string, pos diag.Pos) (addrs.Target, bool) {
+// parse reads an address that is relative to the scope, and spells it as seen from base.
+func (s *Scope) parse(address string, base *program.Module, pos diag.Pos) (addrs.Target, bool) {
 	target, err := addrs.ParseTarget(address)
 	if err != nil {
 		s.program.report(diag.Errorf(pos, "%s", err).Mend("The command `state list` shows the addresses in state."))
@@ -20,43 +20,53 @@ func (s *Scope) parse(address string, pos diag.Pos) (addrs.Target, bool) {
 		s.program.report(diag.Errorf(pos, "%s is a data source", address).Mend("Data sources are read afresh on each run. Remove this line."))
 		return target, false
 	}
-	target.Resource.Module = s.module.Addr.Unkeyed().Join(target.Resource.Module)
+	target.Resource.Module = s.module.Addr.Unkeyed().Below(base.Addr.Unkeyed()).Join(target.Resource.Module)
 	return target, true
 }
 
-// Moved declares that what state has at an address is now to: a handle, a module or another address.
+// Moved declares that what state has at an address is now to: a handle, a module or another
+// address. Inside a repeated module it holds for each instance, so neither end can be outside.
 func (s *Scope) Moved(from string, to any) {
-	p, pos := s.program, s.declare("a move")
+	p, pos, base := s.program, s.declare("a move"), repeatedAround(s.module)
 	p.later = append(p.later, func() {
-		move := program.Move{Pos: pos}
-		var fromOK, toOK bool
-		move.From, fromOK = s.parse(from, pos)
-		if move.To, toOK = s.destination(to, pos); fromOK && toOK {
+		move := program.Move{Module: base.Addr, Pos: pos}
+		var ok bool
+		if move.From, ok = s.parse(from, base, pos); !ok {
+			return
+		}
+		if address, isAddress := to.(string); isAddress {
+			move.To, ok = s.parse(address, base, pos)
+		} else if move.To, ok = p.destination(to, base, move.From.IsModule()); !ok {
+			mend := "Pass what Add, ForEach, Count or Module returned, or the result of a module with instances. Get or At picks an instance."
+			if base.Repeats() {
+				mend += " It must be inside " + string(base.Addr) + ", as this move is."
+			}
+			p.report(diag.Errorf(pos, "Moved is not given a managed resource, one of its instances, a module or an address to move to").Mend("%s", mend))
+		}
+		if ok {
 			p.config.Moves = append(p.config.Moves, move)
 		}
 	})
 }
 
-func (s *Scope) destination(to any, pos diag.Pos) (target addrs.Target, ok bool) {
-	switch to := to.(type) {
-	case string:
-		return s.parse(to, pos)
-	case Value, Resource:
-		target, ok = s.program.wholeInstance(Of(to))
+// destination finds the address of to, as seen from base. A module's result that is a handle can stand for either.
+func (p *Program) destination(to any, base *program.Module, preferModule bool) (target addrs.Target, ok bool) {
+	switch v := reflect.ValueOf(to); {
+	case !v.IsValid():
+		return target, false
+	case isValue(v.Type()) || shapeOf(v.Type()).isRecord():
+		e := Of(to)
+		resource, isResource := p.instanceFrom(base, e)
+		if module, isModule := p.moduleFrom(base, e); isModule && (preferModule || !isResource) {
+			return module, true
+		}
+		return resource, isResource
+	case v.Kind() == reflect.Pointer && p.eachTarget(v, func(found addrs.Target) { target = found }, 0) == "":
+		module, ok := route{}.from(base, p.config.ByCall[target.Resource.Module.Call()], true)
+		return addrs.ModuleTarget(module), ok
 	default:
-		v := reflect.ValueOf(to)
-		ok = v.Kind() == reflect.Pointer && s.program.eachTarget(v, func(found addrs.Target) { target = found }, 0) == ""
+		return target, false
 	}
-	if !ok {
-		s.program.report(diag.Errorf(pos, "Moved is not given a managed resource, one of its instances, a module or an address to move to").
-			Mend("Pass what Add, ForEach, Count or Module returned. Get or At picks an instance."))
-	}
-	return target, ok
-}
-
-func (p *Program) wholeInstance(e expr.Expr) (addrs.Target, bool) {
-	target, steps, ok := p.instanceOf(e)
-	return target, ok && len(steps) == 0
 }
 
 // Import declares that a resource adopts the object that has the ID, or else the identity.
@@ -75,7 +85,7 @@ func (s *Scope) Import(resource Resource, id, identity expr.Expr) {
 		target, ok := p.wholeInstance(to)
 		if !ok {
 			p.report(diag.Errorf(pos, "Import is not given a resource's handle").
-				Mend("Pass what Add returned, or one instance from Get or At."))
+				Mend("Pass what Add returned, or one instance from Get or At. For one in a module with instances, take its handle from that instance's result."))
 			return
 		}
 		imported.To = addrs.Instance(target)
@@ -86,7 +96,7 @@ func (s *Scope) Import(resource Resource, id, identity expr.Expr) {
 // Forget declares that a resource or a module leaves the state without being destroyed.
 func (s *Scope) Forget(address string) {
 	pos := s.declare("a removal")
-	if target, ok := s.parse(address, pos); ok {
+	if target, ok := s.parse(address, s.program.config.Modules[0], pos); ok {
 		s.program.config.Forgets = append(s.program.config.Forgets, program.Forget{Target: target, Pos: pos})
 	}
 }

@@ -44,11 +44,11 @@ func (s *Scope) Declare(d Declaration, result any) {
 	var key, value *expr.Symbol
 	switch {
 	case d.ForEach != nil:
-		r.ForEach = asKeySet(bounded(d.ForEach))
+		r.ForEach = asKeySet(p.bounded(d.ForEach))
 		key = &expr.Symbol{Role: expr.EachKey, Of: r.ForEach, Pos: pos}
 		value = &expr.Symbol{Role: expr.EachValue, Of: r.ForEach, Pos: pos}
 	case d.Count != nil:
-		r.Count = bounded(d.Count)
+		r.Count = p.bounded(d.Count)
 		key = &expr.Symbol{Role: expr.CountIndex, Pos: pos}
 		value = key
 	}
@@ -57,7 +57,7 @@ func (s *Scope) Declare(d Declaration, result any) {
 	_, at := addressed(written)
 	writer := bodyWriter{program: p, pos: pos, address: &r.Addr}
 	r.Body = writer.declaration(of.members(at), of)
-	if keys, ok := r.ForEach.(*expr.Call); r.ForEach != nil && (!ok || keys.Name != "toset") {
+	if r.ForEach != nil && !isKeySet(r.ForEach) {
 		r.ForEach = writer.hideElements(r.ForEach, value)
 	}
 	self := p.lifecycle(r, of, d.Options)

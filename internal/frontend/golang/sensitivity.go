@@ -13,21 +13,33 @@ import (
 type sensitivity struct {
 	program *Program
 	answers map[question]bool
+	reached *expr.Memo[question, bool]
 }
 
+// question is about a part of a resource or of an expression.
 type question struct {
 	resource *program.Resource
-	symbol   *expr.Symbol
+	e        expr.Expr
 	part     string
 }
 
+func (p part) key() string { return strings.Join(p, "\x00") }
+
 // checkSecrets marks the outputs that a secret reaches, and refuses secrets where they would show.
 func (p *Program) checkSecrets() {
-	s := sensitivity{p, map[question]bool{}}
+	s := sensitivity{p, map[question]bool{}, &expr.Memo[question, bool]{}}
+	secretKeys := func(pos diag.Pos, address string) {
+		p.report(diag.Errorf(pos, "instance keys cannot be sensitive, since they show in addresses").On(address, "").
+			Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
+	}
 	for _, r := range p.config.Resources {
 		if r.ForEach != nil && s.reaches(r.ForEach, justOutline) {
-			p.report(diag.Errorf(r.Pos, "instance keys cannot be sensitive, since they show in addresses").On(r.Addr.String(), "").
-				Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
+			secretKeys(r.Pos, r.Addr.String())
+		}
+	}
+	for _, m := range p.config.Modules {
+		if m.ForEach != nil && s.reaches(m.ForEach, justOutline) {
+			secretKeys(m.Pos, string(m.Addr))
 		}
 	}
 	for _, imported := range p.config.Imports {
@@ -45,6 +57,10 @@ func (p *Program) checkSecrets() {
 
 // reaches reports whether the part of e, anything in it or anything around it is marked.
 func (s sensitivity) reaches(e expr.Expr, p part) bool {
+	return s.reached.Do(question{e: e, part: p.key()}, func() bool { return s.reachesAnew(e, p) })
+}
+
+func (s sensitivity) reachesAnew(e expr.Expr, p part) bool {
 	var traits expr.Traits
 	switch e := e.(type) {
 	case *expr.Secret:
@@ -56,6 +72,10 @@ func (s sensitivity) reaches(e expr.Expr, p part) bool {
 		return s.inElement(e, p)
 	case *expr.Ref:
 		return s.inResource(e.Resource, p)
+	case *expr.Named:
+		return e.Definition != nil && s.reaches(*e.Definition.Expr, p)
+	case *expr.ModuleRef:
+		return s.inResults(e, p.ofElement())
 	case *expr.Call:
 		traits.Sensitive = e.Name == "sensitive"
 	case *expr.Attr:
@@ -75,7 +95,7 @@ func (s sensitivity) reaches(e expr.Expr, p part) bool {
 
 // once answers each question once, which also ends the search on a cycle.
 func (s sensitivity) once(q question, p part, answer func() bool) bool {
-	q.part = strings.Join(p, "\x00")
+	q.part = p.key()
 	if _, asked := s.answers[q]; !asked {
 		s.answers[q] = false
 		s.answers[q] = answer()
@@ -87,7 +107,16 @@ func (s sensitivity) inElement(symbol *expr.Symbol, p part) bool {
 	if symbol.Of == nil || symbol.Role != expr.EachValue && symbol.Role != expr.LoopValue {
 		return false
 	}
-	return s.once(question{symbol: symbol}, p, func() bool { return s.reaches(symbol.Of, p.within(anyElement)) })
+	return s.once(question{e: symbol}, p, func() bool { return s.reaches(symbol.Of, p.within(anyElement)) })
+}
+
+func (s sensitivity) inResults(module *expr.ModuleRef, p part) bool {
+	for name, result := range module.Results {
+		if inner, ok := p.ofMember(name); ok && s.reaches(*result.Expr, inner) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s sensitivity) inResource(addr addrs.Declaration, p part) bool {

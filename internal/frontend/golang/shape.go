@@ -42,6 +42,8 @@ type shape struct {
 	byName map[string]*field
 	// mark is the embedded field that gives a struct its role. Its Offset counts from the struct's start.
 	mark reflect.StructField
+	// record tells that the struct has no mark.
+	record bool
 
 	holdsSensitive, holdsComputed bool
 	// mixed tells that there is an Any in it, so that its values can differ in type.
@@ -74,7 +76,7 @@ func shapeOf(t reflect.Type) *shape { return inspect(t, nil) }
 
 // isValue reports whether t is a Value or a struct of the bindings.
 func isValue(t reflect.Type) bool {
-	return t.Implements(reflect.TypeFor[Value]()) || shapeOf(t).isStruct()
+	return t.Implements(reflect.TypeFor[Value]()) || shapeOf(t).isStruct() && !shapeOf(t).isRecord()
 }
 
 // KindOf tells what a Value holds, or what a Go string, number or bool would become.
@@ -118,8 +120,8 @@ func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
 	default:
 		s.inspectStruct(enclosing)
 	}
-	if s.kind == ForeignKind {
-		s.problem = t.String() + " is not an Output, a List, a Map, an Any or a struct that embeds infra.Object"
+	if s.kind == ForeignKind && s.problem == "" {
+		s.problem = t.String() + " is not an Output, a List, a Map, an Any or a struct of those"
 	}
 	if s.elem != nil {
 		s.problem, s.holdsSensitive, s.holdsComputed = s.elem.problem, s.elem.holdsSensitive, s.elem.holdsComputed
@@ -165,12 +167,20 @@ func (s *shape) inspectStruct(enclosing []reflect.Type) {
 		}
 	}
 	if s.kind != structKind {
+		s.inspectRecord(enclosing)
 		return
 	}
-	s.fields, s.byName = make([]field, len(members)), make(map[string]*field, len(members))
+	fields := make([]field, len(members))
 	for i, member := range members {
-		f := &s.fields[i]
-		*f = newField(member, inspect(member.Type, enclosing))
+		fields[i] = newField(member, inspect(member.Type, enclosing))
+	}
+	s.setFields(fields)
+}
+
+func (s *shape) setFields(fields []field) {
+	s.fields, s.byName = fields, make(map[string]*field, len(fields))
+	for i := range fields {
+		f := &fields[i]
 		if f.shape.problem != "" {
 			s.problem = fmt.Sprintf("%s.%s: %s", s.typ, f.goName, f.shape.problem)
 		}

@@ -18,23 +18,12 @@ func (c symbolCheck) expression(e expr.Expr, bound ...*expr.Symbol) {
 	if e == nil {
 		return
 	}
-	expr.Walk(e, func(e expr.Expr) bool {
-		switch e := e.(type) {
-		case *expr.Symbol:
-			if !slices.Contains(bound, e) {
-				c.program.report(diag.Errorf(c.pos, "a parameter of the callback at %s is used outside it", e.Pos).
-					Mend("It stands for each element in turn, so it has no value here. Use what the call returns."))
-			}
-		case *expr.For:
-			c.expression(e.Over, bound...)
-			inner := append(slices.Clip(bound), e.Key, e.Value)
-			for _, child := range []expr.Expr{e.ResultKey, e.Result, e.If} {
-				c.expression(child, inner...)
-			}
-			return false
+	for _, symbol := range c.program.unbound.In(e) {
+		if !slices.Contains(bound, symbol) {
+			c.program.report(diag.Errorf(c.pos, "a parameter of the callback at %s is used outside it", symbol.Pos).
+				Mend("It stands for each element in turn, so it has no value here. Use what the call returns."))
 		}
-		return true
-	})
+	}
 }
 
 func (c symbolCheck) body(body expr.Body, bound ...*expr.Symbol) {
@@ -68,7 +57,7 @@ func (p *Program) checkSymbols(r *program.Resource, key, value, self *expr.Symbo
 
 // closed returns e for a declaration that binds no symbols.
 func (p *Program) closed(e expr.Expr, pos diag.Pos) expr.Expr {
-	e = bounded(e)
+	e = p.bounded(e)
 	symbolCheck{p, pos}.expression(e)
 	return e
 }

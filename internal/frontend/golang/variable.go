@@ -27,7 +27,7 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	if written := reflect.ValueOf(fallback); written.IsValid() {
 		v.Type = shapeOf(written.Type()).wireType()
 		if !written.IsZero() {
-			v.Default = bounded(Of(fallback))
+			v.Default = p.bounded(Of(fallback))
 		}
 	}
 	if v.Default != nil {
@@ -132,7 +132,7 @@ func (s *Scope) Validate(variable, holds, message expr.Expr) {
 			usesOwn = usesOwn || e.Name == ref.Name
 		case *expr.Invalid:
 			usesOwn = true
-		case *expr.Ref:
+		case *expr.Ref, *expr.Named, *expr.ModuleRef:
 			usesResource = true
 		}
 		return true
@@ -140,7 +140,7 @@ func (s *Scope) Validate(variable, holds, message expr.Expr) {
 	expr.Walk(holds, find)
 	aboutOwn := usesOwn
 	if expr.Walk(message, find); !aboutOwn || usesResource {
-		p.report(diag.Errorf(pos, "a validation must refer to its variable, and to no resource").On("var."+ref.Name, "").
+		p.report(diag.Errorf(pos, "a validation must refer to its variable, and to no resource, module or local").On("var."+ref.Name, "").
 			Mend("For a rule about resources, use infra.Precondition."))
 		return
 	}

@@ -33,11 +33,25 @@ type Named struct {
 	Value addrs.Value
 	// Key picks the instance of a repeated module whose output is read.
 	Key addrs.Key
+	// Definition may be nil.
+	Definition *Definition
+}
+
+// Definition leads from a name to the expression behind it, while a Go program runs. It does not affect evaluation.
+type Definition struct {
+	// Expr changes when a literal in it turns out to end up in a secret place.
+	Expr *Expr
+	// Hidden holds the parts of the value that do.
+	Hidden map[string]bool
 }
 
 // ModuleRef is a whole module: an object of its outputs, or for ForEach an object
 // of those by key, or for Count a tuple of them. It depends on all that is in the module.
-type ModuleRef struct{ Module addrs.Call }
+type ModuleRef struct {
+	Module addrs.Call
+	// Results may be nil.
+	Results map[string]*Definition
+}
 
 // Var is an input variable of the root module.
 type Var struct {
@@ -66,8 +80,10 @@ type Symbol struct {
 	// Module is set if the key, element or index is that of a repeated module around the expression.
 	Module addrs.Call
 	// Of is the collection it ranges over, if any. It is a note for analysis, not a child.
-	Of  Expr
-	Pos diag.Pos
+	Of Expr
+	// Collection is set on the element of a Go module, and leads to Of.
+	Collection *Definition
+	Pos        diag.Pos
 }
 
 // Traits is what the bindings say of an attribute. It does not affect evaluation.

@@ -10,11 +10,20 @@ func Children(e Expr, visit func(Expr)) {
 	})
 }
 
-// Walk calls visit with e and, unless that returns false, with everything below it.
+// Walk calls visit with e and, unless that returns false, with everything
+// below it. A node that many paths lead to is visited at least once, but not for each.
 func Walk(e Expr, visit func(Expr) bool) {
-	if visit(e) {
-		Children(e, func(child Expr) { Walk(child, visit) })
+	var walked Memo[Expr, struct{}]
+	var walk func(Expr)
+	walk = func(e Expr) {
+		walked.Do(e, func() (nothing struct{}) {
+			if visit(e) {
+				Children(e, walk)
+			}
+			return nothing
+		})
 	}
+	walk(e)
 }
 
 // Rewrite returns e with each direct child replaced, or e itself if none changed.

@@ -30,6 +30,37 @@ func checkMoves(c *program.Config) (problems diag.List) {
 		}
 		from[move.From], to[move.To] = move, move
 	}
+	return append(problems, checkMovesIntoInstances(c)...)
+}
+
+// checkMovesIntoInstances refuses a move that shares an end with one that its module declares for all instances.
+func checkMovesIntoInstances(c *program.Config) (problems diag.List) {
+	type end struct {
+		module addrs.Call
+		target addrs.Target
+		isTo   bool
+	}
+	ends := func(move program.Move) []end {
+		return []end{{move.Module, move.From, false}, {move.Module, move.To, true}}
+	}
+	declared := map[end]diag.Pos{}
+	for _, move := range c.Moves {
+		for _, e := range ends(move) {
+			declared[e] = move.Pos
+		}
+	}
+	for _, move := range c.Moves {
+		for _, e := range ends(move) {
+			for _, step := range e.target.Resource.Module.Steps() {
+				inner := end{e.module.Unkeyed().Join(step.Instance).Call(), e.target, e.isTo}
+				inner.target.Resource.Module = e.target.Resource.Module.Below(step.Instance)
+				if other, ok := declared[inner]; ok && step.Instance.Keyed() {
+					problems = append(problems, diag.Errorf(move.Pos, "the move at %s, which holds in each instance, has %s at the same end", other, e.target).
+						Mend("Chain them: move to the address that the other move starts from, or from the one that it ends at."))
+				}
+			}
+		}
+	}
 	return problems
 }
 

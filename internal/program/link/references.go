@@ -33,16 +33,31 @@ func validates(n *program.Node) bool {
 	return n.Variable != nil || n.Value != nil && n.Value.Variable != nil
 }
 
-// eachLeaf visits the references and mistakes in e. An operation that is met again is not walked again.
+func isLeaf(e expr.Expr) bool {
+	switch e := e.(type) {
+	case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Invalid:
+		return true
+	case *expr.Symbol:
+		return e.Module != addrs.Root
+	default:
+		return false
+	}
+}
+
+// eachLeaf visits the references, the symbols of modules and the mistakes in e. An operation that is met again is not walked again.
 func (l *linker) eachLeaf(e expr.Expr, visit func(expr.Expr)) {
 	switch e := e.(type) {
-	case *expr.Literal, *expr.Secret, *expr.Symbol:
-		return
-	case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Invalid:
-		visit(e)
+	case *expr.Literal, *expr.Secret:
 		return
 	case *expr.Attr:
 		l.eachLeaf(e.X, visit)
+		return
+	}
+	if isLeaf(e) {
+		visit(e)
+		return
+	}
+	if _, symbol := e.(*expr.Symbol); symbol {
 		return
 	}
 	if !l.met[e] {
@@ -68,8 +83,7 @@ func (l *linker) leavesOf(shared expr.Expr) []expr.Expr {
 			return false
 		}
 		visited[e] = true
-		switch e.(type) {
-		case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Invalid:
+		if isLeaf(e) {
 			leaves = append(leaves, e)
 		}
 		known, done := l.leaves[e]
@@ -91,6 +105,12 @@ func (l *linker) resolve(from *program.Node, leaf expr.Expr, attribute string, p
 	switch leaf := leaf.(type) {
 	case *expr.Invalid:
 		l.problems = append(l.problems, leaf.Problem.On(from.ID, attribute))
+		return nil
+	case *expr.Symbol:
+		if !leaf.Module.Contains(l.reader) {
+			l.problems = append(l.problems, diag.Errorf(pos, "it uses the key or the element of %s from outside that module", leaf.Module).
+				On(from.ID, attribute).Mend("Declare it in the scope that the function at %s is given, or return the value from that function.", leaf.Pos))
+		}
 		return nil
 	case *expr.Var:
 		if to = l.variables[leaf.Name]; to == nil {
