@@ -42,6 +42,11 @@ func platform(t *testing.T, tr trial, workspace, region string) {
 	}
 	network, planner, app := tr.stack(t, "platform/network", env...), checkout(), checkout()
 	network.run("apply", "--auto-approve")
+	// This takes the time in which the provider waits for the queues.
+	var judging sync.WaitGroup
+	defer judging.Wait()
+	judging.Go(func() { t.Run("network", network.isTwin) })
+
 	planner.run("plan", "--out", filepath.Join(app.dir, "tfplan"))
 	app.run("apply", "tfplan")
 
@@ -52,8 +57,12 @@ func platform(t *testing.T, tr trial, workspace, region string) {
 	assert.Regexp(t, `\nRELEASE=stable\nORDERS_QUEUE=http\S+/shop-`+workspace+`-orders\nEND\n`, string(script))
 	assert.Contains(t, aws.get("lambda", "/2015-03-31/functions/shop-"+workspace+"-worker"), "shop-"+workspace+"-receipts")
 
-	for _, s := range []stack{network, app} {
-		s.run("plan", "--detailed-exitcode")
-		s.tofu()("plan", "-detailed-exitcode")
-	}
+	t.Run("app", app.isTwin)
+}
+
+// isTwin checks that neither engine finds anything more to do.
+func (s stack) isTwin(t *testing.T) {
+	s.t = t
+	s.run("plan", "--detailed-exitcode")
+	s.tofu()("plan", "-detailed-exitcode")
 }

@@ -25,7 +25,9 @@ func New(s *infra.Scope, c Config) *aws.SqsQueue {
 	infra.Assert(s, infra.AtLeast(c.Attempts, 1), "A message needs at least one attempt.")
 	infra.Check(s, "retries", infra.Greater(c.Attempts, 1), "With one attempt, every hiccup sets a message aside.")
 
-	queue := infra.Add(s, "this", aws.SqsQueue{Name: infra.Str(c.Name), VisibilityTimeoutSeconds: infra.Num(c.Timeout.Seconds())})
+	queue := infra.Add(s, "this", aws.SqsQueue{Name: infra.Str(c.Name), VisibilityTimeoutSeconds: infra.Num(c.Timeout.Seconds())},
+		// The resource below owns the policy, which moto returns with other spacing.
+		infra.IgnoreChanges(func(self *aws.SqsQueue) infra.Fields { return infra.Fields{self.RedrivePolicy} }))
 	dead := infra.Add(s, "dead", aws.SqsQueue{Name: infra.Str(c.Name + "-dead")})
 	infra.Add(s, "this", aws.SqsQueueRedrivePolicy{
 		QueueURL:      queue.URL,
