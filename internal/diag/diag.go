@@ -33,7 +33,12 @@ func (s Severity) String() string {
 type Pos struct {
 	File string
 	Line int
+	// Column is known only in loaded HCL.
+	Column int
 }
+
+// IsHCL tells the position of what was loaded from that of what Go declares.
+func (p Pos) IsHCL() bool { return p.Column > 0 }
 
 // String spells the position as FILE:LINE, relative to the working directory if it is below it.
 func (p Pos) String() string {
@@ -155,7 +160,7 @@ func (l List) Sorted() List {
 		return cmp.Or(
 			cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line),
 			cmp.Compare(a.Address, b.Address), cmp.Compare(a.Attribute, b.Attribute),
-			cmp.Compare(a.Summary, b.Summary), cmp.Compare(a.Detail, b.Detail),
+			cmp.Compare(a.Summary, b.Summary), cmp.Compare(a.Detail, b.Detail), cmp.Compare(a.Pos.Column, b.Pos.Column),
 		)
 	}))
 }

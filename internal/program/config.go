@@ -7,6 +7,7 @@
 package program
 
 import (
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -41,7 +42,7 @@ type Config struct {
 
 	ByAddr map[addrs.Declaration]*Resource
 	ByCall map[addrs.Call]*Module
-	// ByValue is made by linking.
+	// ByValue is whole once the program is linked.
 	ByValue map[addrs.Value]*Value
 	// Shared holds the operations that linking has met more than once.
 	Shared map[expr.Expr]bool
@@ -107,7 +108,7 @@ type Dependency struct {
 	Pos    diag.Pos
 }
 
-// Provider is one configuration of a provider. Its Source.Type is unique to its Requirement.
+// Provider is one configuration of a provider.
 type Provider struct {
 	Addr        addrs.ProviderConfig
 	Pos         diag.Pos
@@ -141,6 +142,12 @@ type Variable struct {
 	Pos  diag.Pos
 	// Type may have optional object attributes.
 	Type cty.Type
+	// Defaults, which may be nil, holds those of the optional attributes.
+	Defaults *typeexpr.Defaults
+	// Untyped tells that HCL gives it no type, so that a value from the command line is a string.
+	Untyped bool
+	// NotNull makes the default stand in for a null.
+	NotNull bool
 	// Default is nil when a value must be given. It refers to nothing.
 	Default     expr.Expr
 	Description string
@@ -154,6 +161,14 @@ type Variable struct {
 	Node        *Node
 }
 
+// Filled gives a value the Defaults of the attributes that it lacks.
+func (v *Variable) Filled(value cty.Value) cty.Value {
+	if v.Defaults == nil || value.IsNull() {
+		return value
+	}
+	return v.Defaults.Apply(value)
+}
+
 // Output is a result of the program.
 type Output struct {
 	Name        string
@@ -161,8 +176,10 @@ type Output struct {
 	Value       expr.Expr
 	Description string
 	// Sensitive is set when synth sees that a secret can reach the value.
-	Sensitive bool
-	Node      *Node
+	Sensitive     bool
+	Preconditions []Condition
+	DependsOn     []Dependency
+	Node          *Node
 }
 
 // Move renames a module, a resource or an instance.

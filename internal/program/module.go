@@ -22,6 +22,9 @@ type Module struct {
 	Using     []*Provider
 	DependsOn []Dependency
 	Metas     []ProviderMeta
+	// Source is set on a module that is loaded from HCL. Included lists the directories that one of Go's has taken in.
+	Source   *Source
+	Included []*Source
 	// Repetition is evaluated in the parent.
 	Repetition
 
@@ -95,11 +98,21 @@ type Value struct {
 	Expr expr.Expr
 	// Variable declares an input. Its Validations are evaluated in the module, and it has no Node.
 	Variable *Variable
+	// Description and Deprecated are those of a loaded output.
+	Description, Deprecated string
 	// Sensitive marks the whole of a result.
 	Sensitive     bool
 	Preconditions []Condition
 	DependsOn     []Dependency
 	Node          *Node
+}
+
+// Declare adds a value.
+func (c *Config) Declare(v *Value) {
+	if c.ByValue == nil {
+		c.ByValue = map[addrs.Value]*Value{}
+	}
+	c.ByValue[v.Addr], c.Values = v, append(c.Values, v)
 }
 
 // Conditions are checked once the value is known.

@@ -44,7 +44,7 @@ func placeOf(counter uintptr) diag.Pos {
 	frame, _ := runtime.CallersFrames([]uintptr{counter}).Next()
 	pos := diag.Pos{File: frame.File, Line: frame.Line}
 	dir := path.Dir(frame.File)
-	ours := (dir == ownDir || dir == infraDir) && !strings.HasSuffix(frame.File, "_test.go")
+	ours := (dir == ownDir || dir == infraDir || dir == infraDir+"/tf") && !strings.HasSuffix(frame.File, "_test.go")
 	if ours || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/") {
 		pos = diag.Pos{}
 	}

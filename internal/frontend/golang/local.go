@@ -27,7 +27,10 @@ func (s *Scope) Local(name string, e expr.Expr) expr.Expr {
 func (s *Scope) define(kind addrs.ValueKind, name string, e expr.Expr, pos diag.Pos) *expr.Definition {
 	p := s.program
 	v := &program.Value{Addr: addrs.Value{Module: s.module.Addr, Kind: kind, Name: name}, Pos: pos, Module: s.module, Expr: p.closed(e, pos)}
-	p.config.Values = append(p.config.Values, v)
+	if first := p.config.ByValue[v.Addr]; first != nil && first.Pos.IsHCL() {
+		p.duplicate(pos, v.Addr.String(), first.Pos)
+	}
+	p.config.Declare(v)
 	return &expr.Definition{Expr: &v.Expr}
 }
 
@@ -73,7 +76,7 @@ func waitThroughLocals(r *program.Resource) {
 
 func (p *Program) finishLocals() {
 	for _, r := range p.config.Resources {
-		if r.Addr.Mode == addrs.Data && len(p.locals) > 0 {
+		if r.Addr.Mode == addrs.Data && len(p.locals) > 0 && !r.Pos.IsHCL() {
 			waitThroughLocals(r)
 		}
 	}

@@ -40,6 +40,9 @@ func (p *Program) require(s *shape, pos diag.Pos) *requirement {
 			Mend("Upgrade Corbel, or generate them again with corbel gen."))
 	}
 	r := p.requirements[source.Type]
+	if r != nil && r.BindingsVersion == "" { // HCL has asked for it first.
+		r.BindingsVersion = tag.Get("version")
+	}
 	switch {
 	case r == nil:
 		r = &requirement{Requirement: program.Requirement{Source: source, BindingsVersion: tag.Get("version")}}
@@ -84,8 +87,8 @@ func (p *Program) usable(t reflect.Type, pos diag.Pos) *shape {
 }
 
 // configuration returns the one that has the alias, which may be declared later.
-func (p *Program) configuration(r *requirement, alias string) *program.Provider {
-	key := providerKey{&r.Requirement, alias}
+func (p *Program) configuration(r *program.Requirement, alias string) *program.Provider {
+	key := providerKey{r, alias}
 	if p.providers[key] == nil {
 		p.providers[key] = &program.Provider{Addr: addrs.ProviderConfig{Source: r.Source, Alias: alias}, Requirement: key.requirement}
 		p.config.Providers = append(p.config.Providers, p.providers[key])
@@ -108,7 +111,7 @@ func (s *Scope) Configure(alias *string, settings any) {
 		name = *alias
 		p.checkName(pos, "an alias", name)
 	}
-	provider := p.configuration(p.require(of, pos), name)
+	provider := p.configuration(&p.require(of, pos).Requirement, name)
 	if provider.Declared {
 		p.duplicate(pos, "the provider "+provider.Addr.String(), provider.Pos)
 	}
@@ -190,7 +193,7 @@ func (p *Program) choose(r *program.Resource, needs *requirement, using []Provid
 		return candidates[i]
 	}
 	needs.fallbacks = append(needs.fallbacks, r)
-	return p.configuration(needs, "")
+	return p.configuration(&needs.Requirement, "")
 }
 
 func (p *Program) finishProviders() {
@@ -203,6 +206,9 @@ func (p *Program) finishProviders() {
 	}
 	for _, required := range p.config.Requirements {
 		r := p.requirements[required.Source.Type]
+		if &r.Requirement != required {
+			continue // Only HCL uses it, and another provider has its name.
+		}
 		if r.overrides != nil {
 			r.Constraints = r.overrides
 		}

@@ -19,6 +19,7 @@ type sensitivity struct {
 // question is about a part of a resource or of an expression.
 type question struct {
 	resource *program.Resource
+	value    *program.Value
 	e        expr.Expr
 	part     string
 }
@@ -33,25 +34,27 @@ func (p *Program) checkSecrets() {
 			Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
 	}
 	for _, r := range p.config.Resources {
-		if r.ForEach != nil && s.reaches(r.ForEach, justOutline) {
+		if r.ForEach != nil && !r.Pos.IsHCL() && s.reaches(r.ForEach, justOutline) {
 			secretKeys(r.Pos, r.Addr.String())
 		}
 	}
 	for _, m := range p.config.Modules {
-		if m.ForEach != nil && s.reaches(m.ForEach, justOutline) {
+		if m.ForEach != nil && !m.Pos.IsHCL() && s.reaches(m.ForEach, justOutline) {
 			secretKeys(m.Pos, string(m.Addr))
 		}
 	}
 	for _, imported := range p.config.Imports {
 		for _, e := range []expr.Expr{imported.ID, imported.Identity} {
-			if e != nil && s.reaches(e, nil) {
+			if e != nil && !imported.Pos.IsHCL() && s.reaches(e, nil) {
 				p.report(diag.Errorf(imported.Pos, "what identifies an import cannot be sensitive, since it shows in the plan").
 					On(imported.To.String(), "").Mend("Wrap it in infra.Nonsensitive if it may be shown, or use the import command."))
 			}
 		}
 	}
 	for _, output := range p.config.Outputs {
-		output.Sensitive = s.reaches(output.Value, nil)
+		if !output.Pos.IsHCL() {
+			output.Sensitive = s.reaches(output.Value, nil)
+		}
 	}
 }
 
@@ -73,8 +76,14 @@ func (s sensitivity) reachesAnew(e expr.Expr, p part) bool {
 	case *expr.Ref:
 		return s.inResource(e.Resource, p)
 	case *expr.Named:
-		return e.Definition != nil && s.reaches(*e.Definition.Expr, p)
+		if e.Definition == nil {
+			return !p.isOutline() && s.inLoaded(e)
+		}
+		return s.reaches(*e.Definition.Expr, p)
 	case *expr.ModuleRef:
+		if e.Results == nil {
+			return !p.isOutline() && s.inLoaded(e)
+		}
 		return s.inResults(e, p.ofElement())
 	case *expr.Call:
 		traits.Sensitive = e.Name == "sensitive"
@@ -121,17 +130,21 @@ func (s sensitivity) inResults(module *expr.ModuleRef, p part) bool {
 
 func (s sensitivity) inResource(addr addrs.Declaration, p part) bool {
 	r := s.program.config.ByAddr[addr]
-	if r == nil {
-		return false
-	}
-	if r.ForEach != nil || r.Count != nil {
+	if r != nil && (r.ForEach != nil || r.Count != nil) {
 		p = p.ofElement()
 	}
-	return r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool { return s.inBody(r.Body, p) })
+	return s.inInstance(r, p)
+}
+
+func (s sensitivity) inInstance(r *program.Resource, p part) bool {
+	return r != nil && (r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool { return s.inBody(r.Body, p) }))
 }
 
 // inBody follows a secret into a resource, whose attributes keep the marks of its arguments.
 func (s sensitivity) inBody(body expr.Body, p part) bool {
+	if body.Loaded {
+		return s.inLoadedBody(body, p)
+	}
 	for _, argument := range body.Arguments {
 		if inner, ok := p.ofMember(argument.Name); ok && s.reaches(argument.Value, inner) {
 			return true

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
@@ -25,7 +26,9 @@ type blockList struct {
 func (d *decoder) blocks(written []*expr.Block, nested *schema.NestedBlock, f *frame, path string) cty.Value {
 	l := blockList{decoder: d, nested: nested, path: path}
 	problems := len(d.problems)
+	defer func(outer diag.Pos) { d.pos = outer }(d.pos)
 	for _, block := range written {
+		d.pos = block.Pos
 		if block.Dynamic == nil {
 			l.add(block, f, nil)
 		} else {
@@ -59,6 +62,9 @@ func (l *blockList) expand(block *expr.Block, f *frame) {
 
 func (l *blockList) add(block *expr.Block, f *frame, marks cty.ValueMarks) {
 	prefix := l.path + "."
+	if block.Label != nil && l.loaded && l.nested.Nesting != schema.Map {
+		l.fail(l.path, "", "this block takes no label")
+	}
 	switch l.nested.Nesting {
 	case schema.List, schema.Set:
 		prefix = l.path + "[" + strconv.Itoa(len(l.objects)) + "]."
@@ -85,7 +91,7 @@ func markBlock(object cty.Value, body expr.Body, marks cty.ValueMarks) cty.Value
 
 func (l *blockList) addLabel(e expr.Expr, f *frame) {
 	if e == nil {
-		l.fail(l.path, regenerate, "the provider wants a key for each of these blocks")
+		l.fail(l.path, l.forBindings(regenerate), "the provider wants a key for each of these blocks")
 		return
 	}
 	label, err := convert.Convert(l.evaluate(e, f, l.path), cty.String)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"maps"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
@@ -10,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 // Body evaluates a body into the object that a provider expects: every
@@ -17,7 +19,7 @@ import (
 // It has the marks of the expressions, not those that the schema asks for.
 // After an error the result is unknown.
 func (s Scope) Body(body expr.Body, block *schema.Block) (cty.Value, diag.List) {
-	d := decoder{evaluation: evaluation{Scope: s}}
+	d := decoder{evaluation: evaluation{Scope: s}, loaded: body.Loaded}
 	object := d.object(body, block, nil, "")
 	if len(d.problems) > 0 {
 		return cty.UnknownVal(block.Type()), d.problems.Sorted()
@@ -28,17 +30,28 @@ func (s Scope) Body(body expr.Body, block *schema.Block) (cty.Value, diag.List) 
 type decoder struct {
 	evaluation
 	problems diag.List
+	// loaded tells that the body is HCL's, and pos is the line of the argument or block at hand, if it has one.
+	loaded bool
+	pos    diag.Pos
+}
+
+// forBindings is advice that does not hold for HCL.
+func (d *decoder) forBindings(mend string) string {
+	if d.loaded {
+		return ""
+	}
+	return mend
 }
 
 func (d *decoder) fail(path, mend, format string, args ...any) {
-	problem := diag.Errorf(diag.Pos{}, format, args...).On("", path)
+	problem := diag.Errorf(d.pos, format, args...).On("", path)
 	problem.Detail = mend
 	d.problems = append(d.problems, problem)
 }
 
 func (d *decoder) evaluate(e expr.Expr, f *frame, path string) cty.Value {
 	value, problems := d.checked(e, f)
-	d.problems = append(d.problems, about(path, problems)...)
+	d.problems = append(d.problems, about(path, problems).At(d.pos, "")...)
 	return value
 }
 
@@ -52,14 +65,16 @@ func about(attribute string, problems diag.List) diag.List {
 
 func (d *decoder) object(body expr.Body, block *schema.Block, f *frame, prefix string) cty.Value {
 	members := make(map[string]cty.Value, len(block.Attributes)+len(block.Blocks))
+	written, outer := map[string][]*expr.Block{}, d.pos
 	for _, argument := range body.Arguments {
+		d.pos = argument.Pos
 		if attribute := block.Attributes[argument.Name]; attribute != nil {
 			members[argument.Name] = d.argument(argument.Value, attribute, f, prefix+argument.Name)
-		} else {
-			d.fail(prefix+argument.Name, regenerate, "the provider has no such argument")
+		} else if blocks := d.asWrittenBlocks(argument, block, prefix); blocks != nil {
+			written[argument.Name] = blocks
 		}
 	}
-	written := map[string][]*expr.Block{}
+	d.pos = outer
 	for i := range body.Blocks {
 		name := body.Blocks[i].Name
 		written[name] = append(written[name], &body.Blocks[i])
@@ -69,22 +84,57 @@ func (d *decoder) object(body expr.Body, block *schema.Block, f *frame, prefix s
 		delete(written, name)
 	}
 	for name, blocks := range written {
-		if nested := asBlocks(block.Attributes[name]); nested != nil {
-			members[name] = d.blocks(blocks, nested, f, prefix+name)
-		} else {
-			d.fail(prefix+name, regenerate, "the provider has no such block")
-		}
+		d.attributeOfBlocks(members, blocks, block, f, prefix+name)
 	}
 	for name, attribute := range block.Attributes {
 		if _, set := members[name]; set {
 			continue
 		}
 		if attribute.Required {
-			d.fail(prefix+name, "Set it. If the bindings lack it, regenerate them with corbel gen.", "a required argument is missing")
+			d.fail(prefix+name, d.forBindings("Set it. If the bindings lack it, regenerate them with corbel gen."), "a required argument is missing")
 		}
 		members[name] = cty.NullVal(attribute.ValueType())
 	}
 	return cty.ObjectVal(members)
+}
+
+// asWrittenBlocks handles an argument that the schema has no attribute for. Only in JSON can that be blocks.
+func (d *decoder) asWrittenBlocks(argument expr.Argument, block *schema.Block, prefix string) []*expr.Block {
+	switch nested, path := block.Blocks[argument.Name], prefix+argument.Name; {
+	case nested != nil && argument.MayBeBlocks:
+		blocks, ok := jsonBlocks(argument.Value, expr.Block{Name: argument.Name, Pos: argument.Pos}, nested.Nesting == schema.Map)
+		if ok {
+			return blocks
+		}
+		d.fail(path, "", "a block is a JSON object, and several are an array of objects")
+	case nested != nil && d.loaded:
+		d.fail(path, "Leave out the equals sign. For any number of them, write a dynamic block.", "the provider takes a block here, not an argument")
+	default:
+		d.fail(path, cmp.Or(d.forBindings(regenerate), suggest.DidYouMean(argument.Name, maps.Keys(block.Attributes))), "the provider has no such argument")
+	}
+	return nil
+}
+
+// attributeOfBlocks handles blocks that the schema has no nested block for.
+func (d *decoder) attributeOfBlocks(members map[string]cty.Value, blocks []*expr.Block, block *schema.Block, f *frame, path string) {
+	defer func(outer diag.Pos) { d.pos = outer }(d.pos)
+	name := blocks[0].Name
+	_, set := members[name]
+	d.pos = blocks[0].Pos
+	switch nested := asBlocks(block.Attributes[name]); {
+	case set:
+		d.fail(path, "", "it is set both as an argument and as a block")
+	case nested != nil:
+		// OpenTofu takes no blocks for no argument, even where a dynamic block gave none.
+		value := d.blocks(blocks, nested, f, path)
+		if bare, _ := value.Unmark(); !d.loaded || !bare.IsKnown() || bare.LengthInt() > 0 {
+			members[name] = value
+		}
+	case block.Attributes[name] != nil && d.loaded:
+		d.fail(path, "Add an equals sign.", "the provider takes an argument here, not a block")
+	default:
+		d.fail(path, cmp.Or(d.forBindings(regenerate), suggest.DidYouMean(name, maps.Keys(block.Blocks))), "the provider has no such block")
+	}
 }
 
 // asBlocks gives the block form of an attribute that holds a list or a set of objects, or else nil.
@@ -110,19 +160,23 @@ func (d *decoder) argument(e expr.Expr, attribute *schema.Attribute, f *frame, p
 	t := attribute.ValueType()
 	value := d.evaluate(e, f, path)
 	if attribute.Computed && !attribute.Optional && value.IsKnown() && !value.IsNull() {
-		d.fail(path, regenerate, "only the provider can set this attribute")
+		d.fail(path, d.forBindings(regenerate), "only the provider can set this attribute")
 	}
 	if value.Type().Equals(t) {
 		return value
 	}
-	d.checkMembers(e, t, path)
-	converted, err := convert.Convert(value, lenient(t))
+	wanted := inHCL(attribute)
+	if !d.loaded {
+		d.checkMembers(e, t, path)
+		wanted = lenient(t)
+	}
+	converted, err := convert.Convert(value, wanted)
 	if err != nil {
 		reason := err.Error()
 		if attribute.Sensitive || attribute.WriteOnly || f.hidden() || value.ContainsMarked() {
 			reason = "the provider wants " + t.FriendlyNameForConstraint()
 		}
-		d.fail(path, "If the provider changed the type, regenerate the bindings with corbel gen.", "unsuitable value: %s", reason)
+		d.fail(path, d.forBindings("If the provider changed the type, regenerate the bindings with corbel gen."), "unsuitable value: %s", reason)
 		return cty.UnknownVal(t)
 	}
 	return converted

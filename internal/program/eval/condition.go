@@ -57,14 +57,21 @@ func (s Scope) Variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 		value = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep())
 	}
 	if v.Sensitive {
-		// The secrets in a default have marks of their own, which a given value and the export lack.
-		value, _ = value.UnmarkDeep()
+		// The secrets in a default of Go's have marks of their own, which a given value and the export lack.
+		if !v.Pos.IsHCL() {
+			value, _ = value.UnmarkDeep()
+		}
 		value = value.Mark(marks.Sensitive)
 	}
 	return value, problems.At(v.Pos, "var."+v.Name)
 }
 
 func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.List) {
+	if v.NotNull && given.Type() != cty.NilType && given.IsNull() {
+		if given = cty.NilVal; v.Default == nil {
+			return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the value is null, but the variable is not nullable and has no default")}
+		}
+	}
 	if given.Type() == cty.NilType {
 		if v.Default == nil {
 			return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the variable has no value").
@@ -75,6 +82,7 @@ func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 			return cty.NilVal, problems
 		}
 	}
+	given = v.Filled(given)
 	bare, marked := given.UnmarkDeep()
 	check := givenCheck{exact: v.Exact, secret: v.Sensitive || len(marked) > 0}
 	if check.before(bare, v.Type, ""); check.problems != nil {

@@ -60,6 +60,8 @@ func (ev *evaluation) value(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) 
 		return e.Value, nil
 	case *expr.Secret:
 		return e.Value.Mark(marks.Sensitive), nil
+	case *expr.Context:
+		return cty.StringVal(e.Value), nil
 	case *expr.Var:
 		return ev.values.Variable(e.Name), nil
 	case *expr.Symbol:
@@ -143,9 +145,12 @@ func (ev *evaluation) attribute(e *expr.Attr, f *frame) (cty.Value, hcl.Diagnost
 	if problem, ok := ev.missingOutput(e.X, e.Name, f); ok {
 		return cty.DynamicVal, hcl.Diagnostics{failure(problem)}
 	}
-	problem := diag.Errorf(diag.Pos{}, "cannot read %q: %s", e.Name, failures[0].Detail)
+	problem := diag.Errorf(e.Pos, "cannot read %q: %s", e.Name, failures[0].Detail)
 	if ref, ok := e.X.(*expr.Ref); ok && !object.IsNull() {
-		problem = diag.Errorf(diag.Pos{}, "%s has no attribute %q", ref.Resource, e.Name).Mend(regenerate)
+		problem = diag.Errorf(e.Pos, "%s has no attribute %q", ref.Resource, e.Name).Mend(regenerate)
+		if e.Pos.IsHCL() {
+			problem.Detail = nearestAttribute(e.Name, object.Type())
+		}
 	}
 	return cty.DynamicVal, hcl.Diagnostics{failure(problem)}
 }

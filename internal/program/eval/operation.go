@@ -42,6 +42,8 @@ type operand struct {
 	expr      expr.Expr
 	// loop is set on the operands that a For evaluates for each element.
 	loop *expr.Loop
+	// element is set as well on the result of an Each.
+	element *hclsyntax.AnonSymbolExpr
 	// adjust, unless nil, has the last word on a value that was worked out without failure.
 	adjust func(cty.Value) (cty.Value, hcl.Diagnostics)
 }
@@ -50,7 +52,11 @@ func (o *operand) Value(context *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	op, f := o.operation, o.operation.frame
 	if o.loop != nil {
 		over := op.seen[0] // HCL evaluates the collection first.
-		f = f.bind(o.loop, over, context.Variables["key"], context.Variables["value"])
+		key, element := context.Variables["key"], context.Variables["value"]
+		if o.element != nil {
+			element, _ = o.element.Value(context)
+		}
+		f = f.bind(o.loop, over, key, element)
 	}
 	value, failures := op.ev.value(o.expr, f)
 	op.seen = append(op.seen, value)
@@ -76,9 +82,7 @@ func (op *operation) looped(e expr.Expr, loop *expr.Loop) hclsyntax.Expression {
 func (op *operation) parts(list []expr.Expr) []hclsyntax.Expression {
 	size := 0
 	measure := func(part cty.Value) (cty.Value, hcl.Diagnostics) {
-		if bare, _ := part.Unmark(); bare.Type() == cty.String && bare.IsKnown() && !bare.IsNull() {
-			size += len(bare.AsString())
-		}
+		size += textLength(part)
 		if err := funcs.CheckText(size); err != nil {
 			return cty.UnknownVal(cty.String), refuse(err)
 		}
@@ -134,6 +138,12 @@ func (op *operation) lower(e expr.Expr) (hclsyntax.Expression, diag.Pos) {
 			KeyVar: "key", ValVar: "value", CollExpr: op.operand(e.Over), Group: e.Group,
 			KeyExpr: op.looped(e.ResultKey, &e.Loop), ValExpr: op.looped(e.Result, &e.Loop), CondExpr: op.looped(e.If, &e.Loop),
 		}, e.Pos
+	case *expr.Pairs:
+		return op.pairs(e), e.Pos
+	case *expr.Each:
+		return op.each(e), e.Pos
+	case *expr.Join:
+		return op.join(e), e.Pos
 	default:
 		return op.splat(e.(*expr.Splat)), diag.Pos{}
 	}

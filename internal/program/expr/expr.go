@@ -100,6 +100,8 @@ type Attr struct {
 	X      Expr
 	Name   string
 	Traits Traits
+	// Pos is known only in loaded HCL.
+	Pos diag.Pos
 }
 
 // Index is X[Key].
@@ -126,7 +128,7 @@ type Call struct {
 }
 
 // Template is a quoted string: string literals are its text, and other Parts
-// are interpolated. It has at least two parts, so it always yields a string.
+// are interpolated. It always yields a string, even of one part.
 type Template struct {
 	Parts []Expr
 	Pos   diag.Pos
@@ -211,12 +213,18 @@ func (*Invalid) node()     {}
 type Body struct {
 	Arguments []Argument
 	Blocks    []Block
+	// Loaded tells that it was written in HCL, whose rules for arguments are not those of the bindings.
+	Loaded bool
 }
 
 // Argument is Name = Value.
 type Argument struct {
 	Name  string
 	Value Expr
+	// MayBeBlocks is set on a member of a JSON body, which only a schema can tell from blocks.
+	MayBeBlocks bool
+	// Pos is known only in loaded HCL, as a Block's is.
+	Pos diag.Pos
 }
 
 // Block is one nested block, or with Dynamic one for each element of a collection.
@@ -228,4 +236,5 @@ type Block struct {
 	Body    Body
 	// Single tells that the schema has one object here, not a collection. It does not affect evaluation.
 	Single bool
+	Pos    diag.Pos
 }

@@ -31,7 +31,7 @@ func Rewrite(e Expr, replace func(Expr) Expr) Expr {
 	r := rewriter{replace: replace}
 	switch e := e.(type) {
 	case *Attr:
-		return keep(&r, e, Attr{r.one(e.X), e.Name, e.Traits})
+		return keep(&r, e, Attr{r.one(e.X), e.Name, e.Traits, e.Pos})
 	case *Index:
 		return keep(&r, e, Index{r.one(e.X), r.one(e.Key), e.Pos})
 	case *Splat:
@@ -53,6 +53,12 @@ func Rewrite(e Expr, replace func(Expr) Expr) Expr {
 	case *For:
 		loop := Loop{r.one(e.Over), e.Key, e.Value}
 		return keep(&r, e, For{loop, r.one(e.ResultKey), r.one(e.Result), r.one(e.If), e.Group, e.Pos})
+	case *Pairs:
+		return keep(&r, e, Pairs{r.all(e.Keys), r.all(e.Values), e.Pos})
+	case *Each:
+		return keep(&r, e, Each{Loop{r.one(e.Over), e.Key, e.Value}, r.one(e.Result), e.Pos})
+	case *Join:
+		return keep(&r, e, Join{r.one(e.X), e.Pos})
 	default:
 		return e
 	}

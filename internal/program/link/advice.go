@@ -25,7 +25,7 @@ func adviseOnDependsOn(c *program.Config) diag.List {
 		var implied map[*program.Node]bool
 		for _, edge := range node.Edges {
 			switch {
-			case edge.Kind != program.ExplicitEdge || node.Value != nil:
+			case edge.Kind != program.ExplicitEdge || node.Value != nil || edge.Pos.IsHCL():
 			case node.Module != nil:
 				warnings = append(warnings, diag.Warnf(edge.Pos, "DependsOn holds back the whole module, %s, until %s is done",
 					resources(sizes[node.Module]), edge.To.ID).On(string(node.Module.Addr), "").Mend(narrow))

@@ -46,6 +46,7 @@ func connect(c *program.Config, whole bool) diag.List {
 		l.conditions(v.Node, v.Validations, "validation")
 	}
 	for _, p := range c.Providers {
+		l.reader = p.Addr.Module.Call()
 		p.Body.Each(func(path string, e expr.Expr) { l.references(p.Node, e, path, p.Pos) })
 	}
 	for _, m := range c.Modules[1:] {
@@ -67,6 +68,8 @@ func connect(c *program.Config, whole bool) diag.List {
 	}
 	for _, output := range c.Outputs {
 		l.references(output.Node, output.Value, "value", output.Pos)
+		l.conditions(output.Node, output.Preconditions, "precondition")
+		l.explicit(output.Node, output.DependsOn)
 	}
 	l.checks()
 	return l.problems

@@ -45,7 +45,7 @@ func parseText(variable *program.Variable, text, origin string) (cty.Value, diag
 		return cty.NilVal, diag.List{diag.Errorf(variable.Pos, "the value from %s is not UTF-8", origin).
 			On("var."+variable.Name, "").Mend("Convert text to UTF-8, and encode other bytes, such as in base64.")}
 	}
-	if variable.Type.IsPrimitiveType() {
+	if variable.Type.IsPrimitiveType() || variable.Untyped {
 		return cty.StringVal(text), nil
 	}
 	value, cause := constantOf([]byte(text))
@@ -71,8 +71,8 @@ func constantOf(text []byte) (value cty.Value, cause string) {
 var paddedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\n`)
 
 func parseHCL(path string, text []byte) ([]assignment, diag.List) {
-	if line := tooDeepAt(text); line > 0 {
-		return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: line}, "%s", tooDeep)}
+	if err := checkDepth(path, tooDeepAt(text)); err != nil {
+		return nil, diag.FromError(err)
 	}
 	// A heredoc's last line needs a line end, which some editors leave out.
 	if !bytes.HasSuffix(text, []byte("\n")) {
@@ -89,8 +89,8 @@ func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 }
 
 func parseJSON(path string, text []byte) ([]assignment, diag.List) {
-	if line := jsonTooDeepAt(text); line > 0 {
-		return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: line}, "%s", tooDeep)}
+	if err := checkDepth(path, jsonTooDeepAt(text)); err != nil {
+		return nil, diag.FromError(err)
 	}
 	if !json.Valid(text) {
 		return nil, diag.List{invalidJSON(path, text)}
@@ -187,6 +187,21 @@ func invalidJSON(path string, text []byte) diag.Diagnostic {
 func lineAfter(text []byte) int { return bytes.Count(text, []byte("\n")) + 1 }
 
 var tooDeep = fmt.Sprintf("a value is nested more than %d levels deep", maxDepth)
+
+// CheckNesting refuses a file of either syntax that would exhaust the parser's stack.
+func CheckNesting(path string, text []byte) error {
+	if strings.HasSuffix(path, ".json") {
+		return checkDepth(path, jsonTooDeepAt(text))
+	}
+	return checkDepth(path, tooDeepAt(text))
+}
+
+func checkDepth(path string, tooDeepLine int) error {
+	if tooDeepLine > 0 {
+		return diag.Errorf(diag.Pos{File: path, Line: tooDeepLine}, "%s", tooDeep)
+	}
+	return nil
+}
 
 // tooDeepAt returns the line on which HCL nests too deeply, or 0. Operators
 // count as levels until their item ends, since they nest in the syntax tree.

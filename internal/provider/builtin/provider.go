@@ -44,9 +44,9 @@ func (Provider) UpgradeIdentity(context.Context, provider.UpgradeRequest) (cty.V
 	return cty.NilVal, nil
 }
 
-// ReadDataSource refuses, because a backend is a Go value that no configuration can name. The engine reads it itself.
+// ReadDataSource refuses, because only the engine has the backends. It reads the other stack itself.
 func (Provider) ReadDataSource(_ context.Context, typeName string, _ cty.Value) (cty.Value, diag.List) {
-	return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "%s has no backend", typeName).Mend("Declare it with infra.RemoteState.")}
+	return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "%s is read by the engine", typeName)}
 }
 
 // Stop has nothing to cut short.

@@ -78,7 +78,7 @@ func (b *Block) Type() cty.Type {
 // ValueType is the attribute's type, whichever way it was declared.
 func (a *Attribute) ValueType() cty.Type {
 	if a.Nested != nil {
-		return a.Nested.collection()
+		return a.Nested.Holding(a.Nested.Block.Type())
 	}
 	return a.Type
 }
@@ -89,11 +89,12 @@ func (n *NestedBlock) Type() cty.Type {
 	if (n.Nesting == List || n.Nesting == Map) && n.Block.Type().HasDynamicTypes() {
 		return cty.DynamicPseudoType
 	}
-	return n.collection()
+	return n.Holding(n.Block.Type())
 }
 
-func (n *NestedBlock) collection() cty.Type {
-	switch object := n.Block.Type(); n.Nesting {
+// Holding is the type that the nesting makes of a type of object.
+func (n *NestedBlock) Holding(object cty.Type) cty.Type {
+	switch n.Nesting {
 	case List:
 		return cty.List(object)
 	case Set:

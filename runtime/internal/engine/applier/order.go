@@ -88,7 +88,7 @@ func (a *applier) addOutputs() {
 		changed[output.Name] = output.Action == plan.Create || output.Action == plan.Update
 	}
 	for _, output := range a.Config.Outputs {
-		if changed[output.Name] {
+		if changed[output.Name] || a.mayBeUndecided(output.Node) {
 			a.read[output.Node.Index] = true
 			a.graph.Order(schedule.ID(output.Node.Index), a.add(schedule.Chore, &task{kind: outputTask, output: output}))
 		}
@@ -115,9 +115,10 @@ func (a *applier) addComputed() {
 	}
 }
 
-// mayBeUndecided reports whether a value has conditions that the plan may have been unable to check.
+// mayBeUndecided reports whether a value or an output has conditions that the plan may have been unable to check.
 func (a *applier) mayBeUndecided(n *program.Node) bool {
-	return n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0 && a.afterWrite[n.Index] && !a.plan.Limited()
+	conditional := n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0 || n.Kind == program.OutputNode && len(n.Output.Preconditions) > 0
+	return conditional && a.afterWrite[n.Index] && !a.plan.Limited()
 }
 
 // ordering is what is needed only while the schedule is built.

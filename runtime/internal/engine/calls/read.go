@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
@@ -74,8 +75,8 @@ func (s *Subject) Accept(object provider.Object) (provider.Object, bool) {
 func (s *Subject) ReadData(ctx context.Context, c Configuration) (cty.Value, *state.Object, bool) {
 	var value cty.Value
 	var problems diag.List
-	if s.Resource.Remote != nil {
-		value, problems = readRemoteState(ctx, s.Resource.Remote, s.job.Dir)
+	if s.Provider.Addr.Source == addrs.BuiltIn {
+		value, problems = readRemoteState(ctx, s.Resource.Remote, c.Value, s.job.Dir)
 	} else {
 		value, problems = s.Client.ReadDataSource(ctx, s.TypeName(), c.Value)
 	}

@@ -3,19 +3,31 @@ package calls
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"maps"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/provider/builtin"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 // readRemoteState returns the value of a terraform_remote_state, with the other stack's
 // sensitive outputs marked. It takes no lock. Relative paths start in dir.
-func readRemoteState(ctx context.Context, remote *program.RemoteState, dir string) (cty.Value, diag.List) {
+// Unless Go has named the stack, remote is nil and the configuration does.
+func readRemoteState(ctx context.Context, remote *program.RemoteState, configuration cty.Value, dir string) (cty.Value, diag.List) {
+	members := configuration.AsValueMap()
+	outputs, err := membersOf(members, "defaults")
+	if err == nil && remote == nil {
+		remote, err = remoteOf(members)
+	}
+	if err != nil {
+		return cty.NilVal, diag.FromError(err)
+	}
 	other, err := store.Open(remote.Backend, store.Options{Dir: dir, Workspace: remote.Workspace})
 	if err != nil {
 		return cty.NilVal, diag.FromError(err)
@@ -28,14 +40,41 @@ func readRemoteState(ctx context.Context, remote *program.RemoteState, dir strin
 		return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the other stack has no state in the workspace %q", cmp.Or(remote.Workspace, program.DefaultWorkspace)).
 			Mend("It was looked for at %s.\nApply that stack first, or check the backend's settings and the workspace.", other)}
 	}
-	outputs := make(map[string]cty.Value, len(stored.Outputs))
 	for name, output := range stored.Outputs {
 		outputs[name] = output.Value
 		if output.Sensitive {
 			outputs[name] = output.Value.Mark(marks.Sensitive)
 		}
 	}
-	members := builtin.RemoteStateConfig(remote).AsValueMap()
 	members["outputs"] = cty.ObjectVal(outputs)
 	return cty.ObjectVal(members), nil
+}
+
+func remoteOf(members map[string]cty.Value) (*program.RemoteState, error) {
+	settings, err := membersOf(members, "config")
+	if err != nil {
+		return nil, err
+	}
+	if members["backend"].IsNull() {
+		return nil, errors.New("backend cannot be null")
+	}
+	remote := &program.RemoteState{}
+	if workspace := members["workspace"]; !workspace.IsNull() {
+		remote.Workspace = workspace.AsString()
+	}
+	remote.Backend, err = backend.FromBlock(members["backend"].AsString(), settings)
+	return remote, err
+}
+
+// membersOf reads an argument that is an object or a map, or null.
+func membersOf(arguments map[string]cty.Value, name string) (map[string]cty.Value, error) {
+	members := map[string]cty.Value{}
+	switch value := arguments[name]; {
+	case value.IsNull():
+	case value.Type().IsObjectType() || value.Type().IsMapType():
+		maps.Copy(members, value.AsValueMap())
+	default:
+		return nil, fmt.Errorf("%s must be an object or a map", name)
+	}
+	return members, nil
 }

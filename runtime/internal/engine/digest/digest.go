@@ -7,8 +7,10 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -49,11 +51,18 @@ func Of(c *program.Config) string {
 		w.flags(v.Sensitive)
 		w.exprs(v.Default)
 		w.conditions(v.Validations)
+		if v.Pos.IsHCL() {
+			w.conversion(v)
+		}
 	})
 	declare(w, &sums, c.Outputs, func(o *program.Output) {
 		w.text("output", o.Name)
 		w.flags(o.Sensitive)
 		w.exprs(o.Value)
+		if len(o.Preconditions)+len(o.DependsOn) > 0 {
+			w.conditions(o.Preconditions)
+			w.dependencies(o.DependsOn)
+		}
 	})
 	declare(w, &sums, c.Moves, func(m program.Move) {
 		w.text("move", m.From.String(), m.To.String())
@@ -167,9 +176,27 @@ func (w *writer) named(v *program.Value) {
 	w.conditions(v.Conditions())
 	w.dependencies(v.DependsOn)
 	if input := v.Variable; input != nil {
-		w.text(input.Type.GoString())
+		w.conversion(input)
 		w.flags(input.Sensitive)
 		w.exprs(input.Default)
+	}
+}
+
+// conversion writes what becomes of a value that a loaded variable is given.
+func (w *writer) conversion(v *program.Variable) {
+	w.text(v.Type.GoString())
+	w.flags(v.NotNull)
+	w.defaults(v.Defaults)
+}
+
+func (w *writer) defaults(d *typeexpr.Defaults) {
+	if w.flags(d != nil); d != nil {
+		w.value(cty.ObjectVal(d.DefaultValues))
+		w.number(len(d.Children))
+		for _, name := range slices.Sorted(maps.Keys(d.Children)) {
+			w.text(name)
+			w.defaults(d.Children[name])
+		}
 	}
 }
 

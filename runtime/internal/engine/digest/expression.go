@@ -54,6 +54,8 @@ func (w *writer) expr(e expr.Expr) {
 		w.text("named", e.Value.String(), e.Key.String())
 	case *expr.ModuleRef:
 		w.text("module", string(e.Module))
+	case *expr.Context:
+		w.text("string", e.Value)
 	case *expr.Var:
 		w.text("var", e.Name)
 	case *expr.Attr:
@@ -113,6 +115,17 @@ func (w *writer) operation(e expr.Expr) {
 		w.loop(e.Loop)
 		w.flags(e.Group)
 		w.exprs(e.ResultKey, e.Result, e.If)
+	case *expr.Pairs:
+		w.text("pairs")
+		w.exprs(e.Keys...)
+		w.exprs(e.Values...)
+	case *expr.Each:
+		w.text("each")
+		w.loop(e.Loop)
+		w.expr(e.Result)
+	case *expr.Join:
+		w.text("join")
+		w.expr(e.X)
 	default:
 		panic(fmt.Sprintf("no digest for %T", e))
 	}

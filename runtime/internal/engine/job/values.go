@@ -35,7 +35,11 @@ func (j *Job) NewTable() *values.Table { return values.New(j.Config, j.Variables
 
 // Output evaluates an output. Its value may be unknown.
 func (j *Job) Output(output *program.Output, table *values.Table) (*state.Output, bool) {
-	marked, problems := j.Evaluator.Scope(table).Value(output.Value)
+	scope, marked := j.Evaluator.Scope(table), cty.DynamicVal
+	_, problems := scope.Check(output.Preconditions)
+	if problems == nil {
+		marked, problems = scope.Value(output.Value)
+	}
 	value, secrets := objchange.Unmark(marked)
 	return &state.Output{Value: value, Sensitive: output.Sensitive || len(secrets) > 0}, j.Report.Add(problems.At(output.Pos, output.Node.ID)...)
 }

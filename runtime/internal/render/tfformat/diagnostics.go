@@ -29,11 +29,11 @@ type sourcePos struct {
 	Column int `json:"column"`
 }
 
-// DiagnosticOf converts a problem. Its range is the start of its line.
+// DiagnosticOf converts a problem. Its range is empty, and in Go at the start of its line.
 func DiagnosticOf(d diag.Diagnostic) Diagnostic {
 	encoded := Diagnostic{strings.ToLower(d.Severity.String()), d.Summary, d.Detail, d.Address, d.Attribute, nil}
 	if d.Pos.File != "" {
-		at := sourcePos{max(d.Pos.Line, 1), 1}
+		at := sourcePos{max(d.Pos.Line, 1), max(d.Pos.Column, 1)}
 		encoded.Range = &sourceRange{diag.Pos{File: d.Pos.File}.String(), at, at}
 	}
 	return encoded

@@ -1,0 +1,31 @@
+package tf
+
+import (
+	"path/filepath"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/hcl"
+)
+
+// Include adds the HCL files of a directory to the scope, at their own addresses.
+// A relative path starts in the working directory.
+//
+// The HCL can refer to what Go declares in the same scope, before or after this
+// call. Go refers to what the HCL declares with [infra.Forward] and [Ref].
+func Include(s *infra.Scope, dir string) {
+	scope := (*golang.Scope)(s)
+	hcl.Include(scope.Host(), hcl.Dir{Path: filepath.ToSlash(dir)}, installed(scope.Dir()))
+}
+
+// Ref is the value of a reference to what the scope's included HCL declares, spelled as it is there:
+//
+//	tags := tf.Ref[infra.Map[infra.String]](s, "local.tags")
+//	vpc := tf.Ref[infra.String](s, "module.vpc.vpc_id")
+//	subnets := tf.Ref[infra.List[aws.Subnet]](s, "aws_subnet.private")
+//
+// V is an Output or a struct of the bindings. As with [infra.As], its fit is known only when the value is.
+func Ref[V any](s *infra.Scope, reference string) (value V) {
+	golang.Fill(&value, hcl.Reference((*golang.Scope)(s).Referrer(), reference))
+	return value
+}
