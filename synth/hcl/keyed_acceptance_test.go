@@ -119,3 +119,37 @@ func TestAcceptanceChecks(t *testing.T) {
 	assert.Equal(t, theirs.Checks[0].Address, ours.Checks[0].Address)
 	assert.Equal(t, theirs.Checks[0].Status, ours.Checks[0].Status)
 }
+
+func TestAcceptanceChecksAndKeyedTriggersInRepeatedModules(t *testing.T) {
+	t.Parallel()
+	program := func(s *infra.Scope) {
+		releases := infra.Variable(s, "releases", infra.Var[infra.Map[infra.String]]{Default: infra.StrMap(map[string]string{"east": "1", "west": "1"})})
+		infra.ForEachModule(s, "site", releases, func(s *infra.Scope, site, release infra.String) struct{} {
+			infra.Assert(s, infra.Not(release.Is("0")), infra.Format("%s has no release.", site))
+			revisions := infra.Count(s, "revision", 2, func(i infra.Number) terraform.Data {
+				return terraform.Data{Input: infra.AnyOf(infra.If(i.Is(1), release, infra.Str("fixed")))}
+			})
+			infra.Count(s, "host", 2, func(infra.Number) terraform.Data { return terraform.Data{} },
+				infra.ReplaceEachTriggeredBy(func(i infra.Number) infra.Fields { return infra.Fields{infra.Index(revisions, i)} }))
+			infra.Check(s, "current", infra.As[infra.String](revisions.At(1).Output).Is("1"), infra.Format("%s is ahead.", site))
+			return struct{}{}
+		})
+	}
+	stack := twin.Stack{Program: program, Dir: t.TempDir()}
+	twin.Apply(t, stack)
+	stack.Vars = map[string]any{"releases": map[string]string{"east": "1", "west": "2"}}
+	tw := twin.New(t, stack)
+	want := []string{`module.site["west"].terraform_data.host[1]`, `module.site["west"].terraform_data.revision[1]`}
+	assert.Equal(t, want, touchedBy(tw.CorbelPlan()))
+	assert.Equal(t, want, touchedByTofu(t, tw))
+	assert.Contains(t, tw.Tofu.Try(t, "plan", `-var=releases={east="0"}`).Stderr, "east has no release.")
+
+	var warnings []string
+	ours, err := runtime.New(program, runtime.Options{Dir: stack.Dir, Vars: stack.Vars, Warn: func(text string) { warnings = append(warnings, text) }})
+	require.NoError(t, err)
+	_, err = ours.Apply(t.Context())
+	require.NoError(t, err)
+	require.Len(t, warnings, 2)
+	assert.Contains(t, warnings[1], `module.site["west"].check.current: a condition does not hold: west is ahead.`)
+	tw.HandOver()
+}
