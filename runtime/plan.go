@@ -53,6 +53,9 @@ type Change struct {
 	Imported bool
 	// Deposed tells that the object is an old one whose replacement exists already.
 	Deposed bool
+	// Held tells that the change will not be made: it is a create that an earlier run left in doubt, or
+	// depends on one. Import the object, or pass its address to Replace.
+	Held bool
 }
 
 // Empty reports whether there is nothing to do. Deferred work and changed outputs count.
@@ -71,7 +74,7 @@ func changesOf(planned []*plan.Change) []Change {
 			continue
 		}
 		change := Change{Address: c.Addr.Instance.String(), Action: Action(c.Action.String()), Imported: c.Import != nil, Deposed: c.Addr.Deposed != ""}
-		if c.Moved() {
+		if change.Held = c.Held; c.Moved() {
 			change.MovedFrom = c.MovedFrom.String()
 		}
 		changes = append(changes, change)

@@ -159,7 +159,7 @@ func (l *Given) parsed(input *program.Variable) (_ Value, problems diag.List) {
 // that was given none is left out: defaults, conversion and validation are the evaluator's.
 func (l *Given) Resolve(declared []*program.Variable) (map[string]Value, diag.List) {
 	values := make(map[string]Value, len(declared))
-	problems := slices.Concat(l.problems, undeclared(l.unchecked, declared))
+	problems := slices.Concat(l.problems, l.undeclared(declared))
 	for _, input := range declared {
 		value, more := l.parsed(input)
 		if problems = append(problems, more...); value.Value.Type() != cty.NilType {

@@ -142,6 +142,9 @@ func TestArgumentsAndEnvironmentMustBeUTF8(t *testing.T) {
 
 func TestUndeclaredNames(t *testing.T) {
 	_, problems := loadFile(t, "x.tfvars", "zone = []\n")
+	require.ErrorContains(t, problems.Only(diag.Error).Err(), `Did you mean "zones"?`, "a slip must not leave a variable to its default")
+
+	_, problems = loadFile(t, "x.tfvars", "zone = []\nzones = []\n")
 	require.Len(t, problems, 1)
 	assert.Equal(t, diag.Warning, problems[0].Severity)
 	assert.Equal(t, `Did you mean "zones"?`, problems[0].Detail)

@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// document and the types below it are version 1 of the saved plan. They change only with formatVersion.
+// document and the types below it are version 2 of the saved plan. They change only with formatVersion.
+// Version 1 is the same without some optional members.
 type document struct {
 	Mode          uint8                  `json:"mode"`
 	Created       time.Time              `json:"created"`

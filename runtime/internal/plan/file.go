@@ -18,7 +18,7 @@ import (
 // A saved plan is the line "corbel plan VERSION", the SHA-256 of the rest, and a document in JSON.
 const (
 	magic         = "corbel plan "
-	formatVersion = 1
+	formatVersion = 2
 	// MaxFileSize limits a saved plan.
 	MaxFileSize int64 = 4 << 30
 )
@@ -83,8 +83,8 @@ func read(r io.Reader, size int64) (*Plan, error) {
 		return nil, fmt.Errorf("%w: it is a zip archive, as the plans of Terraform and OpenTofu are", ErrNotAPlan)
 	case !ours || err != nil:
 		return nil, ErrNotAPlan
-	case version != formatVersion:
-		return nil, fmt.Errorf("the plan has format version %d, and this program reads only %d; make a new plan", version, formatVersion)
+	case version < 1 || version > formatVersion:
+		return nil, fmt.Errorf("the plan has format version %d, and this program reads only up to %d; make a new plan", version, formatVersion)
 	case size > MaxFileSize:
 		return nil, errTooLarge
 	}

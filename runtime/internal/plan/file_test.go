@@ -74,7 +74,7 @@ func TestAPlanSurvivesItsFile(t *testing.T) {
 	if runtime.GOOS != "windows" {
 		assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
 	}
-	assert.True(t, bytes.HasPrefix(content, []byte("corbel plan 1\n")))
+	assert.True(t, bytes.HasPrefix(content, []byte("corbel plan 2\n")))
 
 	got, err := Load(path)
 	require.NoError(t, err)
@@ -98,7 +98,7 @@ func TestFilesThatAreNoPlans(t *testing.T) {
 		"not a plan saved by Corbel": []byte(`{"version": 4}`),
 		"not a plan saved":           nil,
 		"Terraform and OpenTofu":     []byte("PK\x03\x04..."),
-		"format version 2":           bytes.Replace(content, []byte("plan 1"), []byte("plan 2"), 1),
+		"format version 3":           bytes.Replace(content, []byte("plan 2"), []byte("plan 3"), 1),
 		"cut short":                  content[:len(content)/2],
 		"short or damaged":           content[:20],
 		"damaged":                    flipped,

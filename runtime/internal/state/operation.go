@@ -64,6 +64,13 @@ func (s *State) Interrupt(operations ...Operation) {
 	})
 }
 
+// Settle drops an operation from Interrupted. A create that gives an object settles an earlier one at its address.
+func (s *State) Settle(operation Operation) {
+	if i := slices.Index(s.Interrupted, operation); i >= 0 {
+		s.Interrupted = slices.Concat(s.Interrupted[:i], s.Interrupted[i+1:])
+	}
+}
+
 // Warnings has one warning for each interrupted operation.
 func (s *State) Warnings() diag.List {
 	var warnings diag.List

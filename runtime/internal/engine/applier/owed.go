@@ -36,7 +36,11 @@ func (a *applier) prepareOwed() {
 			a.effects[cause.Addr] = append(a.effects[cause.Addr], effect{cause.Path, store})
 		}
 	}
+	// A plan of version 1 lists no holds, and must not clear them.
 	open := map[state.Operation]bool{}
+	for _, o := range a.plan.State.Interrupted {
+		open[o] = o.Action == state.Create && !addrs.LocalType(o.Addr.Instance.Resource.Type)
+	}
 	for _, hold := range a.plan.Holds {
 		if open[hold.Operation()] = hold.Status != plan.Released || hold.Declared; hold.Status == plan.Released {
 			a.released[hold.Addr] = append(a.released[hold.Addr], hold.Operation())

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
-	"slices"
 	"strconv"
 
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -18,13 +17,9 @@ func (j *Journal) BuildsOn(s *state.State) bool {
 // Fold turns the state that the journal builds on into the next one.
 func (j *Journal) Fold(s *state.State) {
 	s.Lineage, s.Serial, s.Journal = j.Lineage, j.Serial+1, j.ID
-	for _, change := range j.Changes {
-		// A new object, or an old one that is deposed for it, settles an earlier create at its address.
-		if len(s.Interrupted) > 0 && change.Object != nil && s.Objects[change.Addr] == nil {
-			settled := state.Operation{Action: state.Create, Addr: change.Addr.Instance.Current()}
-			s.Interrupted = slices.DeleteFunc(s.Interrupted, func(o state.Operation) bool { return o == settled })
-		}
-		s.Apply(change)
+	s.Apply(j.Changes...)
+	for _, create := range j.made {
+		s.Settle(create)
 	}
 	s.Interrupt(j.InFlight...)
 }

@@ -19,6 +19,8 @@ type Journal struct {
 	Changes []state.Change
 	// InFlight has the operations that began and did not end, in order.
 	InFlight []state.Operation
+	// made has the creates that gave an object.
+	made []state.Operation
 }
 
 // Decode reads a journal, without its last record if that is torn. It returns nil if no record is whole.
@@ -30,7 +32,7 @@ func Decode(data []byte) (*Journal, error) {
 	if len(records) == 0 {
 		return nil, err
 	}
-	r := &reader{Decoder: statefile.NewDecoder()}
+	r := &reader{Decoder: statefile.NewDecoder(), running: map[state.Operation]bool{}}
 	for i, record := range records {
 		if r.Reset(record); !utf8.Valid(record) {
 			r.Failf("it is not UTF-8")
@@ -58,6 +60,7 @@ type reader struct {
 	journal Journal
 	// intents has nil for each one that ended.
 	intents []*state.Operation
+	running map[state.Operation]bool
 	sets    []*state.Dependencies
 }
 
@@ -140,7 +143,11 @@ func (r *reader) add(e entry) {
 		}
 	case e.begin == uint64(len(r.intents)+1) && e.operation.Action != "":
 		r.intents = append(r.intents, new(e.operation))
+		r.running[e.operation] = true
 	case e.end > 0 && e.end <= uint64(len(r.intents)):
+		if operation := r.intents[e.end-1]; operation != nil {
+			delete(r.running, *operation)
+		}
 		r.intents[e.end-1] = nil
 	case e.set == uint64(len(r.sets)+1):
 		r.sets = append(r.sets, state.NewDependencies(e.own, e.inherited...))
@@ -149,6 +156,9 @@ func (r *reader) add(e entry) {
 	case e.change.Addr.Instance.Resource.Type != "" && e.change.Output == nil:
 		if e.change.Object != nil {
 			e.change.Object.Dependencies = e.dependencies
+			if create := (state.Operation{Action: state.Create, Addr: e.change.Addr}); r.running[create] {
+				r.journal.made = append(r.journal.made, create)
+			}
 		}
 		r.journal.Changes = append(r.journal.Changes, e.change)
 	default:

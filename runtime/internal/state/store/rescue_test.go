@@ -39,6 +39,11 @@ func TestResultsOutliveAStalledJournal(t *testing.T) {
 				s, d := open(t, dir)
 				ctx, signal := context.WithCancel(t.Context())
 				defer signal()
+				// An earlier create of a was interrupted, which the new object settles.
+				earlier := lock(t, s)
+				_, err := earlier.Begin(statetest.Creation("a"))
+				require.NoError(t, err)
+				require.NoError(t, earlier.Close())
 				session, err := s.Lock(ctx, store.LockRequest{})
 				require.NoError(t, err)
 				intents := map[string]store.Intent{}

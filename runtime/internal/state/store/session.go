@@ -168,6 +168,9 @@ func (s *Session) add(intent Intent, changes []state.Change) error {
 	}
 	s.current.Apply(changes[first:]...)
 	s.changed = s.changed || first < len(changes)
+	if operation := s.open[intent]; operation.Action == state.Create && len(changes) > 0 {
+		s.current.Settle(operation)
+	}
 	delete(s.open, intent)
 	return nil
 }
