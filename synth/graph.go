@@ -22,7 +22,8 @@ func (g *Graph) Warnings() []string {
 }
 
 // Dependencies returns a new directed graph in which each edge leads from a
-// vertex to one that it depends on. Its Data is a []Reason.
+// vertex to one that it depends on. Its Data is a []Reason. Locals and the
+// variables and outputs of modules are no vertices: edges pass through them.
 func (g *Graph) Dependencies() graph.Graph[string, Vertex] {
 	return store((*program.Sealed)(g).Config())
 }
@@ -57,7 +58,7 @@ var (
 	vertexKinds = [...]string{
 		program.ResourceNode: "resource", program.ProviderNode: "provider", program.VariableNode: "variable",
 		program.OutputNode: "output", program.ModuleStartNode: "module", program.ModuleEndNode: "module",
-		program.ExpansionNode: "module", program.ValueNode: "value", program.CheckNode: "check",
+		program.CheckNode: "check",
 	}
 	reasonKinds = [...]string{
 		program.ReferenceEdge: "reference", program.ExplicitEdge: "depends_on", program.ProviderEdge: "provider", program.MemberEdge: "module",
@@ -67,7 +68,8 @@ var (
 // store ignores the library's errors: they can only be about duplicate names, which synth reports itself.
 func store(c *program.Config) graph.Graph[string, Vertex] {
 	stored := graph.New(func(v Vertex) string { return v.Address }, graph.Directed())
-	for _, node := range c.Nodes {
+	declarations := slices.DeleteFunc(slices.Clone(c.Nodes), (*program.Node).Computed)
+	for _, node := range declarations {
 		v := Vertex{Address: node.ID, Kind: vertexKinds[node.Kind], File: node.Pos.File, Line: node.Pos.Line}
 		if r := node.Resource; r != nil {
 			v.Type, v.Module, v.Provider = r.Addr.Type, string(r.Addr.Module), r.Provider.Addr.String()
@@ -77,9 +79,10 @@ func store(c *program.Config) graph.Graph[string, Vertex] {
 		}
 		_ = stored.AddVertex(v)
 	}
-	for _, node := range c.Nodes {
+	var joiner program.Joiner
+	for _, node := range declarations {
 		reasons := map[*program.Node][]Reason{}
-		for _, edge := range node.Edges {
+		for _, edge := range joiner.Edges(node) {
 			reasons[edge.To] = append(reasons[edge.To], Reason{reasonKinds[edge.Kind], edge.Attribute, edge.Pos.File, edge.Pos.Line})
 		}
 		for to, list := range reasons {

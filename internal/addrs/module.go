@@ -1,6 +1,7 @@
 package addrs
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,6 +67,18 @@ func (m Module) Call() Call {
 		call = call.Child(step.Name)
 	}
 	return call
+}
+
+// Resolve gives a module the keys of the steps that it has in common with m.
+func (m Module) Resolve(call Call) Module {
+	if m.Keyed() {
+		for _, step := range slices.Backward(m.Steps()) {
+			if around := step.Instance.Call(); around.Contains(call) {
+				return step.Instance + Module(call[len(around):])
+			}
+		}
+	}
+	return call.Unkeyed()
 }
 
 // Parent drops the last step. The root's is the root.

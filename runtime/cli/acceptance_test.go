@@ -134,3 +134,15 @@ func TestAcceptanceJSONMatchesOpenTofu(t *testing.T) {
 		// and deletes the object that the program says to forget.
 		`^\.resource_changes\[3\]\.change\.actions`)
 }
+
+func TestAcceptanceJSONOfRepeatedModulesMatchesOpenTofu(t *testing.T) {
+	dir := t.TempDir()
+	c := &comparison{t, lab.Tofu{Dir: dir, Mirrors: []string{filepath.Join(dir, "mirror")}}, append(lab.Environ(t), "PROGRAM=repeated")}
+	c.stack("synth", "--out", ".", "--mirror", "mirror")
+	c.tofu.Run(t, "init")
+	c.samePlan("first plan", nil, `^\.prior_state`,
+		// OpenTofu lists the changes of all instances of a module before those of the modules in them,
+		`^\.resource_changes\[[34]\]`,
+		// and takes what feeds a module's output as relevant, although nothing reads the output.
+		`^\.relevant_attributes has map\[attribute:\[id\] resource:(module.site\["a"\]|.*module.page)`)
+}

@@ -11,7 +11,8 @@ import (
 
 var programs = map[string]func(*infra.Scope){
 	"site": site, "chain": chain, "rounds": rounds, "secrets": secrets, "broken": broken, "cycle": cycle, "formats": formats,
-	"stored": stored, "environments": environments,
+	"repeated": repeated,
+	"stored":   stored, "environments": environments,
 }
 
 func site(s *infra.Scope) {
@@ -120,4 +121,17 @@ func stored(s *infra.Scope) {
 	})
 	infra.Export(s, "web", web.ID)
 	infra.Export(s, "password", db.Password)
+}
+
+func repeated(s *infra.Scope) {
+	type site struct{ Index infra.String }
+	owner := infra.Local(s, "owner", infra.Add(s, "owner", rec.Object{Name: infra.Str("owner")}).ID)
+	sites := infra.ForEachModule(s, "site", infra.StrMap(map[string]string{"a": "one", "b": "two"}), func(s *infra.Scope, _, name infra.String) site {
+		index := infra.Add(s, "index", rec.Object{Name: name, Value: owner})
+		infra.CountModule(s, "page", 1, func(s *infra.Scope, i infra.Number) infra.String {
+			return infra.Add(s, "this", rec.Object{Name: infra.Format("%s%d", name, i), Value: index.Host}).ID
+		})
+		return site{index.ID}
+	})
+	infra.Add(s, "link", rec.Object{Name: infra.Str("link"), Value: sites.Get("b").Index})
 }

@@ -107,7 +107,7 @@ func newDiagram(c *program.Config, options Options) (*diagram, error) {
 	if d.view == Waves {
 		d.groupByWave()
 	} else {
-		d.groupByModule()
+		d.groupByModule(c)
 	}
 	d.finish()
 	return d, nil
@@ -115,13 +115,15 @@ func newDiagram(c *program.Config, options Options) (*diagram, error) {
 
 func (d *diagram) copyGraph(c *program.Config, markCycles bool) {
 	copies := make(map[*program.Node]*node, len(c.Nodes))
-	for _, original := range c.Nodes {
+	originals := slices.DeleteFunc(slices.Clone(c.Nodes), (*program.Node).Computed)
+	for _, original := range originals {
 		copies[original] = newNode(original)
 		d.nodes = append(d.nodes, copies[original])
 	}
 	type step struct{ from, to *program.Node }
 	inCycle := map[step]bool{}
 	for _, cycle := range c.Cycles {
+		cycle = slices.DeleteFunc(slices.Clone(cycle), (*program.Node).Computed)
 		for i, from := range cycle {
 			inCycle[step{from, cycle[(i+1)%len(cycle)]}] = markCycles
 			copies[from].inCycle = markCycles
@@ -131,9 +133,10 @@ func (d *diagram) copyGraph(c *program.Config, markCycles bool) {
 		to   *program.Node
 		kind program.EdgeKind
 	}
-	for _, original := range c.Nodes {
+	var joiner program.Joiner
+	for _, original := range originals {
 		n, merged := copies[original], map[reason]*edge{}
-		for _, e := range original.Edges {
+		for _, e := range joiner.Edges(original) {
 			key := reason{e.To, e.Kind}
 			if merged[key] == nil {
 				merged[key] = &edge{from: n, to: copies[e.To], kind: e.Kind, inCycle: inCycle[step{original, e.To}]}

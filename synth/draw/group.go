@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 func (d *diagram) addGroup(parent *group, title string) *group {
@@ -15,13 +15,17 @@ func (d *diagram) addGroup(parent *group, title string) *group {
 	return g
 }
 
-func (d *diagram) groupByModule() {
+func (d *diagram) groupByModule(c *program.Config) {
 	groups := map[addrs.Module]*group{addrs.Root: d.groups[0]}
 	var groupOf func(addrs.Module) *group
 	groupOf = func(module addrs.Module) *group {
 		if groups[module] == nil {
 			parent := module.Parent()
-			groups[module] = d.addGroup(groupOf(parent), strings.TrimPrefix(string(module[len(parent):]), "."))
+			title := string(module.Below(parent))
+			if m := c.ByCall[module.Call()]; m != nil && m.Repeats() && m.Addr.Unkeyed() == module {
+				title += "[*]"
+			}
+			groups[module] = d.addGroup(groupOf(parent), title)
 		}
 		return groups[module]
 	}

@@ -43,8 +43,9 @@ func (d *diagram) focus(name string) (func(*node) bool, error) {
 	}
 	target, err := addrs.ParseTarget(name)
 	for _, n := range d.nodes {
-		n.focused = n.id == name || err == nil && n.isResource() &&
-			(n.address == target.Resource || target.IsModule() && target.Resource.Module.Contains(n.address.Module))
+		// A node stands for its declaration in all instances of its modules.
+		n.focused = n.id == name || err == nil && n.isResource() && (n.address.Declaration() == target.Resource.Declaration() ||
+			target.IsModule() && target.Resource.Module.Call().Contains(n.address.Module.Call()))
 	}
 	focused := func(n *node) bool { return n.focused }
 	if !slices.ContainsFunc(d.nodes, focused) {

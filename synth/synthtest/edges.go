@@ -54,6 +54,8 @@ func (g *Graph) both(a, b string) bool {
 
 func covers(address string, node *program.Node) bool {
 	switch {
+	case node.Computed():
+		return false
 	case node.ID == address:
 		return true
 	case node.Resource != nil:
@@ -67,7 +69,7 @@ func (g *Graph) covered(address string) []*program.Node {
 	return slices.DeleteFunc(slices.Clone(g.config.Nodes), func(node *program.Node) bool { return !covers(address, node) })
 }
 
-// path finds a shortest way from one address to another. A direct one passes only the starts and ends of modules.
+// path finds a shortest way from one address to another. A direct one passes only named values and the nodes of modules.
 func (g *Graph) path(from, to string, direct bool) []string {
 	previous := map[*program.Node]*program.Node{}
 	queue := g.covered(from)
@@ -84,7 +86,7 @@ func (g *Graph) path(from, to string, direct bool) []string {
 				slices.Reverse(path)
 				return path
 			}
-			if _, seen := previous[edge.To]; !seen && (!direct || edge.To.Module != nil) {
+			if _, seen := previous[edge.To]; !seen && (!direct || edge.To.Module != nil || edge.To.Computed()) {
 				previous[edge.To], queue = queue[0], append(queue, edge.To)
 			}
 		}
@@ -94,8 +96,9 @@ func (g *Graph) path(from, to string, direct bool) []string {
 
 func (g *Graph) edges(from string) string {
 	var lines []string
+	var joiner program.Joiner
 	for _, node := range g.covered(from) {
-		for _, edge := range node.Edges {
+		for _, edge := range joiner.Edges(node) {
 			if !covers(from, edge.To) {
 				lines = append(lines, edge.To.ID+" ("+cmp.Or(edge.Attribute, "implied")+", "+edge.Pos.String()+")")
 			}

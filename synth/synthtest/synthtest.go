@@ -3,7 +3,7 @@
 //
 // Like those of testify's assert, the Assert methods mark the test as failed,
 // let it go on, and report whether they held. Addresses are those of
-// [synth.Vertex]. [Resource], AssertExists and AssertAbsent take instance keys too.
+// [synth.Vertex]. [Resource], Instances, AssertExists and AssertAbsent take instance keys too, also those of modules.
 package synthtest
 
 import (
@@ -12,12 +12,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -34,8 +35,9 @@ type Graph struct {
 	t      T
 	config *program.Config
 	nodes  map[string]*program.Node
-	// variables holds the values that options gave.
-	variables map[string]expr.Expr
+	// variables holds the values that options gave, and the defaults.
+	variables map[string]cty.Value
+	values    func() *writtenValues
 }
 
 // Option fits [Synth].
@@ -64,17 +66,21 @@ func Synth(t T, declare func(*infra.Scope), options ...Option) *Graph {
 		t.Errorf("the program has mistakes:\n%v", err)
 		t.FailNow()
 	}
-	g := &Graph{Graph: graph, t: t, config: (*program.Sealed)(graph).Config(), nodes: map[string]*program.Node{}, variables: map[string]expr.Expr{}}
+	g := &Graph{Graph: graph, t: t, config: (*program.Sealed)(graph).Config(), nodes: map[string]*program.Node{}, variables: map[string]cty.Value{}}
+	g.values = sync.OnceValue(g.newWritten)
 	for _, node := range g.config.Nodes {
-		g.nodes[node.ID] = node
+		if !node.Computed() {
+			g.nodes[node.ID] = node
+		}
 	}
 	for _, variable := range g.config.Variables {
+		e := variable.Default
 		if value, given := values[variable.Name]; given {
-			g.variables[variable.Name] = golang.Dynamic(value)
-			if _, err := newWritten(g).variable(variable.Name); err != nil {
-				g.fail("var.%s: %v", variable.Name, err)
-				t.FailNow()
-			}
+			e = golang.Dynamic(value)
+		}
+		if g.variables[variable.Name], err = settleVariable(variable, e); err != nil {
+			g.fail("var.%s: %v", variable.Name, err)
+			t.FailNow()
 		}
 	}
 	return g
@@ -98,24 +104,15 @@ func (g *Graph) Addresses() []string {
 // AssertExists checks that something is declared at the address, or that the instance is there.
 func (g *Graph) AssertExists(address string) bool {
 	g.t.Helper()
-	instance, keyed := parseKeyed(address)
-	if !keyed {
-		return g.declared(address)
-	}
-	resource := instance.Resource.String()
-	return g.declared(resource) && (slices.Contains(g.Instances(resource), instance.String()) ||
-		g.fail("there is no %s. The instances are:%s", address, list(g.Instances(resource))))
-}
-
-func parseKeyed(address string) (addrs.Instance, bool) {
-	instance, err := addrs.ParseInstance(address)
-	return instance, err == nil && instance.Key != addrs.NoKey
+	_, declaration, keyed := parseKeyed(address)
+	return g.declared(declaration) && (!keyed || len(g.Instances(address)) > 0 ||
+		g.fail("there is no %s. The instances are:%s", address, list(g.Instances(declaration))))
 }
 
 func (g *Graph) declared(address string) bool {
 	g.t.Helper()
-	if instance, keyed := parseKeyed(address); keyed {
-		return g.fail("this holds for all instances alike: write %s, without a key", instance.Resource)
+	if _, declaration, keyed := parseKeyed(address); keyed {
+		return g.fail("this holds for all instances alike: write %s, without a key", declaration)
 	}
 	if g.nodes[address] != nil || g.isModule(address) {
 		return true
@@ -142,10 +139,11 @@ func (g *Graph) isModule(address string) bool {
 // AssertAbsent is the opposite of [Graph.AssertExists].
 func (g *Graph) AssertAbsent(address string) bool {
 	g.t.Helper()
-	if instance, keyed := parseKeyed(address); keyed {
-		resource := instance.Resource.String()
-		return g.nodes[resource] == nil || !slices.Contains(g.Instances(resource), instance.String()) ||
-			g.fail("%s is declared at %s", address, g.nodes[resource].Pos)
+	if _, declaration, keyed := parseKeyed(address); keyed {
+		if node := g.nodes[declaration]; node != nil {
+			return len(g.Instances(address)) == 0 || g.fail("%s is declared at %s", address, node.Pos)
+		}
+		return !g.isModule(declaration) || len(g.Instances(address)) == 0 || g.fail("%s is declared", address)
 	}
 	if node := g.nodes[address]; node != nil {
 		return g.fail("%s is declared at %s", address, node.Pos)

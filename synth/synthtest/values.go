@@ -67,7 +67,7 @@ func hasLength(v cty.Value) bool {
 
 func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	g.t.Helper()
-	value, problems := newWritten(g).scope().Value(golang.Of(v))
+	value, problems := g.values().evaluator.Scope(g.values()).Value(golang.Of(v))
 	value, _ = value.UnmarkDeep()
 	switch {
 	case problems.HasErrors():
@@ -75,7 +75,7 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	case value.IsNull():
 		g.fail("the value is unset")
 	case !enough(value):
-		g.fail("the value needs a provider, a value for a variable, or an instance key in the address. It refers to:%s", list(References(v)))
+		g.fail("the value needs a provider, a value for a variable, or an instance key in the address. It refers to:%s%s", list(References(v)), g.failures())
 	default:
 		return value
 	}
@@ -83,17 +83,30 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	return value
 }
 
+// failures tells of the named values that are unknown because they have failed.
+func (g *Graph) failures() string {
+	if err := g.values().problems.Err(); err != nil {
+		return "\nIt may also rest on one of these:\n" + err.Error()
+	}
+	return ""
+}
+
 // References lists, in order, the variables and attributes that a value is made
-// from, such as "var.region" and "module.network.aws_vpc.this.id".
+// from, such as "var.region" and "module.network.aws_vpc.this.id". It sees through locals.
 func References(v infra.Value) []string {
 	var found []string
-	expr.Walk(golang.Of(v), func(e expr.Expr) bool {
-		text := spell(e)
-		if text != "" {
-			found = append(found, text)
-		}
-		return text == ""
-	})
+	queued := map[expr.Expr]bool{}
+	for queue := []expr.Expr{golang.Of(v)}; len(queue) > 0; queue = queue[1:] {
+		expr.Walk(queue[0], func(e expr.Expr) bool {
+			text := spell(e)
+			if text != "" {
+				found = append(found, text)
+			} else if local, ok := e.(*expr.Named); ok && local.Definition != nil && !queued[*local.Definition.Expr] {
+				queued[*local.Definition.Expr], queue = true, append(queue, *local.Definition.Expr)
+			}
+			return text == ""
+		})
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
@@ -107,6 +120,12 @@ func spell(e expr.Expr) string {
 		return e.Resource.String()
 	case *expr.Var:
 		return "var." + e.Name
+	case *expr.ModuleRef:
+		return string(e.Module)
+	case *expr.Named:
+		if e.Value.Kind == addrs.Result {
+			return string(e.Value.Module) + e.Key.String() + "." + e.Value.Name
+		}
 	case *expr.Attr:
 		of, step = e.X, "."+e.Name
 	case *expr.Splat:
@@ -120,8 +139,10 @@ func spell(e expr.Expr) string {
 			of, step = e.X, key.String()
 		}
 	}
-	if of == nil || spell(of) == "" {
-		return ""
+	if of != nil {
+		if start := spell(of); start != "" {
+			return start + step
+		}
 	}
-	return spell(of) + step
+	return ""
 }

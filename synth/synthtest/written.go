@@ -1,91 +1,100 @@
 package synthtest
 
 import (
-	"cmp"
-	"errors"
-
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/program/values"
 )
 
 // writtenValues knows what the program itself says. What it leaves unset, a provider may fill in.
 type writtenValues struct {
-	eval.Unknowns
-	graph     *Graph
+	*values.Table
+	config    *program.Config
 	evaluator *eval.Evaluator
-	resources map[addrs.Resource]cty.Value
+	// problems are those of the locals, the results and the modules' instances.
+	problems diag.List
 }
 
-func newWritten(g *Graph) writtenValues {
-	return writtenValues{eval.Unknowns{}, g, eval.New(""), map[addrs.Resource]cty.Value{}}
+func (g *Graph) newWritten() *writtenValues {
+	w := &writtenValues{Table: values.New(g.config, g.variables), config: g.config, evaluator: eval.New("")}
+	for _, node := range g.config.Nodes {
+		if node.Computed() {
+			w.problems = append(w.problems, w.Settle(w.evaluator, node)...)
+		} else if r := node.Resource; r != nil && r.Remote == nil {
+			expanded, known, _ := w.Expand(w.evaluator, r)
+			instances, written := values.NewInstances(expanded), golang.Of(g.written(r))
+			for i, instance := range expanded {
+				instances.Values[i] = unknownIfUnset(instance.Scope, written)
+			}
+			instances.Partial = !known
+			w.Set(r, instances)
+		}
+	}
+	return w
 }
 
-func (w writtenValues) scope() eval.Scope { return w.evaluator.Scope(w) }
+// The expressions that tests hold are in no module instance. They come from
+// a struct as it was written, or from a copy whose addresses have been given keys.
 
-func (w writtenValues) Variable(name string) cty.Value {
-	if value, err := w.variable(name); err == nil {
+func (w *writtenValues) Resource(addr addrs.Resource) cty.Value {
+	if r := w.config.ByAddr[addr.Declaration()]; r == nil || !r.Module.Fits(addr.Module) {
+		return cty.DynamicVal
+	}
+	return w.Table.Resource(addr)
+}
+
+func (w *writtenValues) Instance(addr addrs.Instance) (cty.Value, bool) {
+	if w.config.ByAddr[addr.Declaration()] == nil {
+		return cty.NilVal, false
+	}
+	return w.Table.Instance(addr)
+}
+
+func (w *writtenValues) Named(addr addrs.Value, in addrs.Module) (cty.Value, bool) {
+	addr.Module = in.Call()
+	if v := w.config.ByValue[addr]; v == nil || !v.Module.Fits(in) {
+		return cty.DynamicVal, true
+	}
+	return w.Table.Named(addr, in)
+}
+
+func (w *writtenValues) Module(all addrs.Module) cty.Value {
+	if m := w.config.ByCall[all.Call()]; m == nil || !m.Parent.Fits(all.Parent()) {
+		return cty.DynamicVal
+	}
+	return w.Table.Module(all)
+}
+
+func (w *writtenValues) Variable(name string) cty.Value {
+	if value := w.Table.Variable(name); value.Type() != cty.NilType {
 		return value
 	}
 	return cty.DynamicVal
 }
 
-func (w writtenValues) variable(name string) (cty.Value, error) {
-	node := w.graph.nodes["var."+name]
-	if node == nil {
-		return cty.NilVal, errors.New("the program declares no such variable")
-	}
-	e := cmp.Or(w.graph.variables[name], node.Variable.Default)
+// Memo is nil, since the table's holds for the program's own scopes only.
+func (*writtenValues) Memo() *eval.Memo { return nil }
+
+// settleVariable works out a variable from e, which is nil if it has no value.
+func settleVariable(v *program.Variable, e expr.Expr) (cty.Value, error) {
 	if e == nil {
 		return cty.DynamicVal, nil
 	}
 	if invalid, ok := e.(*expr.Invalid); ok {
 		return cty.NilVal, invalid.Problem
 	}
-	value, problems := w.scope().Value(e)
+	value, problems := eval.New("").Scope(eval.Unknowns{}).Value(e)
 	if problems.HasErrors() {
 		return cty.NilVal, problems
 	}
-	return convert.Convert(value, node.Variable.Type)
-}
-
-func (writtenValues) Instance(addrs.Instance) (cty.Value, bool) { return cty.NilVal, false }
-
-func (w writtenValues) Resource(addr addrs.Resource) cty.Value {
-	if _, done := w.resources[addr]; !done {
-		w.resources[addr] = w.instances(w.graph.config.ByAddr[addr.Declaration()])
-	}
-	return w.resources[addr]
-}
-
-func (w writtenValues) instances(r *program.Resource) cty.Value {
-	if r == nil || r.Remote != nil {
-		return cty.DynamicVal
-	}
-	scope := w.scope()
-	instances, known, _ := scope.Expand(r.Repetition)
-	if !known {
-		return cty.DynamicVal
-	}
-	written := golang.Of(w.graph.written(r))
-	values, byKey := make([]cty.Value, len(instances)), map[string]cty.Value{}
-	for i, instance := range instances {
-		values[i] = unknownIfUnset(scope.Instance(instance), written)
-		byKey[instance.Key.Text] = values[i]
-	}
-	switch {
-	case r.ForEach != nil:
-		return cty.ObjectVal(byKey)
-	case r.Count != nil:
-		return cty.TupleVal(values)
-	default:
-		return values[0]
-	}
+	return convert.Convert(value, v.Type)
 }
 
 func unknownIfUnset(scope eval.Scope, e expr.Expr) cty.Value {

@@ -8,24 +8,57 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// Instantiate copies the struct that r was written as, with one instance's key and element in place of the symbols.
-func Instantiate(written any, r *program.Resource, key addrs.Key) any {
-	keyLiteral := &expr.Literal{Value: key.Value()}
-	var substitute func(expr.Expr) expr.Expr
-	substitute = func(e expr.Expr) expr.Expr {
-		symbol, ok := e.(*expr.Symbol)
-		if !ok || symbol.Role > expr.CountIndex {
-			return expr.Rewrite(e, substitute)
-		}
-		if set, ok := r.ForEach.(*expr.Call); symbol.Role != expr.EachValue || ok && set.Name == "toset" {
-			return keyLiteral
-		}
-		return Get(r.ForEach, keyLiteral)
-	}
+// Instantiate copies the struct that r was written as, for one of its instances. The copy has that instance's
+// keys and elements in place of the symbols, and the keys of its modules in the addresses that it refers to.
+func Instantiate(written any, r *program.Resource, instance addrs.Instance) any {
 	s, at := addressed(written)
 	copied := s.clone(at, false)
-	s.rewrite(copied.UnsafePointer(), substitute)
+	s.rewrite(copied.UnsafePointer(), (&binder{resource: r, key: instance.Key, module: instance.Resource.Module}).bind)
 	return copied.Elem().Interface()
+}
+
+type binder struct {
+	resource *program.Resource
+	key      addrs.Key
+	module   addrs.Module
+	done     rewrites[expr.Expr]
+}
+
+func (b *binder) bind(e expr.Expr) expr.Expr {
+	switch e := e.(type) {
+	case *expr.Symbol:
+		return b.symbol(e)
+	case *expr.Ref:
+		bound := *e
+		bound.Resource.Module = b.keyed(e.Resource.Module)
+		return &bound
+	case *expr.Named:
+		bound := *e
+		bound.Value.Module = b.keyed(e.Value.Module)
+		return &bound
+	case *expr.ModuleRef:
+		return &expr.ModuleRef{Module: b.keyed(e.Module), Results: e.Results}
+	default:
+		return b.done.do(e, e, func() expr.Expr { return expr.Rewrite(e, b.bind) })
+	}
+}
+
+func (b *binder) keyed(call addrs.Call) addrs.Call { return addrs.Call(b.module.Resolve(call)) }
+
+func (b *binder) symbol(symbol *expr.Symbol) expr.Expr {
+	key, collection := b.key, b.resource.ForEach
+	if symbol.Module != addrs.Root {
+		steps := b.module.Resolve(symbol.Module).Steps()
+		key, collection = steps[len(steps)-1].Key(), symbol.Of
+	}
+	switch literal := (&expr.Literal{Value: key.Value()}); {
+	case symbol.Role > expr.CountIndex || key == addrs.NoKey:
+		return symbol
+	case symbol.Role != expr.EachValue || isKeySet(collection):
+		return literal
+	default:
+		return Get(b.bind(collection), literal)
+	}
 }
 
 // rewrite changes every expression in a struct, and in those that it points to.

@@ -63,10 +63,12 @@ type configResource struct {
 }
 
 type moduleCall struct {
-	Source      string        `json:"source"`
-	Expressions expressions   `json:"expressions,omitempty"`
-	Module      *configModule `json:"module"`
-	DependsOn   []string      `json:"depends_on,omitempty"`
+	Source            string        `json:"source"`
+	Expressions       expressions   `json:"expressions,omitempty"`
+	CountExpression   *expression   `json:"count_expression,omitempty"`
+	ForEachExpression *expression   `json:"for_each_expression,omitempty"`
+	Module            *configModule `json:"module"`
+	DependsOn         []string      `json:"depends_on,omitempty"`
 }
 
 type configVariable struct {
@@ -186,7 +188,8 @@ func (d *describer) module(addr addrs.Call, dir string) *configModule {
 		case "module":
 			source := textOf(written["source"])
 			m.ModuleCalls[block.Labels[0]] = moduleCall{
-				source, expressionsOf(block.Body, nil, "source", "providers", "depends_on"),
+				source, expressionsOf(block.Body, nil, "source", "providers", "depends_on", "count", "for_each"),
+				expressionOf(written["count"]), expressionOf(written["for_each"]),
 				d.module(addr.Child(block.Labels[0]), path.Join(dir, source)), dependsOn(block.Body),
 			}
 		}

@@ -28,7 +28,7 @@ func expressionOf(attribute *hclsyntax.Attribute) *expression {
 	e := &expression{ConstantValue: constantOf(attribute)}
 	for _, traversal := range attribute.Expr.Variables() {
 		shortest := 2
-		if traversal.RootName() == "data" {
+		if traversal.RootName() == "data" || isOutputOfInstance(traversal) {
 			shortest = 3
 		}
 		for length := len(traversal); length >= shortest; length-- {
@@ -36,6 +36,15 @@ func expressionOf(attribute *hclsyntax.Attribute) *expression {
 		}
 	}
 	return e
+}
+
+// isOutputOfInstance recognizes module.NAME[KEY].OUTPUT, for which Terraform lists the instance and not the whole module.
+func isOutputOfInstance(traversal hcl.Traversal) bool {
+	if traversal.RootName() != "module" || len(traversal) < 4 {
+		return false
+	}
+	_, keyed := traversal[2].(hcl.TraverseIndex)
+	return keyed
 }
 
 func constantOf(attribute *hclsyntax.Attribute) json.RawMessage {
