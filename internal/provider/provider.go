@@ -42,6 +42,9 @@ type Provider interface {
 	// Move converts an object of another type. It needs Capabilities.MoveState.
 	Move(ctx context.Context, request MoveRequest) (Object, diag.List)
 	ReadDataSource(ctx context.Context, typeName string, config cty.Value) (cty.Value, diag.List)
+	// List passes existing objects to each, one at a time, until it returns false or there is an error.
+	// A list can leave objects out, so absence from it proves nothing.
+	List(ctx context.Context, request ListRequest, each func(Listed) bool) diag.List
 	// CallFunction takes arguments that fit the function's parameters, and works before Configure.
 	// The error is a FunctionError if the function refused them.
 	CallFunction(ctx context.Context, name string, arguments []cty.Value) (cty.Value, error)

@@ -17,6 +17,8 @@ type Schema struct {
 	DataSources  Catalog
 	Functions    map[string]*Function
 	Capabilities Capabilities
+	// Lists has the arguments of each resource type's list, if it has one. It may be nil.
+	Lists Catalog
 	// Meta is the schema of provider_meta blocks, or nil if the provider takes none.
 	Meta *schema.Block
 }

@@ -44,6 +44,11 @@ func (Provider) UpgradeIdentity(context.Context, provider.UpgradeRequest) (cty.V
 	return cty.NilVal, nil
 }
 
+// List implements provider.Provider. No type has a list.
+func (Provider) List(_ context.Context, request provider.ListRequest, _ func(provider.Listed) bool) diag.List {
+	return diag.List{diag.Errorf(diag.Pos{}, "%s cannot be listed", request.TypeName)}
+}
+
 // ReadDataSource refuses, because only the engine has the backends. It reads the other stack itself.
 func (Provider) ReadDataSource(_ context.Context, typeName string, _ cty.Value) (cty.Value, diag.List) {
 	return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "%s is read by the engine", typeName)}

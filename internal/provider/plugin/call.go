@@ -25,6 +25,13 @@ func renamed(v5, v6 string) method {
 	return method{"/tfplugin5.Provider/" + v5, "/tfplugin6.Provider/" + v6}
 }
 
+func (m method) in(protocol int) string {
+	if protocol == 5 {
+		return m.v5
+	}
+	return m.v6
+}
+
 func named(name string) method { return renamed(name, name) }
 
 var (
@@ -62,11 +69,16 @@ type reply interface {
 }
 
 func (c *connection) invoke(ctx context.Context, m method, request, response proto.Message) error {
+	return c.attend(ctx, func() error { return c.transmit(ctx, m, request, response) })
+}
+
+// attend makes a call of any kind.
+func (c *connection) attend(ctx context.Context, call func() error) error {
 	defer c.process.guest.Answered()
 	if c.sweeper == nil {
-		return c.transmit(ctx, m, request, response)
+		return call()
 	}
-	return c.sweeper.around(ctx, func() error { return c.transmit(ctx, m, request, response) })
+	return c.sweeper.around(ctx, call)
 }
 
 // stopIdle has no deadline: a Stop that was given up on could still arrive, and cut a later call short.
@@ -75,10 +87,7 @@ func (c *connection) stopIdle() {
 }
 
 func (c *connection) transmit(ctx context.Context, m method, request, response proto.Message) error {
-	if c.protocol == 5 {
-		return c.channel.Invoke(ctx, m.v5, request, response)
-	}
-	return c.channel.Invoke(ctx, m.v6, request, response)
+	return c.channel.Invoke(ctx, m.in(c.protocol), request, response)
 }
 
 // call returns the provider's diagnostics, or else why it has not answered.

@@ -29,6 +29,7 @@ func decodeSchemas(encoded *wire.Schemas, options Options) (*provider.Schema, er
 		Provider:    own.Block,
 		Resources:   &lazyCatalog{decoder: decoder, encoded: reply.GetResources(), identities: encoded.Identities},
 		DataSources: &lazyCatalog{decoder: decoder, encoded: reply.GetDataSources()},
+		Lists:       &lazyCatalog{decoder: decoder, encoded: reply.GetLists()},
 		Functions:   functions,
 		Meta:        meta,
 		Capabilities: provider.Capabilities{
