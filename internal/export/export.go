@@ -21,12 +21,16 @@ type Resolved struct{ Source, Version string }
 type Result struct {
 	// Files holds each file's text by its slash-separated path.
 	Files map[string]string
+	// Origins is by the Files that are copies of loaded HCL, and holds their absolute paths.
+	Origins map[string]string
 	// Secrets holds the value of each variable that the secrets file sets.
 	Secrets map[string]cty.Value
 	// Notes tell where OpenTofu behaves differently.
 	Notes diag.List
 
 	archives []program.Archive
+	// reads holds the absolute paths of the files and directories that loaded HCL reads, by their places in the export.
+	reads map[string]string
 }
 
 // writer holds what one export has found so far.
@@ -61,9 +65,11 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	whole, c := c, declaredInGo(c)
 	w := &writer{
 		config: c, pins: pins, checks: checksByModule(c),
-		result:        &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c), archives: c.Archives},
+		result: &Result{Files: map[string]string{}, Secrets: map[string]cty.Value{}, Notes: notes(c), archives: c.Archives,
+			Origins: map[string]string{}, reads: map[string]string{}},
 		modules:       make(map[addrs.Call]*module, len(c.Modules)),
 		resourceTypes: map[string]bool{},
 		secrets:       map[*expr.Secret]string{},
@@ -73,10 +79,12 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 		guarded:       map[crossing]*syntax.Expr{},
 		hoisted:       map[expr.Expr]*hoisted{},
 	}
-	for _, r := range c.Resources {
+	for _, r := range whole.Resources {
 		w.resourceTypes[r.Addr.Type] = true
 	}
-	w.layOutModules()
+	w.layOutModules(keepDirectories(whole))
+	w.adoptLoadedNames(whole)
+	w.copyLoaded()
 	w.hoist()
 	w.writeAll()
 	if err := w.problems.Err(); err != nil {
@@ -97,7 +105,10 @@ func (w *writer) writeAll() {
 	w.addFile(w.root, variablesFile, variables, w.secretVariables.String())
 	for _, c := range w.config.Modules {
 		m := w.modules[c.Addr]
-		w.addFile(m, versionsFile, w.settings(m))
+		if m.Source != nil {
+			continue
+		}
+		w.addFile(m, versionsFile, w.settings(m), w.redirections(m))
 		w.addFile(m, mainFile, m.mainSections()...)
 		if m != w.root {
 			w.addFile(m, variablesFile, m.variableBlocks())
@@ -110,7 +121,14 @@ func (w *writer) writeAll() {
 
 // addFile adds a file unless it would be empty. A module always has its main file.
 func (w *writer) addFile(m *module, name string, sections ...string) {
+	if m.Included != nil {
+		name = besideIncluded(name)
+	}
 	file := path.Join(m.dir, name)
+	if origin := w.result.Origins[file]; origin != "" {
+		w.problems = append(w.problems, diag.Errorf(diag.Pos{File: origin}, "the export needs this file's name for one of its own").
+			Mend("Rename the file. If an earlier export wrote it, delete it."))
+	}
 	if text := assemble(header(file), sections); name == mainFile || text != assemble(header(file), nil) {
 		w.result.Files[file] = text
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,18 @@ const (
 )
 
 var fileNames = []string{mainFile, variablesFile, outputsFile, versionsFile, providersFile, migrationsFile, environmentFile}
+
+// besideIncluded is the name of a file in a directory that also holds included ones. The settings override theirs, and so sort last.
+func besideIncluded(name string) string {
+	if name == versionsFile {
+		return "zz_corbel_override.tf"
+	}
+	return "corbel_" + name
+}
+
+func isExportName(name string) bool {
+	return slices.ContainsFunc(fileNames, func(own string) bool { return name == own || name == besideIncluded(own) })
+}
 
 // header starts each exported file. It is how a later export knows its own
 // files, and names the path so that a copy made by the user is not one of them.

@@ -14,6 +14,9 @@ type module struct {
 	children []*module
 	depth    int
 	dir      string
+	// source is what the module's block names. A loaded module has no dir, and its arguments are the inputs that Go gives it.
+	source    string
+	arguments []*program.Value
 
 	// runs holds the resources declared before each child, and then those after the last.
 	runs []string
@@ -29,17 +32,22 @@ type module struct {
 	providers          providerTable
 }
 
-func (w *writer) layOutModules() {
+func (w *writer) layOutModules(kept names) {
 	var add func(c *program.Module, parent *module) *module
 	add = func(c *program.Module, parent *module) *module {
 		m := &module{Module: c, parent: parent}
-		if parent != nil {
-			m.depth = parent.depth + 1
-			m.dir = path.Join(parent.dir, modulesDir, parent.directories.claim(directoryName(c.Name)))
+		if w.modules[c.Addr] = m; parent == nil {
+			m.directories = kept
+		} else if m.depth = parent.depth + 1; c.Source != nil {
+			return m
+		} else {
+			m.source = "./" + path.Join(modulesDir, parent.directories.claim(directoryName(c.Name)))
+			m.dir = path.Join(parent.dir, m.source)
 		}
-		w.modules[c.Addr] = m
 		for _, child := range c.Children {
-			m.children = append(m.children, add(child, m))
+			if added := add(child, m); !child.Pos.IsHCL() {
+				m.children = append(m.children, added)
+			}
 		}
 		return m
 	}
@@ -65,7 +73,7 @@ func (w *writer) writeResources(m *module) {
 	writeUpTo := func(end int) {
 		var page syntax.Page
 		for ; written < end; written++ {
-			if r := m.Resources[written]; !r.Scoped {
+			if r := m.Resources[written]; !r.Scoped && !r.Pos.IsHCL() {
 				w.resourceBlock(&page, m, r)
 			}
 		}
@@ -80,7 +88,11 @@ func (w *writer) writeResources(m *module) {
 			child.instances = w.scope(m, string(child.Addr)).spellAt(attribute, over)
 		}
 		child.dependsOn = w.dependencies(m, child.DependsOn)
-		w.writeResources(child)
+		if child.Source != nil {
+			w.writeArguments(child)
+		} else {
+			w.writeResources(child)
+		}
 	}
 	writeUpTo(len(m.Resources))
 }
@@ -96,7 +108,7 @@ func (m *module) mainSections() []string {
 func (m *module) moduleBlock() string {
 	var page syntax.Page
 	page.Block("module", []string{m.Name}, func() {
-		page.Attribute("source", syntax.String("./"+path.Join(modulesDir, path.Base(m.dir))))
+		m.writeSource(&page)
 		if over, attribute := m.Over(); over != nil {
 			page.Attribute(attribute, m.instances)
 		}
@@ -110,6 +122,13 @@ func (m *module) moduleBlock() string {
 		writeDependsOn(&page, m.dependsOn)
 	})
 	return page.String()
+}
+
+func (m *module) writeSource(page *syntax.Page) {
+	page.Attribute("source", syntax.String(m.source))
+	if m.Source != nil && m.Source.Version != "" {
+		page.Attribute("version", syntax.String(m.Source.Version))
+	}
 }
 
 func writeDependsOn(page *syntax.Page, targets []syntax.Expr) {

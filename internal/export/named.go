@@ -63,6 +63,10 @@ func (s *scope) named(e *expr.Named) syntax.Expr {
 	if e.Value.Kind == addrs.Local {
 		return s.local(m, s.localNames[e.Value])
 	}
+	if e.Value.Kind == addrs.Input {
+		value, _ := s.module.reach(crossing{owner: m, source: "var." + e.Value.Name, name: e.Value.Name}, false)
+		return value
+	}
 	c := crossing{owner: m.parent, source: "module." + m.Name, steps: e.Key.String() + "." + e.Value.Name}
 	c.name = leadingName(m.Name, e.Key.String(), e.Value.Name)
 	if s.module == m.parent || surelyHas(m.Repetition, e.Key) {

@@ -30,12 +30,24 @@ func (m *module) gatherProviders(declared []*program.Provider) {
 	for _, p := range declared {
 		alias[p] = p.Addr.Alias
 	}
+	// What is loaded into the root finds its providers there, under its own names.
 	for _, r := range m.Resources {
-		alias[r.Provider] = r.Provider.Addr.Alias
+		if !r.Pos.IsHCL() || m.parent != nil && r.Provider.Addr.Module == addrs.Root {
+			alias[r.Provider] = r.Provider.Addr.Alias
+		}
+	}
+	for _, child := range m.Children {
+		if child.Source != nil && m.parent != nil {
+			for _, p := range taken(child) {
+				alias[p] = p.Addr.Alias
+			}
+		}
 	}
 	for _, child := range m.children {
-		child.gatherProviders(nil)
-		maps.Copy(alias, child.providers.alias)
+		if child.Source == nil {
+			child.gatherProviders(nil)
+			maps.Copy(alias, child.providers.alias)
+		}
 	}
 	m.providers.alias = alias
 	m.providers.used = slices.SortedFunc(maps.Keys(alias), func(a, b *program.Provider) int {
@@ -51,6 +63,9 @@ func (m *module) nameProviders() {
 			child.nameKind(kind)
 		}
 		child.nameProviders()
+		if child.Source != nil {
+			child.providers.explicit = child.providersOfLoaded() != nil
+		}
 		m.providers.explicit = m.providers.explicit || child.providers.explicit
 	}
 }
@@ -95,6 +110,9 @@ func (m *module) listedKinds() [][]*program.Provider {
 func (m *module) passedProviders() []syntax.Member {
 	if !m.providers.explicit {
 		return nil
+	}
+	if m.Source != nil {
+		return m.providersOfLoaded()
 	}
 	var passed []syntax.Member
 	for _, p := range slices.Concat(m.listedKinds()...) {

@@ -31,7 +31,7 @@ func (w *writer) settings(m *module) string {
 		if len(required) > 0 {
 			page.Block("required_providers", nil, func() {
 				for _, name := range slices.Sorted(maps.Keys(required)) {
-					page.Attribute(name, required[name])
+					page.Attribute(name, w.spellRequirement(m, required[name]))
 				}
 			})
 		}
@@ -47,39 +47,51 @@ func (w *writer) settings(m *module) string {
 	return page.String()
 }
 
-// requiredProviders includes, at the root, those that only the state still needs.
-func (w *writer) requiredProviders(m *module) map[string]syntax.Expr {
-	required := map[string]syntax.Expr{}
+// requirement is one entry of required_providers.
+type requirement struct {
+	*program.Requirement
+	aliases []syntax.Expr
+}
+
+// requiredProviders includes, at the root, those that only loaded modules or the state need.
+func (w *writer) requiredProviders(m *module) map[string]requirement {
+	required := map[string]requirement{}
 	for _, kind := range m.listedKinds() {
-		required[kind[0].Addr.Source.Type] = w.requirement(m, kind[0].Requirement, kind)
-	}
-	if m == w.root {
-		for _, r := range w.config.Requirements {
-			if r.Source != addrs.BuiltIn {
-				required[r.Source.Type] = w.requirement(m, r, nil)
+		entry := requirement{Requirement: kind[0].Requirement}
+		for _, p := range kind {
+			if m != w.root && m.providers.alias[p] != "" {
+				entry.aliases = append(entry.aliases, syntax.Raw(m.providers.name(p)))
 			}
+		}
+		required[entry.Source.Type] = entry
+	}
+	if w.requireIncluded(m, required); m != w.root {
+		return required
+	}
+	listed := map[*program.Requirement]bool{}
+	for _, entry := range required {
+		listed[entry.Requirement] = true
+	}
+	for _, r := range w.config.Requirements {
+		name := r.Source.Type
+		for required[name].Requirement != nil {
+			name = r.Source.Namespace + "-" + name
+		}
+		if !listed[r] && r.Source != addrs.BuiltIn {
+			required[name] = requirement{Requirement: r}
 		}
 	}
 	return required
 }
 
-func (w *writer) requirement(m *module, r *program.Requirement, kind []*program.Provider) syntax.Expr {
-	pinned := w.pins[r]
+func (w *writer) spellRequirement(m *module, r requirement) syntax.Expr {
+	pinned := w.pins[r.Requirement]
 	members := []syntax.Member{{Key: syntax.Key("source"), Value: syntax.String(pinned.Source)}}
-	if m == w.root {
-		if pinned.Version != "" {
-			members = append(members, syntax.Member{Key: syntax.Key("version"), Value: syntax.String(pinned.Version)})
-		}
-		return syntax.Object(members...)
+	if m == w.root && pinned.Version != "" {
+		members = append(members, syntax.Member{Key: syntax.Key("version"), Value: syntax.String(pinned.Version)})
 	}
-	var aliases []syntax.Expr
-	for _, p := range kind {
-		if m.providers.alias[p] != "" {
-			aliases = append(aliases, syntax.Raw(m.providers.name(p)))
-		}
-	}
-	if len(aliases) > 0 {
-		members = append(members, syntax.Member{Key: syntax.Key("configuration_aliases"), Value: syntax.List(aliases...)})
+	if len(r.aliases) > 0 {
+		members = append(members, syntax.Member{Key: syntax.Key("configuration_aliases"), Value: syntax.List(r.aliases...)})
 	}
 	return syntax.Object(members...)
 }

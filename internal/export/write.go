@@ -21,13 +21,18 @@ func (r *Result) WriteDir(dir string) error {
 		return errors.New("name a directory for the export")
 	}
 	earlier := map[string]bool{}
-	if err := findExported(dir, ".", earlier); err != nil {
+	err := errors.Join(findExported(dir, ".", earlier), findCopied(dir, earlier))
+	var files map[string]content
+	if err == nil {
+		files, err = r.contents(dir, earlier)
+	}
+	if err != nil {
 		return fmt.Errorf("cannot export to %s: %w", dir, err)
 	}
 	var batch atomicfile.Batch
 	defer batch.Discard()
-	for _, file := range slices.Sorted(maps.Keys(r.Files)) {
-		if err := stage(&batch, filepath.Join(dir, file), r.Files[file], earlier[file]); err != nil {
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if err := stage(&batch, filepath.Join(dir, file), files[file], earlier[file]); err != nil {
 			return fmt.Errorf("cannot export to %s: %w", dir, err)
 		}
 		delete(earlier, file)
@@ -52,7 +57,7 @@ func findExported(root, module string, found map[string]bool) error {
 	for _, entry := range entries {
 		file := path.Join(module, entry.Name())
 		switch {
-		case entry.Type().IsRegular() && slices.Contains(fileNames, entry.Name()):
+		case entry.Type().IsRegular() && isExportName(entry.Name()):
 			start, err := opening(filepath.Join(root, file), len(header(file)))
 			if err != nil {
 				return err
@@ -106,10 +111,10 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// stage adds text for target, which may exist only if an export wrote it.
-func stage(batch *atomicfile.Batch, target, text string, exported bool) error {
+// stage adds content for target, which may exist only if an export wrote it.
+func stage(batch *atomicfile.Batch, target string, c content, exported bool) error {
 	if exported {
-		if old, err := os.ReadFile(target); err != nil || string(old) == text {
+		if old, err := os.ReadFile(target); err != nil || string(old) == c.text {
 			return err
 		}
 	} else if _, err := os.Lstat(target); err == nil {
@@ -118,5 +123,5 @@ func stage(batch *atomicfile.Batch, target, text string, exported bool) error {
 	if err := batch.MakeDir(filepath.Dir(target)); err != nil {
 		return err
 	}
-	return batch.Add(target, []byte(text), 0o666)
+	return batch.Add(target, []byte(c.text), c.mode)
 }

@@ -1,8 +1,7 @@
 package program
 
 import (
-	"io/fs"
-
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -10,12 +9,13 @@ import (
 type Source struct {
 	// Address and Version, which is exact, are set on a module that a call names by anything but a local path.
 	Address, Version string
+	// Written and Constraint are the source and the version in its module block, if it has one.
+	Written, Constraint string
 	// Dir is the value of path.module.
 	Dir string
 	// Fetched tells that it is part of a package, which OpenTofu fetches for itself.
 	Fetched bool
-	// Files holds all of the directory, and Texts the files that were loaded.
-	Files fs.FS
+	// Texts are the files that were loaded.
 	Texts []*Text
 	// Reads holds the paths that its expressions spell out, from the working directory. They need not exist.
 	Reads []string
@@ -32,10 +32,16 @@ type Text struct {
 	Name    string
 	Content []byte
 	Paths   []PathUse
+	// Required is its required_providers block, if it has one in the native syntax.
+	Required Span
 }
 
-// PathUse is the range of bytes that spells path.module or path.root.
+// Span is a range of bytes.
+type Span struct{ Start, End int }
+
+// PathUse spells path.module or path.root.
 type PathUse struct {
-	Start, End int
+	Span
+	Pos diag.Pos
 	*expr.Context
 }

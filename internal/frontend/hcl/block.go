@@ -13,6 +13,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/vars"
 )
 
@@ -85,6 +86,7 @@ type file struct {
 	text []byte
 	content
 	problems diag.List
+	required program.Span
 }
 
 func parseFile(files fs.FS, name, dir string) *file {
@@ -133,6 +135,9 @@ func (f *file) read(written *hcl.Block, g *grammar) *block {
 		} else {
 			b.rest = f.jsonRest(remain, g)
 		}
+	}
+	if native, ok := written.Body.(*hclsyntax.Body); ok && b.kind == "required_providers" {
+		f.required = program.Span{Start: written.DefRange.Start.Byte, End: native.SrcRange.End.Byte}
 	}
 	f.check(problems)
 	b.arguments = inOrder(own.Attributes)

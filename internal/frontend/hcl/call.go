@@ -29,11 +29,12 @@ func (m *module) call(b *block) {
 	m.repetition(b, &into.Repetition)
 	m.later(func(s scope) { into.DependsOn = s.dependencies(b) })
 	m.broken[into.Addr] = true
-	dir, ok := m.locate(b, into)
+	dir, request, ok := m.locate(b, into)
 	if !ok {
 		return
 	}
-	child := m.open(into, m, dir, posOf(b.argument("source").Range()))
+	child := m.open(into, m, dir, request.Pos)
+	child.source.Written, child.source.Constraint = request.Source, request.Version
 	child.Source, child.passed, child.given = child.source, m.passings(b), map[string]argument{}
 	for _, given := range b.rest.arguments {
 		child.given[given.Name] = argument{pos: posOf(given.Range), syntax: given.Expr}
@@ -41,24 +42,24 @@ func (m *module) call(b *block) {
 	child.declare()
 }
 
-func (m *module) locate(b *block, into *program.Module) (dir Dir, ok bool) {
+func (m *module) locate(b *block, into *program.Module) (dir Dir, request Request, ok bool) {
 	if b.argument("source") == nil {
 		m.errorf(b.pos, "", "the module %q has no source", into.Name)
-		return dir, false
+		return dir, request, false
 	}
-	request := Request{Key: strings.ReplaceAll(string(into.Addr), ".module.", ".")[len("module."):], Pos: posOf(b.argument("source").Range())}
+	request = Request{Key: strings.ReplaceAll(string(into.Addr), ".module.", ".")[len("module."):], Pos: posOf(b.argument("source").Range())}
 	if request.Source, ok = m.staticText(b.argument("source")); !ok {
-		return dir, false
+		return dir, request, false
 	}
 	if request.Version, ok = m.staticText(b.argument("version")); !ok {
-		return dir, false
+		return dir, request, false
 	}
 	dir, err := m.find(request)
 	if err == nil {
 		err = m.checkNesting(dir)
 	}
 	m.report(diag.FromError(err).At(request.Pos, "")...)
-	return dir, err == nil
+	return dir, request, err == nil
 }
 
 func (m *module) find(r Request) (Dir, error) {

@@ -155,8 +155,9 @@ func (s scope) template(e *hclsyntax.TemplateExpr, pos diag.Pos) expr.Expr {
 	for _, part := range parts {
 		piece, ok := textOf(part)
 		if !ok {
-			s.noteRead(parts)
-			return &expr.Template{Parts: parts, Pos: pos}
+			template := &expr.Template{Parts: parts, Pos: pos}
+			s.noteDirectory(template)
+			return template
 		}
 		whole.WriteString(piece)
 	}
@@ -172,8 +173,8 @@ func (s scope) function(e *hclsyntax.FunctionCallExpr, pos diag.Pos) expr.Expr {
 		return s.fail(pos, noEphemerals, "the function %s is not supported", e.Name)
 	case !exists:
 		return s.fail(pos, suggest.DidYouMean(e.Name, funcs.Names()), "there is no function %q", e.Name)
-	case f.ReadsMachine && len(call.Args) > 0:
-		s.noteRead(call.Args[:1])
+	case f.ReadsMachine && len(call.Args) > 0 && strings.Contains(e.Name, "file"):
+		s.noteRead(call.Args[0])
 	}
 	return call
 }

@@ -156,11 +156,11 @@ func (l *loader) open(into *program.Module, parent *module, dir Dir, from diag.P
 	m := &module{loader: l, Module: into, directory: l.parse(dir, from), parent: parent, dir: dir}
 	m.providers, m.statics = map[providerKey]*program.Provider{}, map[string]cty.Value{}
 	m.source = &program.Source{
-		Address: dir.Source, Version: dir.Version, Dir: dir.spelled(), Fetched: dir.Root != "", Files: m.files,
+		Address: dir.Source, Version: dir.Version, Dir: dir.spelled(), Fetched: dir.Root != "",
 		Names: map[string]*program.Requirement{},
 	}
 	for _, f := range m.texts {
-		m.source.Texts = append(m.source.Texts, &program.Text{Name: f.name, Content: f.text})
+		m.source.Texts = append(m.source.Texts, &program.Text{Name: f.name, Content: f.text, Required: f.required})
 	}
 	l.broken[into.Addr] = !m.sound
 	return m

@@ -2,8 +2,10 @@ package hcl
 
 import (
 	"bytes"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -48,7 +50,11 @@ func (s scope) contextual(steps hcl.Traversal) expr.Expr {
 }
 
 // notePath keeps the place of a path, for the export to spell out where its copy lies elsewhere.
+// A called module that uses its own path may read any of its files.
 func (m *module) notePath(context *expr.Context, at hcl.Range) {
+	if !m.included && context.Name == "path.module" && !slices.Contains(m.source.Reads, context.Value) {
+		m.source.Reads = append(m.source.Reads, context.Value)
+	}
 	for _, written := range m.source.Texts {
 		if written.Name != filepath.Base(at.Filename) {
 			continue
@@ -58,24 +64,45 @@ func (m *module) notePath(context *expr.Context, at hcl.Range) {
 			// Positions inside a string are short by the escapes before them.
 			shift = bytes.Index(written.Content[at.Start.Byte:], []byte(context.Name))
 		}
-		if shift >= 0 {
-			written.Paths = append(written.Paths, program.PathUse{Start: at.Start.Byte + shift, End: at.End.Byte + shift, Context: context})
+		if span := (program.Span{Start: at.Start.Byte + shift, End: at.End.Byte + shift}); shift >= 0 {
+			written.Paths = append(written.Paths, program.PathUse{Span: span, Pos: posOf(at), Context: context})
 		}
 	}
 }
 
-// noteRead keeps the start of a template that may name a file, for the export to take the file along.
-func (m *module) noteRead(parts []expr.Expr) {
-	if whole, ok := textOf(parts[0]); ok && len(parts) == 1 {
-		m.source.Reads = append(m.source.Reads, path.Clean(whole))
+// spelledPath is as much of a path as an expression spells out, from the working directory.
+func spelledPath(e expr.Expr) (spelled string, whole bool) {
+	parts := []expr.Expr{e}
+	if template, ok := e.(*expr.Template); ok {
+		parts = template.Parts
 	}
-	dir, ok := parts[0].(*expr.Context)
-	if !ok || len(parts) == 1 || !strings.HasPrefix(dir.Name, "path.") {
-		return
+	for _, part := range parts {
+		piece, ok := textOf(part)
+		if dir, isContext := part.(*expr.Context); isContext {
+			piece, ok = dir.Value, true
+		}
+		if !ok {
+			dir, _ := path.Split(spelled)
+			return path.Clean(dir), false
+		}
+		spelled += piece
 	}
-	rest, _ := textOf(parts[1])
-	if len(parts) > 2 {
-		rest, _ = path.Split(rest)
+	return path.Clean(spelled), true
+}
+
+// noteRead keeps what the export must take along for a function that reads files.
+func (m *module) noteRead(argument expr.Expr) {
+	spelled, _ := spelledPath(argument)
+	m.source.Reads = append(m.source.Reads, spelled)
+}
+
+// noteDirectory does so for a directory that included files hand to a module or a provider.
+// A file may as well be one that the stack writes, such as a key, so that stays behind.
+func (m *module) noteDirectory(template *expr.Template) {
+	if _, fromPath := template.Parts[0].(*expr.Context); fromPath && m.included {
+		spelled, whole := spelledPath(template)
+		if info, err := os.Stat(Dir{Path: spelled}.place(m.workingDir)); whole && err == nil && info.IsDir() {
+			m.source.Reads = append(m.source.Reads, spelled)
+		}
 	}
-	m.source.Reads = append(m.source.Reads, path.Join(dir.Value, rest))
 }
