@@ -31,6 +31,27 @@ func TestARenameWithoutAMoveDeletesFirst(t *testing.T) {
 	}
 }
 
+func TestANameThatPassesToAnotherKeyIsFreedFirst(t *testing.T) {
+	news := Thing{Name: str("news")}
+	for name, keyed := range map[string]func(s *infra.Scope, keys infra.Map[infra.String]){
+		"of a resource": func(s *infra.Scope, keys infra.Map[infra.String]) {
+			infra.ForEach(s, "topic", keys, func(_, _ infra.String) Thing { return news }, infra.CreateBeforeDestroy())
+		},
+		"of a module": func(s *infra.Scope, keys infra.Map[infra.String]) {
+			infra.ForEachModule(s, "site", keys, func(s *infra.Scope, _, _ infra.String) infra.String {
+				return infra.Add(s, "topic", news, infra.CreateBeforeDestroy()).ID
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStack(t)
+			s.apply(func(s *infra.Scope) { keyed(s, infra.KeySet(infra.Strs("old"))) })
+			s.apply(func(s *infra.Scope) { keyed(s, infra.KeySet(infra.Strs("new"))) })
+			assert.Equal(t, list("delete news-1", "create news"), s.changes())
+		})
+	}
+}
+
 func TestDroppedObjectsGoBeforeNewOnesOfTheirType(t *testing.T) {
 	s := newStack(t)
 	s.apply(topic("old", "news"))

@@ -41,7 +41,7 @@ func names(change *plan.Change, bare cty.Value) []string {
 	})
 }
 
-// pairRenames finds the creates that may make the very object which the plan deletes under another resource's address.
+// pairRenames finds the creates that may make the very object which the plan deletes under another address.
 func (p *planner) pairRenames(context.Context) {
 	type clue struct {
 		provider                  addrs.ProviderConfig
@@ -76,7 +76,7 @@ func (p *planner) pairRenames(context.Context) {
 			doomed[key] = doomed[key][1:]
 		}
 		for _, old := range doomed[key][:min(len(doomed[key]), maxLookalikes)] {
-			if !paired[old.Addr] && old.Addr.Instance.Resource != c.Addr.Instance.Resource && alike(old, c, arguments) {
+			if !paired[old.Addr] && distinct(old, c, arguments) && alike(old, c, arguments) {
 				c.Resembles, c.ResemblesDropped = old.Addr.Instance, old.Action == plan.Delete && c.Action == plan.Create
 				paired[old.Addr] = true
 				break
@@ -85,10 +85,18 @@ func (p *planner) pairRenames(context.Context) {
 	}
 	// A dropped object that would be deleted last would take its successor with it.
 	for _, o := range p.objects {
-		if paired[o.addr] && o.resource == nil && o.stored.CreateBeforeDestroy {
+		if paired[o.addr] && p.unwanted(o) && o.stored.CreateBeforeDestroy {
 			o.amend().CreateBeforeDestroy = false
 		}
 	}
+}
+
+// distinct reports whether two changes could be told apart. Nameless instances of one resource look alike by design.
+func distinct(old, planned *plan.Change, arguments []string) bool {
+	if len(arguments) == 0 {
+		return old.Addr.Instance.Declaration() != planned.Addr.Instance.Declaration()
+	}
+	return old.Addr != planned.Addr
 }
 
 // alike compares the naming arguments. Objects without any are alike if a dropped one has all that is planned for a new one.
