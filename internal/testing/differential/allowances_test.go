@@ -12,17 +12,34 @@ import (
 
 // Each allowance here is listed in docs/differences.md.
 
-// theirViolations leaves out that OpenTofu configures providers with unknown values, and the
-// rules that it overlooks. excused tells that it broke one of those, or that the rules allow no single order.
-func (v *verdict) theirViolations() (broken []string, excused bool) {
-	steps := stepsOf(v.ours.plan, v.prior)
-	rules, contradictory := rulesFor(steps, v.design.dependencies())
-	calls := slices.DeleteFunc(slices.Clone(v.theirs.calls), func(call recorder.Call) bool {
+// theirCalls leaves out that OpenTofu configures providers with unknown values.
+func (v *verdict) theirCalls() []recorder.Call {
+	return slices.DeleteFunc(slices.Clone(v.theirs.calls), func(call recorder.Call) bool {
 		return call.Op == recorder.Configure || call.Op == recorder.Lookup && v.run.mode == refreshOnly
 	})
-	all := violations(steps, rules, calls)
-	broken = violations(steps, slices.DeleteFunc(rules, func(r rule) bool { return r.overlooked }), calls)
-	return broken, contradictory || len(all) > len(broken) || slices.ContainsFunc(steps, v.deletesUnread)
+}
+
+func (v *verdict) mayOverlook(r rule) bool {
+	return r.overlooked || v.destroysRewired(r.first) || v.destroysRewired(r.then)
+}
+
+func (v *verdict) theirViolations() []string {
+	rules, _ := rulesFor(v.steps, v.design.dependencies())
+	return violations(v.steps, slices.DeleteFunc(rules, v.mayOverlook), v.theirCalls())
+}
+
+// overlookedRules lists those that OpenTofu may lack, and did break.
+func (v *verdict) overlookedRules() []rule {
+	rules, _ := rulesFor(v.steps, v.design.dependencies())
+	others := len(violations(v.steps, nil, v.theirCalls()))
+	return slices.DeleteFunc(rules, func(r rule) bool {
+		return !v.mayOverlook(r) || len(violations(v.steps, []rule{r}, v.theirCalls())) == others
+	})
+}
+
+// isOrderedLoosely reports whether the engines may place a delete by different rules.
+func (v *verdict) isOrderedLoosely(s *step) bool {
+	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s)
 }
 
 // deletesUnread reports whether a step deletes an object that was not refreshed and that the program gives
@@ -34,12 +51,15 @@ func (v *verdict) deletesUnread(s *step) bool {
 
 // forgetsGone reports whether a Forget names an object that is gone. Only OpenTofu reads it, and so finds that out.
 func (v *verdict) forgetsGone(address string, id any) bool {
-	return slices.Contains(v.design.forgets, instanceKey.ReplaceAllString(address, "")) && !v.run.skipRefresh && !v.ours.has(id)
+	return slices.Contains(v.design.forgets, declaration(address)) && !v.run.skipRefresh && !v.ours.has(id)
 }
 
 // theirActions lists a move once, where OpenTofu repeats it for a deposed object that is gone.
 func (v *verdict) theirActions() (actions []string) {
 	for _, line := range v.theirs.actions {
+		if v.isIdleDelete(strings.Fields(line)[0], strings.Fields(line)[1]) {
+			continue
+		}
 		if !strings.HasPrefix(line, "move ") || !slices.Contains(actions, line) {
 			actions = append(actions, line)
 		}
@@ -47,107 +67,29 @@ func (v *verdict) theirActions() (actions []string) {
 	return actions
 }
 
+// isIdleDelete reports whether an action is a delete outside the target, in a module instance that is gone.
+// OpenTofu plans those. The states show that it does not make them.
+func (v *verdict) isIdleDelete(verb, address string) bool {
+	_, named := below(address, v.run.target)
+	return verb == "delete" && v.run.target != "" && !named && strings.HasPrefix(address, "module.") &&
+		!slices.ContainsFunc(v.steps, func(s *step) bool { return s.address == address })
+}
+
 // has reports whether an object exists after the step.
 func (o *outcome) has(id any) bool {
 	return slices.ContainsFunc(o.world, func(line string) bool { return strings.Contains(line, fmt.Sprintf(`"ID":%q`, id)) })
 }
 
-// destroysRewired reports whether the step destroys objects whose dependencies the program
-// has changed since. OpenTofu may then order them by the program, and Corbel keeps to the state.
-func (v *verdict) destroysRewired() bool {
-	configured := v.design.dependencies()
-	return v.run.mode == destroy && slices.ContainsFunc(v.prior.Resources, func(r *storedResource) bool {
-		now, declared := configured[r.address()]
-		return r.Mode == "managed" && slices.ContainsFunc(r.Instances, func(o *storedObject) bool { return !declared || !slices.Equal(now, o.Dependencies) })
-	})
+// destroysRewired reports whether a step destroys an object whose dependencies the program
+// has changed since. OpenTofu may then order it by the program, and Corbel keeps to the state.
+func (v *verdict) destroysRewired(s *step) bool {
+	now, declared := v.design.dependencies()[s.resource]
+	return v.run.mode == destroy && (!declared || !slices.Equal(now, s.stored))
 }
 
 // settlesOutputs reports whether the step is one after which outputs and data sources must be up to date.
 func (v *verdict) settlesOutputs() bool {
 	return v.ours.err == nil && v.run.target == "" && v.run.mode != refreshOnly
-}
-
-// makeAllowances evens out the states where they differ on purpose.
-func (v *verdict) makeAllowances() {
-	if !v.settlesOutputs() {
-		for _, state := range []*stateFile{v.ours.state, v.theirs.state} {
-			state.Outputs = nil
-			state.Resources = slices.DeleteFunc(state.Resources, func(r *storedResource) bool { return r.Mode == "data" })
-		}
-	}
-	// OpenTofu's forget waits for other steps, and so is skipped when they fail.
-	if v.theirs.err != nil && v.theirs.actions != nil {
-		v.theirs.state.Resources = slices.DeleteFunc(v.theirs.state.Resources, func(r *storedResource) bool {
-			return slices.Contains(v.design.forgets, r.address()) && v.run.target == ""
-		})
-	}
-	for _, resource := range v.ours.state.Resources {
-		if v.run.mode == refreshOnly {
-			resource.Instances = slices.DeleteFunc(resource.Instances, func(o *storedObject) bool { return v.forgetsGone(resource.address(), o.Attributes["id"]) })
-		}
-		for _, ours := range resource.Instances {
-			id, _ := ours.Attributes["id"].(string)
-			_, theirs := v.theirs.state.find(id)
-			if theirs == nil || resource.Mode == "data" {
-				continue
-			}
-			v.allowFor(resource.address(), ours, theirs)
-		}
-	}
-}
-
-// allowFor gives OpenTofu's record what Corbel's is meant to have instead. That comes from
-// the program or the prior state, so that a wrong value of Corbel's still shows.
-func (v *verdict) allowFor(address string, ours, theirs *storedObject) {
-	id, _ := ours.Attributes["id"].(string)
-	_, prior := v.prior.find(id)
-	if prior == nil {
-		prior = &storedObject{}
-	}
-	// OpenTofu stores an inherited flag only if the object that it comes from changes too, and an imported object's only later.
-	imported := slices.ContainsFunc(v.design.imports, func(it *item) bool { return it.createFirst && v.design.address(it) == address })
-	if ours.CreateFirst && (imported || v.design.inheritsCreateFirst(address)) {
-		theirs.CreateFirst = true
-	}
-	// It also lets the flag spread from an object that the program has dropped.
-	if !ours.CreateFirst && v.isUsedByLateDelete(address) && !v.design.asksToCreateFirst(address) && !v.design.inheritsCreateFirst(address) {
-		theirs.CreateFirst = false
-	}
-	stored := v.followMoves(prior.Dependencies)
-	switch {
-	// OpenTofu's destroy takes both from the program first.
-	case v.run.mode == destroy:
-		theirs.Dependencies, theirs.CreateFirst = stored, prior.CreateFirst
-	// After an update that turns out to change nothing, OpenTofu keeps the old dependencies too.
-	case v.settlesOutputs() && v.updatesNothing(id):
-		theirs.Dependencies = v.design.dependencies()[address]
-	// Short of a whole apply, Corbel may keep dependencies of the state and add those of the program.
-	case !v.settlesOutputs():
-		allowed := slices.Concat(stored, v.design.dependencies()[address], theirs.Dependencies)
-		needed := v.theirs.state.onlyPresent(theirs.Dependencies)
-		if v.updatesNothing(id) {
-			needed = v.design.dependencies()[address]
-		}
-		if len(without(needed, ours.Dependencies))+len(without(ours.Dependencies, allowed)) == 0 {
-			theirs.Dependencies = ours.Dependencies
-		}
-	}
-	// OpenTofu loses the marks and the flag of an object that it fails to delete, and a tainted one's private data.
-	if v.theirs.failed(recorder.Delete, id) {
-		theirs.CreateFirst = theirs.CreateFirst || ours.CreateFirst && (prior.CreateFirst || ours.Deposed != "")
-		if len(without(spellEach(theirs.Sensitive), spellEach(ours.Sensitive))) == 0 {
-			theirs.Sensitive = ours.Sensitive
-		}
-		if prior.Status == "tainted" && theirs.Private == nil {
-			theirs.Private = prior.Private
-		}
-	}
-	// A failed update may have left the old secrets in place, so Corbel keeps their marks too.
-	if v.theirs.failed(recorder.Update, id) {
-		theirs.Sensitive = append(theirs.Sensitive, slices.DeleteFunc(slices.Clone(prior.Sensitive), func(path any) bool {
-			return slices.Contains(spellEach(theirs.Sensitive), compact(path)) || !theirs.holds(path)
-		})...)
-	}
 }
 
 // holds reports whether the attributes have a sensitive path, whose steps are names and map keys.
@@ -176,7 +118,7 @@ func (v *verdict) losesPrivateData() bool {
 }
 
 func (v *verdict) isUsedByLateDelete(address string) bool {
-	return slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), func(s *step) bool {
+	return slices.ContainsFunc(v.steps, func(s *step) bool {
 		return s.op == recorder.Delete && s.replacement == nil && s.createFirst && slices.Contains(s.stored, address)
 	})
 }
@@ -186,7 +128,7 @@ func (d *design) asksToCreateFirst(address string) bool {
 }
 
 func (v *verdict) updatesNothing(id string) bool {
-	return slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), func(s *step) bool { return s.op == recorder.Update && s.subject == id }) &&
+	return slices.ContainsFunc(v.steps, func(s *step) bool { return s.op == recorder.Update && s.subject == id }) &&
 		!slices.ContainsFunc(v.theirs.calls, func(call recorder.Call) bool { return call.Op == recorder.Update && call.ID == id })
 }
 
@@ -197,36 +139,33 @@ func (d *design) inheritsCreateFirst(address string) bool {
 	})
 }
 
-// followMoves renames dependencies as the step's moves do.
-func (v *verdict) followMoves(addresses []string) []string {
-	addresses = slices.Clone(addresses)
-	for _, move := range v.design.moves {
-		from, to := instanceKey.ReplaceAllString(move[0], ""), instanceKey.ReplaceAllString(move[1], "")
-		for i, address := range addresses {
-			rest, moved := strings.CutPrefix(address, from)
-			if moved && (rest == "" || rest[0] == '.') && len(v.prior.onlyPresent(addresses[i:i+1])) > 0 {
-				addresses[i] = to + rest
+// followMoves replaces each dependency with the declarations that hold its objects after the step's moves.
+func (v *verdict) followMoves(dependencies []string) (renamed []string) {
+	renamed = without(dependencies, v.prior.onlyPresent(dependencies))
+	for _, r := range v.prior.Resources {
+		for _, o := range r.Instances {
+			if slices.Contains(dependencies, r.declaration()) {
+				renamed = append(renamed, declaration(v.design.destination(r.instance(o))))
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+	return slices.Compact(slices.Sorted(slices.Values(renamed)))
 }
 
-// tracked spells the stored objects that exist, with their addresses.
-func (o *outcome) tracked() (lines []string) {
-	for _, resource := range o.state.Resources {
-		for _, object := range resource.Instances {
-			if resource.Mode == "managed" && o.has(object.Attributes["id"]) {
-				lines = append(lines, fmt.Sprintf("%s[%s] (%s)", resource.address(), compact(object.Key), object.label()))
-			}
+func (d *design) destination(instance string) string {
+	for _, m := range d.moves {
+		parts := strings.SplitAfterN(instance, ".", 2*m.level+1)
+		start, relative := strings.Join(parts[:len(parts)-1], ""), parts[len(parts)-1]
+		if rest, ok := below(relative, m.from); ok && strings.TrimSuffix(declaration(start), ".") == declaration(d.modulePath(0, m.level)) {
+			return start + m.to + rest
 		}
 	}
-	return lines
+	return instance
 }
 
 func (s *stateFile) onlyPresent(addresses []string) []string {
 	return slices.DeleteFunc(slices.Clone(addresses), func(address string) bool {
-		return !slices.ContainsFunc(s.Resources, func(r *storedResource) bool { return r.address() == address })
+		return !slices.ContainsFunc(s.Resources, func(r *storedResource) bool { return r.declaration() == address })
 	})
 }
 

@@ -3,6 +3,8 @@
 package differential
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +15,8 @@ import (
 
 // Each departure here is listed in docs/differences.md.
 
-// departure names what keeps OpenTofu from judging the step, if the step does have what it takes.
-func (v *verdict) departure() string {
+// refused names what keeps one engine from taking a step that the other takes, if the step does have it.
+func (v *verdict) refused() string {
 	said := func(text string) bool { return v.theirs.err != nil && strings.Contains(v.theirs.err.Error(), text) }
 	switch {
 	// A cycle without a delete would be one in the export.
@@ -26,20 +28,6 @@ func (v *verdict) departure() string {
 		return "a trigger without instances"
 	case v.stopsForProtected():
 		return "a protected object that is not found"
-	case v.ours.plan != nil && len(v.ours.plan.DeferredChanges) > 0:
-		return "a trigger that is not known until apply"
-	case v.firesOnMarks():
-		return "a trigger whose object only changes its marks"
-	case v.run.mode == destroy && v.design.forgets != nil:
-		return "a forget in a destroy"
-	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.leavesDeposed):
-		return "a deposed object beside the target"
-	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.skipsPlanned):
-		return "a planned change beside the target"
-	case slices.ContainsFunc(stepsOf(v.ours.plan, v.prior), v.dropsInheritance):
-		return "create_before_destroy from outside the target"
-	case slices.ContainsFunc(v.design.items, v.readsLate):
-		return "a data source that waits for more"
 	default:
 		return ""
 	}
@@ -51,46 +39,150 @@ func (v *verdict) stopsForProtected() bool {
 		return false
 	}
 	return slices.ContainsFunc(v.prior.Resources, func(r *storedResource) bool {
-		return slices.Contains(v.followMoves([]string{r.address()}), v.design.address(v.design.protected)) &&
+		return itemOf(r.Name) == v.design.protected.name &&
 			slices.ContainsFunc(r.Instances, func(o *storedObject) bool { return !v.ours.has(o.Attributes["id"]) })
 	})
 }
 
-// readsLate reports whether only OpenTofu postpones a read, for a change further up than what it links to in another module.
-func (v *verdict) readsLate(it *item) bool {
-	read := action("read", v.design.address(it), "", "read_because_dependency_pending")
-	if v.ours.plan == nil || !slices.Contains(v.theirs.actions, read) ||
-		slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == v.design.address(it) }) {
+// findDepartures notes the items that the engines treat differently on purpose, and those that this can reach.
+func (v *verdict) findDepartures() {
+	concern := func(departure, about string) {
+		v.departure, v.concerned[itemOf(about)] = cmp.Or(v.departure, departure), true
+	}
+	for _, address := range v.design.forgets {
+		if v.run.mode == destroy {
+			concern("a forget in a destroy", address)
+		}
+	}
+	if v.ours.plan != nil {
+		for _, deferred := range v.ours.plan.DeferredChanges {
+			concern("a trigger that is not known until apply", deferred.ResourceChange.Address)
+		}
+	}
+	for _, address := range v.firedOnMarks() {
+		concern("a trigger whose object only changes its marks", address)
+	}
+	for _, it := range v.design.items {
+		if v.readsLate(it) {
+			concern("a data source that waits for more", it.name)
+		}
+	}
+	for _, s := range v.steps {
+		switch {
+		case v.leavesDeposed(s):
+			concern("a deposed object beside the target", s.subject)
+		case v.skipsPlanned(s):
+			concern("a planned change beside the target", s.subject)
+		case v.dropsInheritance(s):
+			concern("create_before_destroy from outside the target", s.subject)
+		}
+	}
+	for _, s := range v.steps {
+		if v.sparedByOrder(s) {
+			concern("a failure in another order", s.subject)
+		}
+	}
+	v.concernDependents()
+}
+
+// concernDependents adds the items whose arguments can differ in turn.
+func (v *verdict) concernDependents() {
+	dependencies := v.design.dependencies()
+	for _, it := range v.design.items {
+		if v.run.mode != destroy && slices.ContainsFunc(dependencies[v.design.address(it)], func(address string) bool { return v.concerned[itemOf(address)] }) {
+			v.concerned[it.name] = true
+		}
+	}
+}
+
+// sparedByOrder reports whether a failure kept only one engine from a step, which is tied to one that the engines may order differently.
+func (v *verdict) sparedByOrder(s *step) bool {
+	if (v.ours.started(s) < 0) == (v.theirs.started(s) < 0) || v.failure(v.ours.err) != "injected" && v.failure(v.theirs.err) != "injected" {
 		return false
 	}
-	return slices.ContainsFunc(v.design.liveLinks(it), func(l link) bool {
+	tied := v.tiedTo(itemOf(s.subject))
+	_, given := rulesFor(v.steps, v.design.dependencies())
+	loose := slices.Concat(given, v.overlookedRules())
+	return slices.ContainsFunc(loose, func(r rule) bool { return tied[itemOf(r.then.subject)] }) ||
+		slices.ContainsFunc(v.steps, func(other *step) bool { return tied[itemOf(other.subject)] && v.isOrderedLoosely(other) }) ||
+		slices.ContainsFunc(slices.Collect(maps.Keys(tied)), func(name string) bool { return v.concerned[name] })
+}
+
+// tiedTo finds the items that dependencies join to one, in the state or the program and in either direction.
+// Ties through the anchor do not count unless it has a step, since most items have one.
+func (v *verdict) tiedTo(name string) map[string]bool {
+	dependencies := v.design.dependencies()
+	for _, r := range v.prior.Resources {
+		for _, o := range r.Instances {
+			dependencies[r.declaration()] = append(dependencies[r.declaration()], o.Dependencies...)
+		}
+	}
+	active := func(name string) bool {
+		return v.concerned[name] || slices.ContainsFunc(v.steps, func(s *step) bool { return itemOf(s.subject) == name })
+	}
+	tied := map[string]bool{name: true}
+	for size := 0; size < len(tied); {
+		size = len(tied)
+		for address, all := range dependencies {
+			for _, dependency := range all {
+				if a, b := itemOf(address), itemOf(dependency); (tied[a] || tied[b]) && active(a) && active(b) {
+					tied[a], tied[b] = true, true
+				}
+			}
+		}
+	}
+	return tied
+}
+
+// onlyConcernedFailed reports whether calls failed, all of them about items that a departure concerns.
+func (v *verdict) onlyConcernedFailed() bool {
+	failed := slices.DeleteFunc(slices.Concat(v.ours.calls, v.theirs.calls), func(call recorder.Call) bool { return !call.Failed })
+	return len(failed) > 0 && !slices.ContainsFunc(failed, func(call recorder.Call) bool { return !v.concerned[itemOf(call.Name)] })
+}
+
+// readsLate reports whether only OpenTofu postpones a read, for a change further up than what it links to in another module.
+func (v *verdict) readsLate(it *item) bool {
+	late := slices.ContainsFunc(v.theirs.actions, func(line string) bool {
+		address := strings.Fields(line)[1]
+		return v.ours.plan != nil && itemOf(address) == it.name && line == action("read", address, "", "read_because_dependency_pending") &&
+			!slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == address })
+	})
+	return late && slices.ContainsFunc(v.design.liveLinks(it), func(l link) bool {
 		upstream := v.design.dependencies()[v.design.address(l.to)]
 		return l.to.module != it.module && slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool {
-			return !c.Change.Actions.NoOp() && slices.Contains(upstream, instanceKey.ReplaceAllString(c.Address, ""))
+			return !c.Change.Actions.NoOp() && slices.Contains(upstream, declaration(c.Address))
 		})
 	})
 }
 
 func (d *design) hasEmptyTrigger() bool {
 	return slices.ContainsFunc(d.items, func(it *item) bool {
-		return slices.ContainsFunc(d.liveLinks(it), func(l link) bool { return l.via == trigger && len(l.to.instanceNames()) == 0 })
+		return slices.ContainsFunc(d.liveLinks(it), func(l link) bool { return l.via == trigger && l.to.keys() == 0 })
 	})
+}
+
+// pulledIn reports whether a step is about something that the target only needs.
+func (v *verdict) pulledIn(s *step) bool {
+	_, named := below(s.address, v.run.target)
+	return v.run.mode == normal && v.run.target != "" && !named
+}
+
+// below returns the rest of an address that starts with another.
+func below(address, start string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(address, start)
+	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // leavesDeposed reports whether OpenTofu never tried to delete the old object of a resource that the target only pulls in.
 func (v *verdict) leavesDeposed(s *step) bool {
 	_, old := v.theirs.state.find(s.subject)
-	return v.run.mode == normal && v.run.target != "" && s.resource != v.run.target && s.op == recorder.Delete &&
-		old != nil && old.Deposed != "" && !v.theirs.failed(recorder.Delete, s.subject)
+	return v.pulledIn(s) && s.op == recorder.Delete && old != nil && old.Deposed != "" && v.theirs.started(s) < 0 && v.ours.started(s) >= 0
 }
 
 // skipsPlanned reports whether OpenTofu planned a change to what the target only pulls in, and then succeeded without making it.
 func (v *verdict) skipsPlanned(s *step) bool {
-	planned := slices.ContainsFunc(v.theirs.actions, func(line string) bool {
-		return instanceKey.ReplaceAllString(strings.Fields(line)[1], "") == s.resource
-	})
-	return v.run.mode == normal && v.run.target != "" && s.resource != v.run.target && planned &&
-		v.theirs.err == nil && v.ours.started(s) >= 0 && v.theirs.started(s) < 0
+	planned := slices.ContainsFunc(v.theirs.actions, func(line string) bool { return strings.Fields(line)[1] == s.address })
+	return v.pulledIn(s) && planned && v.theirs.err == nil && v.ours.started(s) >= 0 && v.theirs.started(s) < 0
 }
 
 // dropsInheritance reports whether a targeted OpenTofu deleted an object first that only inherits create_before_destroy.

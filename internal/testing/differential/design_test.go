@@ -17,17 +17,41 @@ var hosts = [...]string{recorder.DefaultHost, "east", anchor}
 type design struct {
 	// items are in the order of declaration.
 	items []*item
-	// modules names the root, a module in it, and a module in that.
-	modules [3]string
+	// modules holds the root, a module in it, and a module in that. Their places are called levels.
+	modules [3]module
 	aliases bool
 	// rounds takes the last provider's host and some instance keys from IDs, which OpenTofu cannot plan.
 	rounds bool
 
 	// These last for one step.
-	moves     [][2]string
+	moves     []move
 	forgets   []string
 	imports   []*item
 	protected *item
+}
+
+// move is a Moved in the module at a level, with addresses that start there.
+type move struct {
+	level    int
+	from, to string
+}
+
+// instances says how an item or a module repeats.
+type instances struct {
+	repetition repetition
+	size       int
+}
+
+func (i instances) firstKey() string {
+	return [...]string{once: "", counted: "[0]", keyed: `["0"]`}[i.repetition]
+}
+
+// keys counts from zero.
+func (i instances) keys() int {
+	if i.repetition == once {
+		return 1
+	}
+	return i.size
 }
 
 type repetition int
@@ -44,12 +68,11 @@ type item struct {
 	name, label      string
 	data             bool
 	module, provider int
-	repetition       repetition
-	size             int
-	key, value       string
-	links            []link
-	createFirst      bool
-	ignored          string
+	instances
+	key, value  string
+	links       []link
+	createFirst bool
+	ignored     string
 }
 
 // link is a dependency. It has no effect while its target is missing, or is declared later.
@@ -74,34 +97,39 @@ const (
 	vias
 )
 
-func (d *design) modulePath(level int) string {
-	return "module." + strings.Join(d.modules[1:level+1], ".module.")
-}
+// address is the item's as it is declared.
+func (d *design) address(it *item) string { return declaration(d.addressFrom(0, it)) }
 
-func (d *design) address(it *item) string {
+// addressFrom spells an item in the first instances of its modules, as seen from a level.
+func (d *design) addressFrom(level int, it *item) string {
 	address := "rec_object." + it.label
 	if it.data {
 		address = "data.rec_lookup." + it.label
 	}
-	if it.module > 0 {
-		return d.modulePath(it.module) + "." + address
+	return strings.TrimPrefix(d.modulePath(level, it.module)+"."+address, ".")
+}
+
+func (d *design) firstInstance(it *item) string { return d.addressFrom(0, it) + it.firstKey() }
+
+// instanceNames lists what the provider's log calls the item, in all instances of its modules.
+func (d *design) instanceNames(it *item) []string {
+	names := []string{it.name}
+	for level := 1; level <= it.module; level++ {
+		names = product(names, d.modules[level].keys(), func(i int) string { return suffix(level, i) })
 	}
-	return address
-}
-
-func (d *design) firstInstance(it *item) string {
-	return d.address(it) + [...]string{once: "", counted: "[0]", keyed: `["0"]`}[it.repetition]
-}
-
-func (it *item) instanceNames() []string {
 	if it.repetition == once {
-		return []string{it.name}
+		return names
 	}
-	names := make([]string, it.size)
-	for i := range names {
-		names[i] = fmt.Sprint(it.name, ".", i)
+	return product(names, it.size, func(i int) string { return fmt.Sprint(".", i) })
+}
+
+func product(names []string, count int, ending func(int) string) (longer []string) {
+	for _, name := range names {
+		for i := range count {
+			longer = append(longer, name+ending(i))
+		}
 	}
-	return names
+	return longer
 }
 
 // liveLinks returns the links that the program has.
@@ -118,7 +146,12 @@ func (d *design) dependencies() map[string][]string {
 	for _, it := range d.items {
 		var direct, closure []string
 		for _, l := range d.liveLinks(it) {
-			direct = append(direct, d.address(l.to))
+			for _, other := range d.reached(it, l) {
+				direct = append(direct, d.address(other))
+			}
+		}
+		for _, source := range d.keySources(it.module) {
+			direct = append(direct, d.address(source))
 		}
 		if hosts[it.provider] == anchor {
 			direct = append(direct, d.address(d.items[0]))

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -31,7 +30,7 @@ func TestAcceptanceDifferential(t *testing.T) {
 	t.Setenv("TF_LOG_SDK", "off")
 	reattach := recorder.ServeShared(t.Context())
 	tally := tally{counts: map[string]int{}}
-	t.Cleanup(func() { t.Log(compact(tally.counts)) })
+	t.Cleanup(func() { tally.conclude(t) })
 	eachSeed(t, 24, func(t *testing.T, seed int) {
 		a, ours := newAuthor(seed), t.TempDir()
 		tofu := &judge{Tofu: lab.Tofu{Dir: t.TempDir(), Env: []string{reattach, "GOGC=off", "GOMAXPROCS=1"}}, wholePlan: seed%wholePlanEvery == 0}
@@ -42,45 +41,24 @@ func TestAcceptanceDifferential(t *testing.T) {
 			v := &verdict{run: r, design: &a.design, prior: prior, ours: applyWithCorbel(t, ours, &a.design, r)}
 			v.owed = v.firedOnlyByCorbel()
 			v.theirs = tofu.apply(t, &a.design, r, v.owed)
+			v.analyse()
 			requireNothingLost(t, ours, &a.design, prior, v.ours)
 			if found := v.differences(); found != nil {
 				t.Fatalf("%s\n\n%s\n%s", strings.Join(found, "\n"), v, tofu.source)
 			}
-			// With no judge for the step, its result must at least be final.
-			if v.departure() != "" {
+			// Where there is no judge, the result must at least be final.
+			if !v.whole() {
 				requireConverged(t, ours, &a.design, r, prior, v.ours)
 			}
 			tally.add(v)
 			// Only Corbel remembers PreventDestroy, and the provider refuses an object without its private data.
-			if a.chance(2) && v.departure() == "" && !v.losesPrivateData() || a.design.protected != nil {
+			if a.chance(2) && v.whole() && !v.losesPrivateData() || a.design.protected != nil {
 				handOver(t, tofu.Dir, ours)
 			} else {
 				handOver(t, ours, tofu.Dir)
 			}
 		}
 	})
-}
-
-// tally counts the steps by how they went, so that a run shows how much it proved.
-type tally struct {
-	mu     sync.Mutex
-	counts map[string]int
-}
-
-func (c *tally) add(v *verdict) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch {
-	case v.departure() != "":
-		c.counts["steps that OpenTofu cannot judge: "+v.departure()]++
-	case v.ours.plan == nil:
-		c.counts["steps that both refused"]++
-	case v.ours.err != nil:
-		c.counts["steps that failed alike"]++
-	default:
-		c.counts["steps that succeeded alike"]++
-	}
-	c.counts["planned actions"] += len(v.theirs.actions)
 }
 
 func handOver(t *testing.T, from, to string) {
@@ -99,7 +77,7 @@ type judge struct {
 	wholePlan bool
 	// source is the last export, and modules the names that OpenTofu has loaded.
 	source  string
-	modules [3]string
+	modules [2]string
 }
 
 func (j *judge) export(t *testing.T, d *design) {
@@ -115,19 +93,19 @@ func (j *judge) export(t *testing.T, d *design) {
 			j.source += "## " + name + "\n" + files[name]
 		}
 	}
-	if j.modules != d.modules {
-		j.listModules(t, d)
-		j.modules = d.modules
+	if names := [2]string{d.modules[1].name, d.modules[2].name}; j.modules != names {
+		j.modules = names
+		j.listModules(t)
 	}
 }
 
 // listModules writes what "tofu get" would, which spares a start.
-func (j *judge) listModules(t *testing.T, d *design) {
-	outer, inner := "modules/"+d.modules[1], "modules/"+d.modules[2]
+func (j *judge) listModules(t *testing.T) {
+	outer, inner := "modules/"+j.modules[0], "modules/"+j.modules[1]
 	manifest := compact(map[string]any{"Modules": []map[string]string{
 		{"Key": "", "Dir": "."},
-		{"Key": d.modules[1], "Source": "./" + outer, "Dir": outer},
-		{"Key": d.modules[1] + "." + d.modules[2], "Source": "./" + inner, "Dir": outer + "/" + inner},
+		{"Key": j.modules[0], "Source": "./" + outer, "Dir": outer},
+		{"Key": j.modules[0] + "." + j.modules[1], "Source": "./" + inner, "Dir": outer + "/" + inner},
 	}})
 	dir := filepath.Join(j.Dir, ".terraform", "modules")
 	require.NoError(t, os.MkdirAll(dir, 0o700))

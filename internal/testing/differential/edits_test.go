@@ -39,12 +39,17 @@ type author struct {
 	// existing holds the world's objects, in a stable order.
 	existing []recorder.Object
 	serial   int
+	// rekeyed tells that this step changes how a module repeats.
+	rekeyed bool
 }
 
 func newAuthor(seed int) *author {
-	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), design: design{modules: [3]string{"", "outer", "inner"}}}
+	a := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), design: design{modules: [3]module{{}, {name: "outer"}, {name: "inner"}}}}
 	a.design.items = []*item{{name: anchor, label: anchor}}
 	a.design.aliases = a.chance(3)
+	for level := 1; level < len(a.design.modules); level++ {
+		a.repeatAs(level, pick(a, once, counted, keyed, keyed))
+	}
 	return a
 }
 
@@ -63,7 +68,7 @@ func (a *author) note(format string, args ...any) {
 
 // next edits the design and returns how to apply it.
 func (a *author) next(existing []recorder.Object) run {
-	a.run, a.existing = run{}, existing
+	a.run, a.existing, a.rekeyed = run{}, existing, false
 	a.design.moves, a.design.forgets, a.design.imports, a.design.protected = nil, nil, nil, nil
 	if len(a.design.items) < 4 {
 		for range 4 + a.IntN(3) {
@@ -72,6 +77,7 @@ func (a *author) next(existing []recorder.Object) run {
 	} else {
 		a.editSome()
 	}
+	a.design.regroup()
 	a.chooseFlags()
 	a.plantFaults()
 	return a.run
@@ -80,14 +86,14 @@ func (a *author) next(existing []recorder.Object) run {
 func (a *author) editSome() {
 	edits := []func(*item){
 		a.add, a.add, a.remove, a.remove, a.rewire, a.rewire, a.reverse, a.update, a.update, a.replace, a.replace, a.replace,
-		a.flipCreateFirst, a.flipCreateFirst, a.ignore, a.repeat, a.drift,
+		a.flipCreateFirst, a.flipCreateFirst, a.ignore, a.repeat, a.drift, a.resizeModule, a.resizeModule,
 	}
 	if a.design.rounds && a.chance(3) {
 		a.replace(a.design.items[0])
 	}
 	// Refactorings come first, one at most, so that each starts from an address in the state.
 	if a.chance(3) {
-		pick(a, a.move, a.move, a.move, a.renameModule, a.rekey, a.forget, a.adopt)(pick(a, a.design.items[1:]...))
+		pick(a, a.move, a.move, a.move, a.renameModule, a.rekeyModule, a.rekeyModule, a.rekey, a.forget, a.adopt)(pick(a, a.design.items[1:]...))
 	}
 	for range a.IntN(5) {
 		if len(a.design.items) > 1 {
@@ -98,7 +104,7 @@ func (a *author) editSome() {
 
 func (a *author) add(*item) {
 	name := a.fresh("r")
-	it := &item{name: name, label: name, module: pick(a, 0, 0, 0, 1, 1, 2), data: a.chance(8), createFirst: a.chance(5)}
+	it := &item{name: name, label: name, module: pick(a, 0, 0, 1, 1, 1, 2, 2), data: a.chance(8), createFirst: a.chance(5)}
 	if a.design.aliases {
 		it.provider = pick(a, 0, 1, 2)
 	}
@@ -167,7 +173,7 @@ func (a *author) ignore(it *item) {
 
 func (a *author) repeat(it *item) {
 	// After a declared move, only Corbel still makes the one that adding or dropping a count implies.
-	if a.design.moves != nil {
+	if a.design.moves != nil || a.rekeyed {
 		return
 	}
 	if it.repetition == once || a.chance(4) {
@@ -175,55 +181,6 @@ func (a *author) repeat(it *item) {
 	}
 	it.size = a.IntN(4)
 	a.note("repeat %s", it.name)
-}
-
-func (a *author) move(it *item) {
-	from := a.design.address(it)
-	it.label = a.fresh(it.name + "_")
-	if a.chance(2) {
-		it.module = a.IntN(len(a.design.modules))
-	}
-	a.moved(it, from, a.design.address(it))
-}
-
-func (a *author) rekey(it *item) {
-	from := a.design.firstInstance(it)
-	it.repetition, it.size = (it.repetition+1+repetition(a.IntN(2)))%3, 1+a.IntN(2)
-	a.moved(it, from, a.design.firstInstance(it))
-}
-
-func (a *author) moved(it *item, from, to string) {
-	if !it.data {
-		a.design.moves = append(a.design.moves, [2]string{from, to})
-	}
-	a.note("move %s to %s", from, to)
-}
-
-func (a *author) renameModule(*item) {
-	level := 1 + a.IntN(2)
-	from := a.design.modulePath(level)
-	a.design.modules[level] = a.fresh("m")
-	a.moved(&item{}, from, a.design.modulePath(level))
-}
-
-func (a *author) forget(it *item) {
-	if !it.data {
-		a.remove(it)
-		a.design.forgets = append(a.design.forgets, a.design.address(it))
-		a.note("forget %s", it.name)
-	}
-}
-
-func (a *author) adopt(*item) {
-	a.add(nil)
-	it := a.design.items[len(a.design.items)-1]
-	it.data, it.repetition = false, once
-	if a.design.rounds {
-		it.provider = 0
-	}
-	a.design.imports = append(a.design.imports, it)
-	a.run.altered = append(a.run.altered, recorder.Object{ID: it.name + "-0", Name: it.name, Host: hosts[it.provider], Key: new("")})
-	a.note("import %s", it.name)
 }
 
 func (a *author) drift(*item) {
@@ -251,15 +208,15 @@ func (a *author) chooseFlags() {
 	case 0, 1:
 		a.run.mode = destroy
 	case 2:
-		a.run.mode, a.run.target = destroy, a.design.address(it)
+		a.run.mode, a.run.target = destroy, a.target(it)
 	case 3:
 		a.run.mode = refreshOnly
 	case 4, 5:
-		a.run.target = a.design.address(it)
+		a.run.target = a.target(it)
 	case 6, 7, 8:
 		a.run.skipRefresh = true
 	case 9, 10, 11:
-		if !it.data && len(it.instanceNames()) > 0 {
+		if !it.data && len(a.design.instanceNames(it)) > 0 {
 			a.run.replace = a.design.firstInstance(it)
 		}
 	case 12:
@@ -267,11 +224,19 @@ func (a *author) chooseFlags() {
 	}
 }
 
+// target names an item in the first instance of its module, that instance, or all instances of the outer module.
+func (a *author) target(it *item) string {
+	if it.module == 0 || a.chance(2) {
+		return a.design.addressFrom(0, it)
+	}
+	return pick(a, a.design.modulePath(0, it.module), "module."+a.design.modules[1].name)
+}
+
 // plantFaults makes some calls fail, and slows the rest unevenly, so that a missing edge shows as an overlap.
 func (a *author) plantFaults() {
 	var names []string
 	for _, it := range a.design.items {
-		names = append(names, it.instanceNames()...)
+		names = append(names, a.design.instanceNames(it)...)
 	}
 	for _, object := range a.existing {
 		names = append(names, object.Name)

@@ -68,7 +68,7 @@ func requireNothingLost(t *testing.T, dir string, d *design, prior *stateFile, o
 		_, host := o.state.find(object.Host)
 		created := slices.ContainsFunc(o.calls, func(c recorder.Call) bool { return c.Op == recorder.Create && c.ID == object.ID })
 		stranded := strings.HasPrefix(object.Host, anchor+"-") && (host == nil || host.Deposed != "")
-		forgotten := was != nil && slices.Contains(d.forgets, was.address())
+		forgotten := was != nil && slices.Contains(d.forgets, was.declaration())
 		if (created || before != nil) && after == nil && !forgotten && !stranded {
 			t.Fatalf("%s exists and is no longer tracked: %s", object.ID, o.log())
 		}

@@ -18,19 +18,30 @@ type step struct {
 	op recorder.Op
 	// subject is the name of what is created, and otherwise an ID.
 	subject string
-	// resource is the address without a key, and wasAt the one in the prior state.
-	resource, wasAt string
+	// address has its keys. resource is the declaration, and wasAt the one in the prior state.
+	address, resource, wasAt string
+	module                   string
 	// stored lists the dependencies in the prior state.
 	stored      []string
 	host        string
 	deposed     bool
 	createFirst bool
 	replacement *step
+	// hasNamesake tells that a delete is of an object whose name a new one takes at another address.
+	hasNamesake bool
 }
 
 func (s *step) String() string { return string(s.op) + " " + s.subject }
 
-var instanceKey = regexp.MustCompile(`\[[^\]]*\]$`)
+var instanceKey = regexp.MustCompile(`\[[^\]]*\]`)
+
+// declaration drops all keys from an address.
+func declaration(address string) string { return instanceKey.ReplaceAllString(address, "") }
+
+// apart reports whether two steps are in different instances of one module, between which no reference leads.
+func apart(a, b *step) bool {
+	return a.module != b.module && declaration(a.module) == declaration(b.module)
+}
 
 // stepsOf splits the changes of a plan into steps.
 func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
@@ -39,11 +50,11 @@ func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
 	}
 	for _, c := range plan.ResourceChanges {
 		actions := c.Change.Actions
-		base := step{resource: instanceKey.ReplaceAllString(c.Address, "")}
+		base := step{address: c.Address, resource: declaration(c.Address), module: c.ModuleAddress}
 		if before, ok := c.Change.Before.(map[string]any); ok && c.Mode == tfjson.ManagedResourceMode {
 			base.subject, base.host, base.deposed = before["id"].(string), before["host"].(string), c.DeposedKey != ""
 			if resource, object := prior.find(base.subject); object != nil {
-				base.wasAt, base.stored = resource.address(), object.Dependencies
+				base.wasAt, base.stored = resource.declaration(), object.Dependencies
 				base.createFirst = object.CreateFirst || base.deposed
 			}
 		}
@@ -65,6 +76,13 @@ func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
 		}
 		steps = append(steps, &base)
 	}
+	for _, s := range steps {
+		name := s.subject[:max(0, strings.LastIndex(s.subject, "-"))]
+		s.hasNamesake = s.op == recorder.Delete && !s.deposed && slices.ContainsFunc(steps, func(other *step) bool {
+			return other.op == recorder.Create && other.subject == name && other != s.replacement
+		})
+		s.createFirst = s.createFirst && (!s.hasNamesake || s.replacement != nil)
+	}
 	return steps
 }
 
@@ -72,12 +90,13 @@ func stepsOf(plan *tfjson.Plan, prior *stateFile) (steps []*step) {
 type rule struct {
 	first, then *step
 	why         string
-	// overlooked tells that OpenTofu may lack the rule, which comes from a deposed object or names a moved one.
+	// overlooked tells that OpenTofu may lack the rule, which comes from a deposed object or one with a namesake, or names a moved one.
 	overlooked bool
 }
 
-// rulesFor lists what orders the steps, given the dependencies of the program, and whether some rules had to give way.
-func rulesFor(steps []*step, configured map[string][]string) (rules []rule, contradictory bool) {
+// rulesFor lists what orders the steps, given the dependencies of the program, and the rules that had to give way.
+func rulesFor(steps []*step, configured map[string][]string) (kept, given []rule) {
+	var rules []rule
 	aroundDelete := func(deletion, write *step, why string, overlooked bool) {
 		if deletion.createFirst {
 			rules = append(rules, rule{write, deletion, why + ", with create_before_destroy", overlooked})
@@ -93,8 +112,9 @@ func rulesFor(steps []*step, configured map[string][]string) (rules []rule, cont
 			aroundDelete(b, b.replacement, "a replacement", false)
 		}
 		for _, a := range steps {
-			wasUsed, overlooked := a.wasAt != "" && slices.Contains(b.stored, a.wasAt), b.deposed || a.wasAt != a.resource
+			wasUsed, overlooked := a.wasAt != "" && slices.Contains(b.stored, a.wasAt), b.deposed || a.wasAt != a.resource || a.hasNamesake || b.hasNamesake
 			switch aDeleted, bDeleted := a.op == recorder.Delete, b.op == recorder.Delete; {
+			case apart(a, b):
 			case !aDeleted && !bDeleted && slices.Contains(configured[b.resource], a.resource):
 				rules = append(rules, rule{a, b, "writes follow the program", false})
 			case !wasUsed || providerWaits && a.host != b.host:
@@ -108,11 +128,15 @@ func rulesFor(steps []*step, configured map[string][]string) (rules []rule, cont
 		}
 	}
 	// Where the state and the program contradict each other, a rule about a delete has to give way.
-	kept := slices.DeleteFunc(slices.Clone(rules), func(r rule) bool {
-		return r.first.resource != r.then.resource && (r.first.op == recorder.Delete || r.then.op == recorder.Delete) &&
-			leads(rules, r.then, r.first, map[*step]bool{})
-	})
-	return kept, len(kept) < len(rules)
+	for _, r := range rules {
+		if r.first.resource != r.then.resource && (r.first.op == recorder.Delete || r.then.op == recorder.Delete) &&
+			leads(rules, r.then, r.first, map[*step]bool{}) {
+			given = append(given, r)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	return kept, given
 }
 
 func leads(rules []rule, from, to *step, seen map[*step]bool) bool {

@@ -3,159 +3,137 @@ package differential
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
 	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 )
 
-// declared is what other items can use of an item. Each string covers all of its instances.
-type declared struct {
-	id, output, name, password infra.String
-	dependsOn                  infra.Option
-	triggers                   infra.ResourceOption
-}
-
-// inputs is what an item's links add to its declaration.
-type inputs struct {
-	keys, values []infra.String
-	tags         map[string]infra.String
-	shared       []infra.Option
-	lifecycle    []infra.ResourceOption
+// builder declares a design.
+type builder struct {
+	*design
+	dir       infra.String
+	providers []*rec.Provider
+	// done holds the items as the module at hand sees them.
+	done map[*item]declared
 }
 
 func (d *design) program(world recorder.World) func(*infra.Scope) {
 	return func(s *infra.Scope) {
-		dir := infra.Str(string(world))
-		providers := []*rec.Provider{infra.Configure(s, rec.Provider{Dir: dir})}
-		outer := s.Module(d.modules[1])
-		scopes := []*infra.Scope{s, outer, outer.Module(d.modules[2])}
-		done := map[*item]declared{}
-		for i, it := range d.items {
-			in := d.inputsOf(it, done)
-			in.shared = append(in.shared, infra.Using(providers[it.provider]))
-			if it.data {
-				done[it] = read(scopes[it.module], it, in)
-			} else {
-				done[it] = d.add(scopes[it.module], it, in)
-			}
-			if i == 0 && d.aliases {
-				host := done[it].name
-				if d.rounds {
-					host = done[it].id
-				}
-				providers = append(providers,
-					infra.Alias(s, "east", rec.Provider{Dir: dir, Host: infra.Str(hosts[1])}),
-					infra.Alias(s, "anchored", rec.Provider{Dir: dir, Host: host}))
-			}
-		}
+		b := &builder{design: d, dir: infra.Str(string(world)), done: map[*item]declared{}}
+		b.providers = []*rec.Provider{infra.Configure(s, rec.Provider{Dir: b.dir})}
+		b.declare(s, 0, nil)
 		last := d.items[len(d.items)-1]
-		infra.Export(s, last.name, done[last].id)
-		for _, move := range d.moves {
-			infra.Moved(s, move[0], move[1])
-		}
+		infra.Export(s, last.name, b.done[last].id)
 		for _, address := range d.forgets {
 			infra.Forget(s, address)
 		}
 	}
 }
 
-func (d *design) inputsOf(it *item, done map[*item]declared) inputs {
-	in := inputs{tags: map[string]infra.String{"value": infra.Str(it.value)}}
-	for _, l := range d.liveLinks(it) {
-		switch target := done[l.to]; {
-		case l.via == dependsOn:
-			in.shared = append(in.shared, target.dependsOn)
-		case l.via == trigger:
-			in.lifecycle = append(in.lifecycle, target.triggers)
-		case l.via == nameInValue:
-			in.values = append(in.values, target.name)
-		case l.via == idInValue || it.data:
-			in.values = append(in.values, target.id)
-		case l.via == outputInValue:
-			in.values = append(in.values, target.output)
-		case l.via == idInKey:
-			in.keys = append(in.keys, target.id)
-		case l.via == passwordInTag:
-			in.tags[l.to.name] = target.password
+// declare fills the root or a repeated module. The suffixes tell the instances of the modules apart.
+func (b *builder) declare(s *infra.Scope, level int, suffixes []infra.String) {
+	next, scopes := b.nextRepeated(level), map[int]*infra.Scope{level: s}
+	for at := level + 1; at < next; at++ {
+		scopes[at] = scopes[at-1].Module(b.modules[at].name)
+	}
+	inner := b.within(next)
+	for _, it := range b.within(level) {
+		if it.module < next {
+			b.item(scopes[it.module], it, joined(suffixes, ""))
+		} else if it == inner[0] {
+			b.repeat(scopes[next-1], next, suffixes)
 		}
 	}
-	return in
-}
-
-func joined(parts []infra.String, last string) infra.String {
-	if len(parts) == 0 {
-		return infra.Str(last)
+	if len(inner) == 0 && next < len(b.modules) {
+		b.repeat(scopes[next-1], next, suffixes)
 	}
-	return infra.Join("", infra.ListOf(append(slices.Clip(parts), infra.Str(last))...))
-}
-
-func (d *design) add(s *infra.Scope, it *item, in inputs) declared {
-	options := in.lifecycle
-	for _, option := range in.shared {
-		options = append(options, option)
-	}
-	if it.createFirst {
-		options = append(options, infra.CreateBeforeDestroy())
-	}
-	if d.protected == it {
-		options = append(options, infra.PreventDestroy())
-	}
-	if it.ignored == "all" {
-		options = append(options, infra.IgnoreAllChanges())
-	} else if it.ignored != "" {
-		options = append(options, infra.IgnoreChanges(func(self *rec.Object) infra.Fields {
-			return map[string]infra.Fields{"key": {self.Key}, "value": {self.Value}, "tag": {self.Tags.Get("value")}}[it.ignored]
-		}))
-	}
-	named := func(name infra.String) rec.Object {
-		return rec.Object{Name: name, Key: joined(in.keys, it.key), Value: joined(in.values, it.value), Tags: infra.MapOf(in.tags)}
-	}
-	switch it.repetition {
-	case counted:
-		all := infra.Count(s, it.label, it.size, func(i infra.Number) rec.Object { return named(infra.Format(it.name+".%d", i)) }, options...)
-		return over(all, infra.DependsOn(all), infra.ReplaceTriggeredBy(all))
-	case keyed:
-		names := map[string]string{}
-		for i, name := range it.instanceNames() {
-			names[fmt.Sprint(i)] = name
+	for _, m := range b.moves {
+		if scope := scopes[m.level]; scope != nil {
+			infra.Moved(scope, m.from, m.to)
 		}
-		elements := infra.StrMap(names)
-		if ids := slices.Concat(in.keys, in.values); d.rounds && len(ids) > 0 {
-			elements = infra.ToMap(infra.Keys(elements), func(key infra.String) (infra.String, infra.String) {
-				return infra.Format("%s-%s", key, ids[0]), infra.Format(it.name+".%s", key)
-			})
-		}
-		all := infra.ForEach(s, it.label, elements, func(_, name infra.String) rec.Object { return named(name) }, options...)
-		return over(infra.Values(all), infra.DependsOn(all), infra.ReplaceTriggeredBy(all))
 	}
-	one := infra.Add(s, it.label, named(infra.Str(it.name)), options...)
-	if slices.Contains(d.imports, it) {
-		infra.Import(s, one, it.name+"-0")
-	}
-	triggers := []infra.ResourceOption{infra.ReplaceTriggeredBy(one), infra.ReplaceTriggeredBy(one.ID), infra.ReplaceTriggeredBy(one.Value)}
-	return declared{one.ID, one.Output, one.Name, one.Password, infra.DependsOn(one), triggers[int(it.name[len(it.name)-1])%len(triggers)]}
 }
 
-func over(all infra.List[rec.Object], dependsOn infra.Option, triggers infra.ResourceOption) declared {
-	each := func(field func(rec.Object) infra.String) infra.String {
+func (b *builder) item(s *infra.Scope, it *item, suffix infra.String) {
+	in := b.inputsOf(it, b.done)
+	in.shared = append(in.shared, infra.Using(b.providers[it.provider]))
+	if in.name = infra.Str(it.name); b.nextRepeated(0) <= it.module {
+		in.name = infra.Format(it.name+"%s", suffix)
+	}
+	if it.data {
+		b.done[it] = read(s, it, in)
+	} else {
+		b.done[it] = b.add(s, it, in)
+	}
+	if it.name == anchor && b.aliases {
+		b.providers = append(b.providers,
+			infra.Alias(s, "east", rec.Provider{Dir: b.dir, Host: infra.Str(hosts[1])}),
+			infra.Alias(s, "anchored", rec.Provider{Dir: b.dir, Host: b.seed(it)}))
+	}
+}
+
+// seed is a text of the item's that is never empty, and that only rounds can plan with.
+func (b *builder) seed(it *item) infra.String {
+	if b.rounds {
+		return b.done[it].id
+	}
+	return b.done[it].name
+}
+
+// result is what a repeated module returns of its last item.
+type result struct{ ID, Output, Name, Password infra.String }
+
+func (b *builder) repeat(s *infra.Scope, level int, suffixes []infra.String) {
+	m, inside, source := b.modules[level], b.within(level), b.keySource(level)
+	fill := func(s *infra.Scope, suffix infra.String) result {
+		b.declare(s, level, append(slices.Clip(suffixes), suffix))
+		if len(inside) == 0 {
+			return result{suffix, suffix, suffix, suffix}
+		}
+		last := b.done[inside[len(inside)-1]]
+		return result{last.id, last.output, last.name, last.password}
+	}
+	var all infra.List[result]
+	var first func() result
+	var dependsOn infra.Option
+	if m.repetition == counted {
+		count := infra.Num(m.size)
+		if source != nil {
+			count = infra.If(b.seed(source).Is(""), infra.Num(0), count)
+		}
+		all = infra.CountModule(s, m.name, count, func(s *infra.Scope, i infra.Number) result {
+			return fill(s, infra.If(i.Is(0), infra.Str(""), infra.Format(strings.Repeat("@", level)+"%d", i)))
+		})
+		first, dependsOn = func() result { return all.At(0) }, infra.DependsOn(all)
+	} else {
+		byKey := map[string]string{}
+		for i := range m.size {
+			byKey[fmt.Sprint(i)] = suffix(level, i)
+		}
+		elements := infra.StrMap(byKey)
+		if source != nil {
+			elements = infra.If(b.seed(source).Is(""), infra.StrMap(map[string]string{}), elements)
+		}
+		results := infra.ForEachModule(s, m.name, elements, func(s *infra.Scope, _, suffix infra.String) result { return fill(s, suffix) })
+		all, first, dependsOn = infra.Values(results), func() result { return results.Get("0") }, infra.DependsOn(results)
+	}
+	each := func(field func(result) infra.String) infra.String {
 		return infra.Join(",", infra.Transform(all, field))
 	}
-	return declared{
-		id:        each(func(o rec.Object) infra.String { return o.ID }),
-		output:    each(func(o rec.Object) infra.String { return o.Output }),
-		name:      each(func(o rec.Object) infra.String { return o.Name }),
-		password:  each(func(o rec.Object) infra.String { return o.Password }),
-		dependsOn: dependsOn, triggers: triggers,
+	for _, it := range inside {
+		if b.picks(level, it) {
+			one := first()
+			b.done[it] = declared{one.ID, one.Output, one.Name, one.Password, dependsOn, nil}
+			continue
+		}
+		b.done[it] = declared{
+			id:        each(func(r result) infra.String { return r.ID }),
+			output:    each(func(r result) infra.String { return r.Output }),
+			name:      each(func(r result) infra.String { return r.Name }),
+			password:  each(func(r result) infra.String { return r.Password }),
+			dependsOn: dependsOn,
+		}
 	}
-}
-
-// read declares a lookup, which finds something if its only link gives one ID.
-func read(s *infra.Scope, it *item, in inputs) declared {
-	var options []infra.ReadOption
-	for _, option := range in.shared {
-		options = append(options, option)
-	}
-	lookup := infra.Read(s, it.label, rec.DataLookup{Name: infra.Str(it.name), ID: joined(in.values, "")}, options...)
-	return declared{lookup.ID, lookup.Value, lookup.Name, infra.Sensitive(lookup.Value), infra.DependsOn(lookup), nil}
 }

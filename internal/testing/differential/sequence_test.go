@@ -159,7 +159,7 @@ func applyWithCorbel(t *testing.T, dir string, d *design, r run) outcome {
 func (d *design) watchedBy(address string) (watched []string) {
 	for _, it := range d.items {
 		for _, l := range d.liveLinks(it) {
-			if l.via == trigger && d.address(it) == instanceKey.ReplaceAllString(address, "") {
+			if l.via == trigger && d.address(it) == declaration(address) {
 				watched = append(watched, d.address(l.to))
 			}
 		}

@@ -58,6 +58,16 @@ func (r *storedResource) address() string {
 	return strings.TrimPrefix(r.Module+"."+address, ".")
 }
 
+func (r *storedResource) declaration() string { return declaration(r.address()) }
+
+func (r *storedResource) instance(o *storedObject) string {
+	if o.Key == nil {
+		return r.address()
+	}
+	key, _ := json.Marshal(o.Key)
+	return fmt.Sprintf("%s[%s]", r.address(), key)
+}
+
 func (s *stateFile) find(id string) (*storedResource, *storedObject) {
 	for _, resource := range s.Resources {
 		for _, object := range resource.Instances {
@@ -95,31 +105,10 @@ func (s *stateFile) outline() string {
 	var text strings.Builder
 	for _, resource := range s.Resources {
 		for _, o := range resource.Instances {
-			fmt.Fprintf(&text, "%s (%s) create first %t, on %v\n", resource.address(), o.label(), o.CreateFirst, o.Dependencies)
+			fmt.Fprintf(&text, "%s (%s) create first %t, on %v\n", resource.instance(o), o.label(), o.CreateFirst, o.Dependencies)
 		}
 	}
 	return text.String()
-}
-
-// facts spells all that the state holds, a line each, apart from serials,
-// random keys, and identities, which OpenTofu does not store.
-func (s *stateFile) facts() (lines []string) {
-	for name, output := range s.Outputs {
-		lines = append(lines, "output "+name+": "+compact(output))
-	}
-	for _, resource := range s.Resources {
-		for _, o := range resource.Instances {
-			for name, fact := range map[string]any{
-				"provider": resource.Provider, "version": o.SchemaVersion, "attributes": o.Attributes,
-				"sensitive": fmt.Sprint(spellEach(o.Sensitive)), "private": string(o.Private),
-				"dependencies": fmt.Sprint(slices.Sorted(slices.Values(o.Dependencies))), "create_before_destroy": o.CreateFirst,
-			} {
-				lines = append(lines, fmt.Sprintf("%s[%s] (%s) %s: %s", resource.address(), compact(o.Key), o.label(), name, compact(fact)))
-			}
-		}
-	}
-	slices.Sort(lines)
-	return lines
 }
 
 func compact(v any) string {

@@ -27,18 +27,25 @@ func (v *verdict) firedOnlyByCorbel() (addresses []string) {
 	return addresses
 }
 
-// firesOnMarks reports whether only OpenTofu replaces an instance, whose trigger watches an update that changes no value.
-func (v *verdict) firesOnMarks() bool {
-	return v.ours.plan != nil && slices.ContainsFunc(without(v.theirs.actions, v.actionsOf(v.ours.plan)), func(line string) bool {
-		return strings.HasSuffix(line, " replace_triggered_by") && v.watches(strings.Fields(line)[1], v.ours.plan.ResourceChanges, func(change *tfjson.Change) bool {
-			return change.Actions.Update() && compact(change.Before) == compact(change.After)
-		})
-	})
+// firedOnMarks lists the instances that only OpenTofu replaces, for a trigger that watches an update which changes no value.
+func (v *verdict) firedOnMarks() (addresses []string) {
+	if v.ours.plan == nil {
+		return nil
+	}
+	onlyMarks := func(change *tfjson.Change) bool {
+		return change.Actions.Update() && compact(change.Before) == compact(change.After)
+	}
+	for _, line := range without(v.theirs.actions, v.actionsOf(v.ours.plan)) {
+		if address := strings.Fields(line)[1]; strings.HasSuffix(line, " replace_triggered_by") && v.watches(address, v.ours.plan.ResourceChanges, onlyMarks) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
 }
 
 // watches reports whether a trigger of an instance names the resource of a change that matches.
 func (v *verdict) watches(address string, changes []*tfjson.ResourceChange, matches func(*tfjson.Change) bool) bool {
 	return slices.ContainsFunc(changes, func(c *tfjson.ResourceChange) bool {
-		return slices.Contains(v.design.watchedBy(address), instanceKey.ReplaceAllString(c.Address, "")) && matches(c.Change)
+		return slices.Contains(v.design.watchedBy(address), declaration(c.Address)) && matches(c.Change)
 	})
 }

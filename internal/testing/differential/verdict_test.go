@@ -5,6 +5,7 @@ package differential
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,28 @@ type verdict struct {
 	prior        *stateFile
 	ours, theirs outcome
 	// owed lists the instances that OpenTofu is told to replace, since only Corbel fires their triggers.
-	owed []string
+	owed  []string
+	steps []*step
+
+	// refusal is why only one engine takes the step at all.
+	refusal string
+	// departure names the first one that the step has, and concerned holds the items that all of them may touch.
+	departure string
+	concerned map[string]bool
+	// allowed names an allowance for each record of the state that needed one.
+	allowed []string
 }
+
+// analyse finds what OpenTofu cannot judge.
+func (v *verdict) analyse() {
+	v.steps, v.concerned = stepsOf(v.ours.plan, v.prior), map[string]bool{}
+	if v.refusal = v.refused(); v.refusal == "" {
+		v.findDepartures()
+	}
+}
+
+// whole reports whether OpenTofu judges every object of the step.
+func (v *verdict) whole() bool { return v.refusal == "" && v.departure == "" }
 
 func (v *verdict) String() string {
 	return fmt.Sprintf("Corbel: %v\n%s\n\nOpenTofu: %v\n%s\n\nplanned:\n%s\n\nprior state:\n%s",
@@ -44,48 +65,45 @@ func (v *verdict) failure(err error) string {
 
 const unexpected = "unexpected"
 
-func (v *verdict) differences() (found []string) {
-	differ := func(what string, ours, theirs []string) {
-		for _, line := range without(ours, theirs) {
-			found = append(found, what+", only Corbel:   "+line)
-		}
-		for _, line := range without(theirs, ours) {
-			found = append(found, what+", only OpenTofu: "+line)
-		}
-	}
-	differ("order", v.ours.violations(v.prior, v.design), nil)
+func (v *verdict) differences() []string {
+	found := differ("order", v.ours.violations(v.prior, v.design), nil)
 	if v.failure(v.ours.err) == unexpected {
 		found = append(found, "Corbel failed for a reason that the step did not plant")
 	}
-	if v.departure() != "" {
+	if v.refusal != "" {
 		return found
 	}
-	differ("failure", []string{v.failure(v.ours.err)}, []string{v.failure(v.theirs.err)})
+	ours, theirs := v.failure(v.ours.err), v.failure(v.theirs.err)
+	// A call that only one engine makes may be the one that fails.
+	if ours != theirs && (theirs == unexpected || !v.onlyConcernedFailed()) {
+		found = append(found, differ("failure", []string{ours}, []string{theirs})...)
+	}
+	var lines []string
 	if v.ours.plan != nil {
-		differ("actions", v.actionsOf(v.ours.plan), v.theirActions())
+		lines = differ("actions", v.actionsOf(v.ours.plan), v.theirActions())
 		if v.theirs.plan != nil {
-			differ("plan", v.planFacts(v.ours.plan), v.planFacts(v.theirs.plan))
+			lines = append(lines, differ("plan", v.planFacts(v.ours.plan), v.planFacts(v.theirs.plan))...)
 		}
 	}
 	// That OpenTofu keeps to the same rules shows that they are the right ones.
-	broken, excused := v.theirViolations()
-	if !v.destroysRewired() {
-		differ("order", nil, broken)
+	lines = slices.Concat(lines, differ("order", nil, v.theirViolations()), differ("world", v.ours.world, v.theirs.world), v.compareStates())
+	return append(found, slices.DeleteFunc(lines, func(line string) bool { return v.concerned[itemOf(line)] })...)
+}
+
+func differ(what string, ours, theirs []string) (found []string) {
+	for _, line := range without(ours, theirs) {
+		found = append(found, what+", only Corbel:   "+line)
 	}
-	// In another order, a failure spares other objects.
-	if (v.destroysRewired() || excused) && v.failure(v.theirs.err) == "injected" {
-		return found
-	}
-	differ("world", v.ours.world, v.theirs.world)
-	if v.run.mode == destroy && v.run.target != "" {
-		// OpenTofu also refreshes what it leaves, so only the objects that exist can be compared.
-		differ("state", v.ours.tracked(), v.theirs.tracked())
-	} else {
-		v.makeAllowances()
-		differ("state", v.ours.state.facts(), v.theirs.state.facts())
+	for _, line := range without(theirs, ours) {
+		found = append(found, what+", only OpenTofu: "+line)
 	}
 	return found
 }
+
+var itemName = regexp.MustCompile(`\b(r\d+|` + anchor + `)`)
+
+// itemOf names the item that an address, an object's name, an ID or a line that starts with one is about.
+func itemOf(text string) string { return itemName.FindString(text) }
 
 func without(all, others []string) []string {
 	others = slices.Clone(others)
@@ -160,7 +178,7 @@ func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 	}
 	for _, c := range plan.ResourceChanges {
 		// In a refresh, OpenTofu lists a move as drift.
-		if !v.isGoneForget(c) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
+		if !v.isGoneForget(c) && !v.isIdleDelete(string(c.Change.Actions[0]), c.Address) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
 			add(c.Address, c.Change)
 		}
 	}
