@@ -10,6 +10,11 @@ type Provider struct {
 	isProvider `corbel:"v1" source:"hashicorp/local" version:"2.9.0" constraint:"~> 2.9"`
 }
 
+// Direxists calls the function provider::local::direxists.
+func Direxists[T1 infra.Text](path T1) infra.Bool {
+	return infra.ProviderFunction[Provider, infra.Bool]("direxists", path)
+}
+
 type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]

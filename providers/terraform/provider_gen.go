@@ -10,6 +10,21 @@ type Provider struct {
 	isProvider `corbel:"v1" source:"terraform.io/builtin/terraform"`
 }
 
+// DecodeTfvars calls the function provider::terraform::decode_tfvars.
+func DecodeTfvars[T1 infra.Text](content T1) infra.Any {
+	return infra.ProviderFunction[Provider, infra.Any]("decode_tfvars", content)
+}
+
+// EncodeExpr calls the function provider::terraform::encode_expr.
+func EncodeExpr(expr infra.Any) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("encode_expr", expr)
+}
+
+// EncodeTfvars calls the function provider::terraform::encode_tfvars.
+func EncodeTfvars(input infra.Any) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("encode_tfvars", input)
+}
+
 type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]

@@ -10,6 +10,132 @@ type Provider struct {
 	isProvider `corbel:"v1" source:"hashicorp/time" version:"0.14.0" constraint:"~> 0.14.0"`
 }
 
+// DurationParse calls the function provider::time::duration_parse.
+func DurationParse[T1 infra.Text](duration T1) DurationParse_Result {
+	return infra.ProviderFunction[Provider, DurationParse_Result]("duration_parse", duration)
+}
+
+// DurationParse_Result belongs to [DurationParse].
+type DurationParse_Result struct {
+	isObject
+
+	// Computed: it cannot be set.
+	Hours infra.Number `corbel:"hours,computed"`
+
+	// Computed: it cannot be set.
+	Microseconds infra.Number `corbel:"microseconds,computed"`
+
+	// Computed: it cannot be set.
+	Milliseconds infra.Number `corbel:"milliseconds,computed"`
+
+	// Computed: it cannot be set.
+	Minutes infra.Number `corbel:"minutes,computed"`
+
+	// Computed: it cannot be set.
+	Nanoseconds infra.Number `corbel:"nanoseconds,computed"`
+
+	// Computed: it cannot be set.
+	Seconds infra.Number `corbel:"seconds,computed"`
+}
+
+// Rfc3339Parse calls the function provider::time::rfc3339_parse.
+func Rfc3339Parse[T1 infra.Text](timestamp T1) Rfc3339Parse_Result {
+	return infra.ProviderFunction[Provider, Rfc3339Parse_Result]("rfc3339_parse", timestamp)
+}
+
+// Rfc3339Parse_Result belongs to [Rfc3339Parse].
+type Rfc3339Parse_Result struct {
+	isObject
+
+	// Computed: it cannot be set.
+	Day infra.Number `corbel:"day,computed"`
+
+	// Computed: it cannot be set.
+	Hour infra.Number `corbel:"hour,computed"`
+
+	// Computed: it cannot be set.
+	IsoWeek infra.Number `corbel:"iso_week,computed"`
+
+	// Computed: it cannot be set.
+	IsoYear infra.Number `corbel:"iso_year,computed"`
+
+	// Computed: it cannot be set.
+	Minute infra.Number `corbel:"minute,computed"`
+
+	// Computed: it cannot be set.
+	Month infra.Number `corbel:"month,computed"`
+
+	// Computed: it cannot be set.
+	MonthName infra.String `corbel:"month_name,computed"`
+
+	// Computed: it cannot be set.
+	Second infra.Number `corbel:"second,computed"`
+
+	// Computed: it cannot be set.
+	Unix infra.Number `corbel:"unix,computed"`
+
+	// Computed: it cannot be set.
+	Weekday infra.Number `corbel:"weekday,computed"`
+
+	// Computed: it cannot be set.
+	WeekdayName infra.String `corbel:"weekday_name,computed"`
+
+	// Computed: it cannot be set.
+	Year infra.Number `corbel:"year,computed"`
+
+	// Computed: it cannot be set.
+	YearDay infra.Number `corbel:"year_day,computed"`
+}
+
+// UnixTimestampParse calls the function provider::time::unix_timestamp_parse.
+func UnixTimestampParse[T1 infra.Numeric](unixTimestamp T1) UnixTimestampParse_Result {
+	return infra.ProviderFunction[Provider, UnixTimestampParse_Result]("unix_timestamp_parse", unixTimestamp)
+}
+
+// UnixTimestampParse_Result belongs to [UnixTimestampParse].
+type UnixTimestampParse_Result struct {
+	isObject
+
+	// Computed: it cannot be set.
+	Day infra.Number `corbel:"day,computed"`
+
+	// Computed: it cannot be set.
+	Hour infra.Number `corbel:"hour,computed"`
+
+	// Computed: it cannot be set.
+	IsoWeek infra.Number `corbel:"iso_week,computed"`
+
+	// Computed: it cannot be set.
+	IsoYear infra.Number `corbel:"iso_year,computed"`
+
+	// Computed: it cannot be set.
+	Minute infra.Number `corbel:"minute,computed"`
+
+	// Computed: it cannot be set.
+	Month infra.Number `corbel:"month,computed"`
+
+	// Computed: it cannot be set.
+	MonthName infra.String `corbel:"month_name,computed"`
+
+	// Computed: it cannot be set.
+	Rfc3339 infra.String `corbel:"rfc3339,computed"`
+
+	// Computed: it cannot be set.
+	Second infra.Number `corbel:"second,computed"`
+
+	// Computed: it cannot be set.
+	Weekday infra.Number `corbel:"weekday,computed"`
+
+	// Computed: it cannot be set.
+	WeekdayName infra.String `corbel:"weekday_name,computed"`
+
+	// Computed: it cannot be set.
+	Year infra.Number `corbel:"year,computed"`
+
+	// Computed: it cannot be set.
+	YearDay infra.Number `corbel:"year_day,computed"`
+}
+
 type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]

@@ -1133,6 +1133,46 @@ type Provider_IgnoreTags struct {
 	Keys infra.List[infra.String] `corbel:"keys,optional,set"`
 }
 
+// ArnBuild calls the function provider::aws::arn_build.
+func ArnBuild[T1 infra.Text, T2 infra.Text, T3 infra.Text, T4 infra.Text, T5 infra.Text](partition T1, service T2, region T3, accountID T4, resource T5) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("arn_build", partition, service, region, accountID, resource)
+}
+
+// ArnParse calls the function provider::aws::arn_parse.
+func ArnParse[T1 infra.Text](arn T1) ArnParse_Result {
+	return infra.ProviderFunction[Provider, ArnParse_Result]("arn_parse", arn)
+}
+
+// ArnParse_Result belongs to [ArnParse].
+type ArnParse_Result struct {
+	isObject
+
+	// Computed: it cannot be set.
+	AccountID infra.String `corbel:"account_id,computed"`
+
+	// Computed: it cannot be set.
+	Partition infra.String `corbel:"partition,computed"`
+
+	// Computed: it cannot be set.
+	Region infra.String `corbel:"region,computed"`
+
+	// Computed: it cannot be set.
+	Resource infra.String `corbel:"resource,computed"`
+
+	// Computed: it cannot be set.
+	Service infra.String `corbel:"service,computed"`
+}
+
+// TrimIamRolePath calls the function provider::aws::trim_iam_role_path.
+func TrimIamRolePath[T1 infra.Text](arn T1) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("trim_iam_role_path", arn)
+}
+
+// UserAgent calls the function provider::aws::user_agent.
+func UserAgent[T1 infra.Text, T2 infra.Text, T3 infra.Text](productName T1, productVersion T2, comment T3) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("user_agent", productName, productVersion, comment)
+}
+
 type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]

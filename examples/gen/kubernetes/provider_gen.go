@@ -94,6 +94,21 @@ type Provider_Experiments struct {
 	ManifestResource infra.Bool `corbel:"manifest_resource,optional"`
 }
 
+// ManifestDecode calls the function provider::kubernetes::manifest_decode.
+func ManifestDecode[T1 infra.Text](manifest T1) infra.Any {
+	return infra.ProviderFunction[Provider, infra.Any]("manifest_decode", manifest)
+}
+
+// ManifestDecodeMulti calls the function provider::kubernetes::manifest_decode_multi.
+func ManifestDecodeMulti[T1 infra.Text](manifest T1) infra.Any {
+	return infra.ProviderFunction[Provider, infra.Any]("manifest_decode_multi", manifest)
+}
+
+// ManifestEncode calls the function provider::kubernetes::manifest_encode.
+func ManifestEncode(manifest infra.Any) infra.String {
+	return infra.ProviderFunction[Provider, infra.String]("manifest_encode", manifest)
+}
+
 type (
 	isProvider   = infra.IsProvider
 	isResource   = infra.IsResource[Provider]

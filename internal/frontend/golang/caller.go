@@ -45,7 +45,9 @@ func placeOf(counter uintptr) diag.Pos {
 	pos := diag.Pos{File: frame.File, Line: frame.Line}
 	dir := path.Dir(frame.File)
 	ours := (dir == ownDir || dir == infraDir || dir == infraDir+"/tf") && !strings.HasSuffix(frame.File, "_test.go")
-	if ours || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/") {
+	// The functions of bindings are in these two files, and only pass their arguments on.
+	generated := path.Base(frame.File) == "module_gen.go" || path.Base(frame.File) == "provider_gen.go"
+	if ours || generated || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/") {
 		pos = diag.Pos{}
 	}
 	places.Store(counter, pos)

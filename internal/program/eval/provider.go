@@ -29,7 +29,7 @@ func (op *operation) callProvider(e *expr.Call) (cty.Value, hcl.Diagnostics) {
 		_, marks := cty.TupleVal(args).UnmarkDeep()
 		return cty.DynamicVal.WithMarks(marks), failures
 	}
-	f, err := op.ev.evaluator.providers(*e.Provider, e.ProviderFunction())
+	f, err := op.ev.evaluator.providers(e.Provider.Source, e.ProviderFunction())
 	if err != nil {
 		return cty.DynamicVal, refuse(funcs.Refusal{Diagnostic: diag.FromError(err)[0]})
 	}

@@ -124,7 +124,7 @@ type Call struct {
 	Spread bool
 	Pos    diag.Pos
 	// Provider is nil for the language's own functions. See ProviderCall.
-	Provider *addrs.Source
+	Provider *Definer
 }
 
 // Template is a quoted string: string literals are its text, and other Parts

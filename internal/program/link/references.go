@@ -62,6 +62,7 @@ func (l *linker) eachLeaf(e expr.Expr, visit func(expr.Expr)) {
 	}
 	if !l.met[e] {
 		l.met[e] = true
+		l.require(e)
 		expr.Children(e, func(child expr.Expr) { l.eachLeaf(child, visit) })
 		return
 	}

@@ -20,7 +20,7 @@ func (p *printer) doc(summary, description string, deprecated bool) {
 	lines := commentLines(summary)
 	if p.descriptions {
 		if text := commentLines(description); len(text) > 0 {
-			lines = slices.Concat(lines, []string{""}, text)
+			lines = slices.Concat(lines, []string{""}[:min(1, len(lines))], text)
 		}
 	}
 	if deprecated {
@@ -69,6 +69,9 @@ func (f *field) summary() string {
 	has := func(flag string) bool { return slices.Contains(f.flags, flag) }
 	var text string
 	switch {
+	case f.note != "":
+		text = f.note
+	case has("output"):
 	case has("block"):
 		text = f.blockSummary()
 	case has("required"):
@@ -80,7 +83,9 @@ func (f *field) summary() string {
 	default:
 		text = "Computed: it cannot be set."
 	}
-	if has("set") && f.before != "*" {
+	if has("set") && has("output") {
+		text += " It may be a set."
+	} else if has("set") && f.before != "*" {
 		text += " A set: order and repeats do not count."
 	}
 	if has("sensitive") {

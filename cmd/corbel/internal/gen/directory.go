@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/atomicfile"
 )
 
@@ -30,7 +29,8 @@ type directory struct {
 	documented bool
 }
 
-func inspect(path string, source addrs.Source) (*directory, error) {
+// inspect refuses generated files unless they are from what fits.
+func inspect(path string, fits func(from string) bool) (*directory, error) {
 	d := &directory{path: path, generated: map[string][]byte{}, foreign: map[string]string{}}
 	entries, err := os.ReadDir(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -39,7 +39,7 @@ func inspect(path string, source addrs.Source) (*directory, error) {
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.Type().IsRegular() && strings.HasSuffix(name, ".go") {
-			if err := d.readGoFile(name, source); err != nil {
+			if err := d.readGoFile(name, fits); err != nil {
 				return nil, err
 			}
 		}
@@ -50,7 +50,7 @@ func inspect(path string, source addrs.Source) (*directory, error) {
 	return d, nil
 }
 
-func (d *directory) readGoFile(name string, source addrs.Source) error {
+func (d *directory) readGoFile(name string, fits func(from string) bool) error {
 	content, err := os.ReadFile(filepath.Join(d.path, name))
 	if err != nil {
 		return err
@@ -61,8 +61,8 @@ func (d *directory) readGoFile(name string, source addrs.Source) error {
 	from, marked := strings.CutPrefix(strings.Trim(string(firstLine), "\ufeff\r"), headerStart)
 	if marked && strings.HasSuffix(name, fileSuffix) {
 		from = strings.TrimSuffix(from, headerEnd)
-		if earlier, err := addrs.ParseSource(from); err != nil || earlier.Type != source.Type {
-			return fmt.Errorf("%s holds the bindings of %s: give each provider a directory of its own", d.path, from)
+		if !fits(from) {
+			return fmt.Errorf("%s holds the bindings of %s: give each provider and module a directory of its own", d.path, from)
 		}
 		d.generated[name] = content
 		d.earlierPackage = cmp.Or(d.earlierPackage, parsed.Name.Name)

@@ -1,4 +1,4 @@
-// Package gen turns a provider's schema into Go bindings: structs whose tags
+// Package gen turns a provider's schema, or a module's inputs and outputs, into Go bindings: structs whose tags
 // carry all that synth needs to know.
 package gen
 
@@ -49,7 +49,10 @@ func (b Bindings) Write(dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	out, err := inspect(dir, b.Source)
+	out, err := inspect(dir, func(from string) bool {
+		earlier, err := addrs.ParseSource(from)
+		return err == nil && earlier.Type == b.Source.Type
+	})
 	if err != nil {
 		return Summary{}, err
 	}

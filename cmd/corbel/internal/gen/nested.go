@@ -23,6 +23,8 @@ type declaration struct {
 // layout names the nested shapes of one resource.
 type layout struct {
 	root string
+	// isFunction tells that the root is not a struct, but the parameters and the result of a function.
+	isFunction bool
 	// byBlock holds, in a tree, the shape that all fields of one name have, or nil if they differ.
 	byBlock      map[string]*shape
 	declarations []declaration
@@ -77,6 +79,14 @@ func (l *layout) typeName(parent string, f *field) string {
 		parent = l.root
 	}
 	return parent + "_" + f.name
+}
+
+// spell is the Go type of a field of the named struct.
+func (l *layout) spell(parent string, f *field) string {
+	if f.nested == nil {
+		return f.before + f.after
+	}
+	return f.before + l.typeName(parent, f) + f.after
 }
 
 func (l *layout) declareField(parent declaration, f *field) {

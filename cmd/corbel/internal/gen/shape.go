@@ -18,6 +18,8 @@ type shape struct {
 	fields []field
 	// paths counts the nested structs below this one, as if none were shared.
 	paths int
+	// trailer declares further fields, which synth does not take for values.
+	trailer string
 }
 
 type field struct {
@@ -26,6 +28,8 @@ type field struct {
 	flags       []string
 	deprecated  bool
 	description string
+	// note takes the place of the words for the first flag.
+	note string
 }
 
 // goType is spelled before + the name of nested + after. Only structs have nested.
@@ -59,7 +63,7 @@ func (s *shapes) intern(byWire map[string]field) *shape {
 	var key []byte
 	for _, wire := range wires {
 		f := byWire[wire]
-		key = fmt.Appendln(key, strconv.Quote(wire), f.before, f.flags, f.deprecated)
+		key = fmt.Appendln(key, strconv.Quote(wire), f.before, f.flags, f.deprecated, strconv.Quote(f.note))
 		if f.nested != nil {
 			key = fmt.Appendln(key, f.nested.id)
 			made.paths += 1 + f.nested.paths

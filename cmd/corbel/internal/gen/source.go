@@ -48,6 +48,10 @@ func (b Bindings) providerFile(packageDoc bool) ([]byte, error) {
 		return nil, err
 	}
 
+	if err := body.functions(b.Source.Type, b.Schema); err != nil {
+		return nil, err
+	}
+
 	doc, imports := "", strconv.Quote(infraPackage)
 	if packageDoc {
 		doc = fmt.Sprintf("// Package %s holds Corbel's bindings for the provider %s.\n", b.Package, release)
@@ -97,7 +101,11 @@ func (b Bindings) typeFile(t topType) ([]byte, error) {
 }
 
 func (b Bindings) assemble(doc, imports string, body []byte) ([]byte, error) {
-	source := fmt.Appendf(nil, "%s%s%s\n\n%spackage %s\n", headerStart, b.Source, headerEnd, doc, b.Package)
+	return assemble(b.Source.String(), b.Package, doc, imports, body)
+}
+
+func assemble(from, pkg, doc, imports string, body []byte) ([]byte, error) {
+	source := fmt.Appendf(nil, "%s%s%s\n\n%spackage %s\n", headerStart, from, headerEnd, doc, pkg)
 	if imports != "" {
 		source = fmt.Appendf(source, "\nimport %s\n", imports)
 	}
@@ -121,8 +129,17 @@ func (p *printer) topLevel(name, summary, marker string, block *schema.Block) er
 	p.WriteByte('\n')
 	p.doc(summary, block.Description, block.Deprecated)
 	p.structType(l, l.declarations[0], marker)
+	p.nestedTypes(l)
+	return nil
+}
+
+func (p *printer) nestedTypes(l *layout) {
 	for _, d := range l.declarations[1:] {
-		fmt.Fprintf(p, "\n// %s goes in [%s.%s].\n", d.name, d.parent, d.field.name)
+		if l.isFunction && d.parent == l.root {
+			fmt.Fprintf(p, "\n// %s belongs to [%s].\n", d.name, d.parent)
+		} else {
+			fmt.Fprintf(p, "\n// %s goes in [%s.%s].\n", d.name, d.parent, d.field.name)
+		}
 		// In a tree, fields that are not deprecated may have the same type.
 		if d.field.deprecated && l.byBlock == nil {
 			p.WriteString("//\n// " + deprecation + "\n")
@@ -133,22 +150,18 @@ func (p *printer) topLevel(name, summary, marker string, block *schema.Block) er
 			fmt.Fprintf(p, "type %s = %s\n", d.name, d.aliasOf)
 		}
 	}
-	return nil
 }
 
 func (p *printer) structType(l *layout, d declaration, marker string) {
 	fmt.Fprintf(p, "type %s struct {\n%s\n", d.name, marker)
 	for i := range d.shape.fields {
 		f := &d.shape.fields[i]
-		spelled := f.before
-		if f.nested != nil {
-			spelled += l.typeName(d.name, f)
-		}
 		p.usesInfra = p.usesInfra || strings.HasPrefix(f.before, "infra.")
 		p.WriteByte('\n')
 		p.doc(f.summary(), f.description, f.deprecated)
-		fmt.Fprintf(p, "%s %s%s %s\n", f.name, spelled, f.after, corbelTag(f.wire+","+strings.Join(f.flags, ",")))
+		fmt.Fprintf(p, "%s %s %s\n", f.name, l.spell(d.name, f), corbelTag(f.wire+","+strings.Join(f.flags, ",")))
 	}
+	p.WriteString(d.shape.trailer)
 	p.WriteString("}\n")
 }
 
