@@ -15,7 +15,7 @@ import (
 // call. Go refers to what the HCL declares with [infra.Forward] and [Ref].
 func Include(s *infra.Scope, dir string) {
 	scope := (*golang.Scope)(s)
-	hcl.Include(scope.Host(), hcl.Dir{Path: filepath.ToSlash(dir)}, installed(scope.Dir()))
+	hcl.Include(scope.Host(), hcl.Dir{Path: filepath.ToSlash(dir)}, hcl.Located(scope.Modules()))
 }
 
 // Ref is the value of a reference to what the scope's included HCL declares, spelled as it is there:

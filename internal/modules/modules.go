@@ -4,8 +4,12 @@ package modules
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
+	"strings"
+
+	"github.com/corbel-iac/corbel/internal/addrs"
 )
 
 // Dir is where fetched packages lie, each under the Key of its call.
@@ -45,4 +49,24 @@ func (p Package) Path(dir string) string { return path.Join(p.Root, dir) }
 // Locator finds the package of a call. Its errors have no position.
 type Locator interface {
 	Locate(Call) (Package, error)
+}
+
+// KeyOf is the Key of a module's call.
+func KeyOf(call addrs.Call) string {
+	var names []string
+	for _, step := range call.Unkeyed().Steps() {
+		names = append(names, step.Name)
+	}
+	return strings.Join(names, ".")
+}
+
+// GoRoot is the nearest directory with a go.mod at or above an absolute path, or empty.
+func GoRoot(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		} else if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
 }

@@ -1,11 +1,13 @@
 package modules
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,32 +47,40 @@ func ReadRecords(dir, name string) (Records, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Records{}, nil
 	}
-	var file recordsFile
+	var records Records
 	if err == nil {
-		err = json.Unmarshal([]byte(strings.TrimPrefix(string(content), "\ufeff")), &file)
+		records, err = parseRecords(string(content))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
-	}
-	records := Records{}
-	for _, record := range file.Modules {
-		records[record.Key] = record
+		return nil, fmt.Errorf("cannot read %s: %w", filepath.Join(dir, name), err)
 	}
 	return records, nil
 }
 
+func parseRecords(text string) (Records, error) {
+	var file recordsFile
+	err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &file)
+	records := Records{}
+	for _, record := range file.Modules {
+		records[record.Key] = record
+	}
+	return records, err
+}
+
+// Encode returns the content of a file.
+func (r Records) Encode() []byte {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	sorted := slices.SortedFunc(maps.Values(r), func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
+	_ = encoder.Encode(recordsFile{sorted}) // Strings always encode.
+	return content.Bytes()
+}
+
 // Write replaces a file whose directory exists.
 func (r Records) Write(dir, name string) error {
-	file := recordsFile{Modules: []Record{}}
-	for _, record := range r {
-		file.Modules = append(file.Modules, record)
-	}
-	slices.SortFunc(file.Modules, func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
-	content, err := json.MarshalIndent(file, "", "  ")
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(dir, name), append(content, '\n'), 0o666)
+	return atomicfile.Write(filepath.Join(dir, name), r.Encode(), 0o666)
 }
 
 // Of reports whether the record is of the source's package.

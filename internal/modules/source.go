@@ -102,7 +102,7 @@ func (s Source) Within(subdir string) (Source, error) {
 }
 
 // credential matches the names of a query that may hold one.
-var credential = regexp.MustCompile(`(?i)token|key|secret|pass|auth|credential|^sig|^x-(amz|goog)-`)
+var credential = regexp.MustCompile(`(?i)token|(ssh|api|access)_?key|secret|pass|auth|credential|^sig|^x-(amz|goog)-`)
 
 // Public returns the source without credentials, for files and messages.
 func (s Source) Public() Source {
@@ -119,11 +119,17 @@ func (s Source) Public() Source {
 
 // Package spells the public source without its directory. It is the same for both public registries.
 func (s Source) Package() string {
-	if s.Kind == Registry && (addrs.Source{Host: s.URL.Host}).Public() {
-		return s.URL.Path[1:]
-	}
 	s.Subdir = "."
-	return s.Public().String()
+	return s.Short()
+}
+
+// Short spells the public source as people do, without the host of a public registry.
+func (s Source) Short() string {
+	text := s.Public().String()
+	if s.Kind == Registry && (addrs.Source{Host: s.URL.Host}).Public() {
+		return text[len(s.URL.Host)+1:]
+	}
+	return text
 }
 
 // String is the spelling that OpenTofu records. It may hold credentials.

@@ -46,7 +46,11 @@ func ReadTree(dir string) (Tree, error) {
 		return nil, err
 	}
 	defer root.Close()
-	r := treeReader{files: root.FS()}
+	return readTree(root.FS())
+}
+
+func readTree(files fs.FS) (Tree, error) {
+	r := treeReader{files: files}
 	if err := r.directory("."); err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -33,6 +34,8 @@ type Config struct {
 	Removals     []Removal
 	Environment  Environment
 	Archives     []Archive
+	// Copies are the embedded modules, which must be on disk before providers, commands and file functions run.
+	Copies []modules.Copy
 	// Backend is nil for the default local file.
 	Backend Backend
 	// Nodes lists dependencies before their dependents, unless there are Cycles.

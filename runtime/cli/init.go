@@ -1,9 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/corbel-iac/corbel/internal/modules"
+	"github.com/corbel-iac/corbel/internal/modules/fetch"
 	"github.com/corbel-iac/corbel/internal/provider/install"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
@@ -21,13 +25,16 @@ type initCommand struct {
 }
 
 func (*initCommand) Help() string {
-	return "Other commands install what is missing by themselves, so this is needed only to upgrade, to download ahead of time, or after a change of backend."
+	return "Other commands install what is missing by themselves, so this is needed only to fetch the remote modules of included HCL, to upgrade, to download ahead of time, or after a change of backend."
 }
 
 func (c *initCommand) Run(ctx context.Context, in *invocation) error {
 	migrate := c.MigrateState || c.ForceCopy
 	if migrate && c.Reconfigure {
 		return conflict("--migrate-state", "--reconfigure")
+	}
+	if err := c.fetchModules(ctx, in); err != nil {
+		return err
 	}
 	session, err := in.session(c.options(in))
 	switch {
@@ -55,5 +62,29 @@ func (c *initCommand) Run(ctx context.Context, in *invocation) error {
 		in.out.Print(" Commit ", install.LockFileName, ", so that everyone gets these versions.")
 	}
 	in.out.Line()
+	return nil
+}
+
+// fetchModules runs the program, and fetches each remote module as its HCL asks for it.
+func (c *initCommand) fetchModules(ctx context.Context, in *invocation) error {
+	installer, err := fetch.NewInstaller(ctx, install.Options{Upgrade: c.Upgrade, Progress: func(event install.Event) {
+		if event.Kind != install.Received {
+			in.notice(event.String())
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	defer installer.Close()
+	in.modules = installer
+	// What was fetched stays, so that a mistake in the program can be mended without the network.
+	_, err = in.config()
+	if err = cmp.Or(installer.Commit(), err); err != nil || len(installer.Used) == 0 {
+		return err
+	}
+	for _, m := range installer.Used {
+		in.out.Line("- module ", style.Escape(strings.TrimSpace(m.Key+": "+m.Source+" "+m.Version)))
+	}
+	in.out.Line(in.out.Paint(style.Bold+style.Green, "The modules are ready."), " Commit ", modules.LockFile, ", so that everyone gets these files.")
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/vars"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
@@ -28,6 +29,8 @@ type invocation struct {
 	saved *plan.Plan
 	// given is nil until a value is needed.
 	given *vars.Given
+	// modules is nil unless the command fetches them.
+	modules modules.Locator
 	// graph is nil until the program has run.
 	graph *synth.Graph
 }
@@ -39,6 +42,7 @@ func (in *invocation) config() (*program.Config, error) {
 		if err != nil {
 			return nil, err
 		}
+		inputs.Modules = in.modules
 		if in.graph, err = synth.Synth(in.program, synth.Option(golang.Set(func(into *golang.Inputs) { *into = inputs }))); err != nil {
 			return nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -20,6 +21,8 @@ type Inputs struct {
 	Values map[string]any
 	// Lookup, which may be nil, is asked for a setting that Values lacks. It returns cty.NilVal if it has none.
 	Lookup func(*program.Variable) (cty.Value, diag.List)
+	// Modules finds the remote modules of included HCL. If it is nil, they are those that init has put in Dir.
+	Modules modules.Locator
 }
 
 // Option is the underlying type of synth.Option.
@@ -43,6 +46,14 @@ func (s *Scope) Workspace() string {
 
 // Dir returns the directory in which the program's relative paths start. Empty is the current one.
 func (s *Scope) Dir() string { return s.program.config.Environment.Dir }
+
+// Modules finds the remote modules of included HCL.
+func (s *Scope) Modules() modules.Locator {
+	if given := s.program.inputs.Modules; given != nil {
+		return given
+	}
+	return modules.Installed(s.Dir())
+}
 
 // Setting declares an input, and stores its value in what target points to. That holds the default, unless the setting is required.
 func (s *Scope) Setting(name, description string, required bool, target any) {

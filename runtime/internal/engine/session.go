@@ -85,6 +85,11 @@ func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.
 			return err
 		}
 	}
+	for _, embedded := range s.config.Copies {
+		if err := embedded.Write(s.options.Dir); err != nil {
+			return err
+		}
+	}
 	requirements := job.Requirements(s.config, others)
 	providers, err := pool.Open(ctx, requirements, s.poolOptions())
 	if err != nil {

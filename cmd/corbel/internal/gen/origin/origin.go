@@ -1,4 +1,4 @@
-// Package origin finds the provider that an argument of corbel gen names, and reads its schema.
+// Package origin finds the provider or the module that an argument of corbel gen names, and reads it.
 package origin
 
 import (
@@ -31,33 +31,48 @@ func Published(ctx context.Context, argument string, options install.Options) (g
 	if err != nil {
 		return gen.Bindings{}, fmt.Errorf("%w; for a provider in your own module, name its directory, such as ./provider", err)
 	}
-	if source == addrs.BuiltIn {
-		if versioned {
-			return gen.Bindings{}, fmt.Errorf("%s is built in, and has no versions", source)
-		}
-		return gen.Bindings{Source: source, Schema: builtin.Provider{}.Schema()}, nil
+	if source == addrs.BuiltIn && versioned {
+		return gen.Bindings{}, fmt.Errorf("%s is built in, and has no versions", source)
 	}
 
 	bindings := gen.Bindings{Source: source}
-	switch _, inexact := constraint.ParseVersion(strings.TrimPrefix(wanted, "v")); {
+	switch asConstraint, isVersion := asVersion(wanted); {
 	case !versioned:
 		wanted, err = lockedVersion(source, options.Dir)
 	case wanted == "latest":
 		wanted = ""
 	case wanted == "":
 		err = fmt.Errorf("%s lacks its version: write one such as @5.1.0, or @latest", argument)
-	case inexact == nil:
-		wanted = strings.TrimPrefix(wanted, "v")
-		if strings.Count(wanted, ".") < 2 { // the newest that starts so, as with go get
-			wanted = "~> " + wanted + ".0"
-		}
+	case isVersion:
+		wanted = asConstraint
 	default:
 		bindings.Constraint = wanted
 	}
 	if err != nil {
 		return gen.Bindings{}, err
 	}
-	found, err := install.Newest(ctx, source, wanted, options)
+	return published(ctx, bindings, wanted, options)
+}
+
+// asVersion turns a short version into a constraint for the newest that starts so, as with go get. It leaves other text as it is.
+func asVersion(text string) (wanted string, isVersion bool) {
+	wanted = strings.TrimPrefix(text, "v")
+	if _, err := constraint.ParseVersion(wanted); err != nil {
+		return text, false
+	}
+	if strings.Count(wanted, ".") < 2 {
+		wanted = "~> " + wanted + ".0"
+	}
+	return wanted, true
+}
+
+// published gives the bindings the newest version that is wanted, and its schema.
+func published(ctx context.Context, bindings gen.Bindings, wanted string, options install.Options) (gen.Bindings, error) {
+	if bindings.Source == addrs.BuiltIn {
+		bindings.Schema = builtin.Provider{}.Schema()
+		return bindings, nil
+	}
+	found, err := install.Newest(ctx, bindings.Source, wanted, options)
 	if err != nil {
 		return gen.Bindings{}, err
 	}
