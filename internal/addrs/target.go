@@ -3,6 +3,7 @@ package addrs
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -142,4 +143,21 @@ func KeyOf(value cty.Value) (Key, bool) {
 		return NoKey, false
 	}
 	return IntKey(index), true
+}
+
+// Touching returns the test for whether any of the targets may have an instance of a resource, in any
+// instance of its module. Its cost does not grow with the resources that they name.
+func Touching(targets []Target) func(Declaration) bool {
+	var modules []Call
+	resources := map[Declaration]bool{}
+	for _, target := range targets {
+		if target.IsModule() {
+			modules = append(modules, target.Resource.Module.Call())
+		} else {
+			resources[target.Resource.Declaration()] = true
+		}
+	}
+	return func(d Declaration) bool {
+		return resources[d] || slices.ContainsFunc(modules, func(module Call) bool { return module.Contains(d.Module) })
+	}
 }

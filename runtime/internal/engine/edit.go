@@ -7,8 +7,8 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
@@ -62,7 +62,7 @@ func (s *Session) Move(ctx context.Context, from, to addrs.Target, dryRun bool) 
 		if moved, err = movesOf(program.Move{From: from, To: to}, stored); err != nil || dryRun {
 			return err
 		}
-		if err := session.Edit(moves.Changes(stored, moved)...); err != nil {
+		if err := session.Edit(stored.Moving(moved)...); err != nil {
 			return err
 		}
 		for _, move := range moved {

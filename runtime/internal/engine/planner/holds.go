@@ -13,6 +13,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -28,9 +29,7 @@ func (p *planner) listHolds(context.Context) {
 			continue
 		}
 		hold := &plan.Hold{Recorded: operation.Addr.Instance, Addr: operation.Addr.Instance, Status: plan.Waiting}
-		alone := state.New()
-		alone.Objects[operation.Addr] = &state.Object{}
-		if moved, _ := resolveMoves(p.Config, alone); len(moved) > 0 {
+		if moved, _ := moves.Resolve(p.Config, slices.Values([]addrs.Instance{hold.Addr})); len(moved) > 0 {
 			hold.Addr = moved[0].To
 		}
 		local := addrs.LocalType(hold.Addr.Resource.Type)
@@ -62,7 +61,7 @@ func (p *planner) decideHolds(ctx context.Context) {
 		switch {
 		case !p.covers(hold.Addr) || r == nil && p.plan.Round > 1:
 		case p.Mode == plan.Normal && r != nil && p.changesOf(r.Node) == nil, r != nil && p.nodes[r.Node.Index].deferred:
-		case p.replace[hold.Addr], change != nil && change.Import != nil, r == nil && p.forgotten.touches(hold.Addr.Declaration()):
+		case p.replace[hold.Addr], change != nil && change.Import != nil, r == nil && p.forgotten(hold.Addr.Declaration()):
 			hold.Status = plan.Released
 		default:
 			if hold.Status = plan.Held; hold.Declared {

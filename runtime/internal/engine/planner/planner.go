@@ -14,6 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -49,7 +50,8 @@ type planner struct {
 	Request
 	earlier History
 
-	targets, excluded, forgotten targetSet
+	targets, excluded targetSet
+	forgotten         func(addrs.Declaration) bool
 	// leftOut holds the resources that go with the excluded ones: their dependents or, in a destroy, their dependencies.
 	leftOut resourceSet
 	replace map[addrs.Instance]bool
@@ -75,7 +77,7 @@ type planner struct {
 func newPlanner(j *job.Job, stored *state.State, request Request, earlier History) *planner {
 	p := &planner{
 		Job: j, Request: request, earlier: earlier, table: j.NewTable(),
-		targets: newTargetSet(request.Targets), excluded: newTargetSet(request.Excludes), leftOut: resourceSet{}, forgotten: forgotten(j.Config),
+		targets: newTargetSet(request.Targets), excluded: newTargetSet(request.Excludes), leftOut: resourceSet{}, forgotten: moves.Forgotten(j.Config),
 		replace: map[addrs.Instance]bool{}, imports: map[addrs.Declaration][]*program.Import{},
 		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
 		plan: &plan.Plan{

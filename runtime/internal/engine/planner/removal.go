@@ -19,7 +19,7 @@ func (p *planner) unwanted(o *storedObject) bool {
 }
 
 func (p *planner) forgets(o *storedObject) bool {
-	return o.stored.SkipDestroy || o.resource == nil && p.forgotten.touches(o.addr.Instance.Declaration())
+	return o.stored.SkipDestroy || o.resource == nil && p.forgotten(o.addr.Instance.Declaration())
 }
 
 // reachable reports whether an object has a provider that may be asked about it.

@@ -12,40 +12,25 @@ import (
 type targetSet struct {
 	modules []addrs.Target
 	// keys holds NoKey for a whole resource.
-	keys         map[addrs.Resource][]addrs.Key
-	declarations map[addrs.Declaration]bool
+	keys    map[addrs.Resource][]addrs.Key
+	touches func(addrs.Declaration) bool
 }
 
 func newTargetSet(targets []addrs.Target) targetSet {
-	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}, declarations: map[addrs.Declaration]bool{}}
+	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}, touches: addrs.Touching(targets)}
 	for _, target := range targets {
 		if target.IsModule() {
 			set.modules = append(set.modules, target)
 		} else {
 			set.keys[target.Resource] = append(set.keys[target.Resource], target.Key)
-			set.declarations[target.Resource.Declaration()] = true
 		}
 	}
 	return set
 }
 
-func forgotten(c *program.Config) targetSet {
-	targets := make([]addrs.Target, len(c.Forgets))
-	for i, forget := range c.Forgets {
-		targets[i] = forget.Target
-	}
-	return newTargetSet(targets)
-}
-
 func (s targetSet) contains(i addrs.Instance) bool {
 	return slices.ContainsFunc(s.keys[i.Resource], func(key addrs.Key) bool { return key == addrs.NoKey || key == i.Key }) ||
 		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Contains(i) })
-}
-
-// touches reports whether the set may have an instance of a resource, in any instance of its module.
-func (s targetSet) touches(d addrs.Declaration) bool {
-	return s.declarations[d] ||
-		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Resource.Module.Call().Contains(d.Module) })
 }
 
 // containsAll reports whether the set has every instance that a resource can have.

@@ -9,11 +9,11 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/moves"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -54,19 +54,19 @@ func compareObjects(a, b *storedObject) int { return a.addr.Compare(b.addr) }
 
 // StoredSources lists the providers of the objects that a plan would delete although the program does not declare them.
 func StoredSources(c *program.Config, s *state.State) []addrs.Source {
-	resolved, _ := resolveMoves(c, s)
+	resolved, _ := moves.Resolve(c, s.Instances())
 	destinations := make(map[addrs.Instance]addrs.Instance, len(resolved))
 	for _, move := range resolved {
 		destinations[move.From] = move.To
 	}
-	forgets := forgotten(c)
+	forgets := moves.Forgotten(c)
 	var sources []addrs.Source
 	for addr, object := range s.Objects {
 		instance, moved := destinations[addr.Instance]
 		if !moved {
 			instance = addr.Instance
 		}
-		if r := instance.Declaration(); r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets.touches(r) &&
+		if r := instance.Declaration(); r.Mode == addrs.Managed && c.ByAddr[r] == nil && !forgets(r) &&
 			!object.SkipDestroy && !slices.Contains(sources, object.Provider.Source) {
 			sources = append(sources, object.Provider.Source)
 		}
@@ -74,21 +74,13 @@ func StoredSources(c *program.Config, s *state.State) []addrs.Source {
 	return sources
 }
 
-// resolveMoves leaves out moves to another type that is not declared, which nothing could convert.
-func resolveMoves(c *program.Config, s *state.State) ([]moves.Move, diag.List) {
-	resolved, warnings := moves.Resolve(c, s)
-	return slices.DeleteFunc(resolved, func(m moves.Move) bool {
-		return m.From.Resource.Type != m.To.Resource.Type && c.ByAddr[m.To.Declaration()] == nil
-	}), warnings
-}
-
 // matchStored carries out the moves, and gives each managed object its declaration and its provider.
 func (p *planner) matchStored(ctx context.Context) {
 	stored, origins := p.plan.State, map[addrs.Instance]addrs.Instance{}
 	if p.plan.Round == 1 {
-		resolved, warnings := resolveMoves(p.Config, stored)
+		resolved, warnings := moves.Resolve(p.Config, stored.Instances())
 		p.blockedMoves = warnings
-		stored.Apply(moves.Changes(stored, resolved)...)
+		stored.Apply(stored.Moving(resolved)...)
 		for _, move := range resolved {
 			origins[move.To] = move.From
 		}

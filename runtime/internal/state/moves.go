@@ -1,35 +1,47 @@
-package moves
+package state
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 )
 
-// Changes returns the edits that carry out the moves. Stored dependencies follow
+// Instances yields the instance of each object, in no order.
+func (s *State) Instances() iter.Seq[addrs.Instance] {
+	return func(yield func(addrs.Instance) bool) {
+		for addr := range s.Objects {
+			if !yield(addr.Instance) {
+				return
+			}
+		}
+	}
+}
+
+// Moving returns the edits that carry out the moves. Stored dependencies follow
 // what they name, so that deletes keep their order.
-func Changes(s *state.State, moves []Move) []state.Change {
-	if len(moves) == 0 {
+func (s *State) Moving(resolved []moves.Move) []Change {
+	if len(resolved) == 0 {
 		return nil
 	}
-	destinations := make(map[addrs.Instance]addrs.Instance, len(moves))
-	for _, move := range moves {
+	destinations := make(map[addrs.Instance]addrs.Instance, len(resolved))
+	for _, move := range resolved {
 		destinations[move.From] = move.To
 	}
 	names := newNames(s, destinations)
-	var removals, puts []state.Change
+	var removals, puts []Change
 	for addr, object := range s.Objects {
 		to, moved := destinations[addr.Instance]
 		if moved {
-			removals, addr.Instance = append(removals, state.Remove(addr)), to
+			removals, addr.Instance = append(removals, Remove(addr)), to
 		}
 		if dependencies := names.rename(object.Dependencies); dependencies != object.Dependencies {
 			renamed := *object
 			renamed.Dependencies = dependencies
-			puts = append(puts, state.Put(addr, &renamed))
+			puts = append(puts, Put(addr, &renamed))
 		} else if moved {
-			puts = append(puts, state.Put(addr, object))
+			puts = append(puts, Put(addr, object))
 		}
 	}
 	return append(removals, puts...)
@@ -37,11 +49,11 @@ func Changes(s *state.State, moves []Move) []state.Change {
 
 // renames gives, for each resource that lost an instance, the resources that hold its instances now.
 type renames struct {
-	now  map[state.Dependency][]state.Dependency
-	done map[*state.Dependencies]*state.Dependencies
+	now  map[Dependency][]Dependency
+	done map[*Dependencies]*Dependencies
 }
 
-func newNames(s *state.State, destinations map[addrs.Instance]addrs.Instance) renames {
+func newNames(s *State, destinations map[addrs.Instance]addrs.Instance) renames {
 	holders := map[addrs.Declaration]map[addrs.Declaration]bool{}
 	for from, to := range destinations {
 		if from.Resource != to.Resource {
@@ -57,22 +69,22 @@ func newNames(s *state.State, destinations map[addrs.Instance]addrs.Instance) re
 			holder[to.Declaration()] = true
 		}
 	}
-	r := renames{map[state.Dependency][]state.Dependency{}, map[*state.Dependencies]*state.Dependencies{}}
+	r := renames{map[Dependency][]Dependency{}, map[*Dependencies]*Dependencies{}}
 	for old, holder := range holders {
 		for resource := range holder {
-			r.now[state.On(old)] = append(r.now[state.On(old)], state.On(resource))
+			r.now[On(old)] = append(r.now[On(old)], On(resource))
 		}
 	}
 	return r
 }
 
-func (r renames) rename(set *state.Dependencies) *state.Dependencies {
+func (r renames) rename(set *Dependencies) *Dependencies {
 	if renamed, ok := r.done[set]; ok {
 		return renamed
 	}
 	r.done[set] = set
-	if slices.ContainsFunc(set.Closure(), func(d state.Dependency) bool { return r.now[d] != nil }) {
-		var members []state.Dependency
+	if slices.ContainsFunc(set.Closure(), func(d Dependency) bool { return r.now[d] != nil }) {
+		var members []Dependency
 		for _, dependency := range set.Closure() {
 			if now := r.now[dependency]; now != nil {
 				members = append(members, now...)
@@ -80,7 +92,7 @@ func (r renames) rename(set *state.Dependencies) *state.Dependencies {
 				members = append(members, dependency)
 			}
 		}
-		r.done[set] = state.NewDependencies(members)
+		r.done[set] = NewDependencies(members)
 	}
 	return r.done[set]
 }

@@ -3,12 +3,12 @@ package moves
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
 // Move takes an instance, with its deposed objects, to another address.
@@ -56,13 +56,14 @@ type journey struct {
 }
 
 // Resolve returns the moves that a program asks for, or implies by adding or dropping
-// Count. An instance whose destination is taken stays, with a warning.
-func Resolve(c *program.Config, s *state.State) ([]Move, diag.List) {
+// Count. An instance whose destination is taken stays, with a warning. So does, without one, an instance
+// that would go to another type which is not declared, since nothing could convert it.
+func Resolve(c *program.Config, stored iter.Seq[addrs.Instance]) ([]Move, diag.List) {
 	statements := index(c.Moves)
 	var journeys []journey
 	seen := map[addrs.Instance]bool{}
-	for addr := range s.Objects {
-		if j := statements.follow(c, addr.Instance); j.To != j.From && !seen[j.From] {
+	for instance := range stored {
+		if j := statements.follow(c, instance); j.To != j.From && !seen[j.From] {
 			seen[j.From], journeys = true, append(journeys, j)
 		}
 	}
@@ -72,8 +73,8 @@ func Resolve(c *program.Config, s *state.State) ([]Move, diag.List) {
 	// Along a chain, the instance that is furthest already has the best claim.
 	slices.SortFunc(journeys, func(a, b journey) int { return cmp.Or(cmp.Compare(len(a.taken), len(b.taken)), a.From.Compare(b.From)) })
 	occupied := map[addrs.Instance]bool{}
-	for addr := range s.Objects {
-		occupied[addr.Instance] = true
+	for instance := range stored {
+		occupied[instance] = true
 	}
 	var moves []Move
 	var warnings diag.List
@@ -85,5 +86,16 @@ func Resolve(c *program.Config, s *state.State) ([]Move, diag.List) {
 				On(j.From.String(), "").Mend("It stays, and is deleted unless the program declares it. To keep it, use state mv or state rm first."))
 		}
 	}
-	return moves, warnings
+	return slices.DeleteFunc(moves, func(m Move) bool {
+		return m.From.Resource.Type != m.To.Resource.Type && c.ByAddr[m.To.Declaration()] == nil
+	}), warnings
+}
+
+// Forgotten returns the test for the resources that a program has asked to leave in place.
+func Forgotten(c *program.Config) func(addrs.Declaration) bool {
+	targets := make([]addrs.Target, len(c.Forgets))
+	for i, forget := range c.Forgets {
+		targets[i] = forget.Target
+	}
+	return addrs.Touching(targets)
 }
