@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/mitchellh/go-wordwrap"
 )
 
@@ -64,16 +65,16 @@ func visible(r rune) rune {
 	return -1
 }
 
-// summary puts a field's flags into words.
-func (f *field) summary() string {
-	has := func(flag string) bool { return slices.Contains(f.flags, flag) }
+// summarize puts a field's flags into words.
+func summarize(f *bindings.Field) string {
+	has := func(flag string) bool { return slices.Contains(f.Flags, flag) }
 	var text string
 	switch {
-	case f.note != "":
-		text = f.note
+	case f.Note != "":
+		text = f.Note
 	case has("output"):
 	case has("block"):
-		text = f.blockSummary()
+		text = summarizeBlock(f)
 	case has("required"):
 		text = "Required."
 	case has("optional") && has("computed"):
@@ -85,7 +86,7 @@ func (f *field) summary() string {
 	}
 	if has("set") && has("output") {
 		text += " It may be a set."
-	} else if has("set") && f.before != "*" {
+	} else if has("set") && f.Before != "*" {
 		text += " A set: order and repeats do not count."
 	}
 	if has("sensitive") {
@@ -97,9 +98,9 @@ func (f *field) summary() string {
 	return text
 }
 
-func (f *field) blockSummary() string {
+func summarizeBlock(f *bindings.Field) string {
 	need, limits := "Optional", ""
-	for _, flag := range f.flags {
+	for _, flag := range f.Flags {
 		if n, ok := strings.CutPrefix(flag, "min="); ok {
 			need, limits = "Required", ", at least "+n
 		}
@@ -107,7 +108,7 @@ func (f *field) blockSummary() string {
 			limits += ", at most " + n
 		}
 	}
-	if f.before == "*" {
+	if f.Before == "*" {
 		return need + " block."
 	}
 	return need + " blocks" + limits + "."

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/internal/bindings"
 )
 
 // directory is the output directory as it was before this run.
@@ -126,4 +127,16 @@ func (d *directory) install(files []file) error {
 		}
 	}
 	return batch.Commit()
+}
+
+// packageFrom makes a package name of a directory's or a provider's name, or returns "".
+func packageFrom(text string) string {
+	name := strings.ToLower(strings.Join(bindings.Words(text), ""))
+	if token.IsKeyword(name) || name == "main" || name == "init" || name == "infra" {
+		return name + "provider"
+	}
+	if !token.IsIdentifier(name) {
+		return ""
+	}
+	return name
 }

@@ -11,41 +11,42 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/provider"
 )
 
 // functions writes one for each that the provider defines, whichever types are generated.
 func (p *printer) functions(providerType string, schema *provider.Schema) error {
-	names := namespace{"Provider": true}
-	for _, t := range listTypes(providerType, schema) {
-		names[t.name] = true
+	names := bindings.Namespace{"Provider": true}
+	for _, t := range bindings.Types(providerType, schema) {
+		names[t.Name] = true
 	}
-	for _, wire := range plainFirst(slices.Collect(maps.Keys(schema.Functions))) {
+	for _, wire := range bindings.PlainFirst(slices.Collect(maps.Keys(schema.Functions))) {
 		if !hclsyntax.ValidIdentifier(wire) {
 			return fmt.Errorf("%q is not a valid name for a function; report it to the provider's authors", wire)
 		}
-		name := exported(words(wire))
+		name := bindings.Exported(bindings.Words(wire))
 		if names[name] {
 			name += "Func"
 		}
-		p.function(names.claim(name), "provider::"+providerType+"::"+wire, wire, schema.Functions[wire])
+		p.function(names.Claim(name), "provider::"+providerType+"::"+wire, wire, schema.Functions[wire])
 	}
 	return nil
 }
 
 func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
-	s, taken := shapes{byKey: map[string]*shape{}}, namespace{"result": true, "infra": true, "arguments": true, "each": true, "any": true, "append": true}
+	s, taken := bindings.Shapes{}, bindings.Namespace{"result": true, "infra": true, "arguments": true, "each": true, "any": true, "append": true}
 	all := slices.Clone(f.Parameters)
 	if f.Variadic != nil {
 		all = append(all, *f.Variadic)
 	}
-	signature := &shape{fields: []field{{name: "Result", goType: s.valueType(f.Result, true)}}}
+	signature := &bindings.Shape{Fields: []bindings.Field{{Name: "Result", GoType: s.ValueType(f.Result, true)}}}
 	for _, parameter := range all {
-		own := taken.claim(parameterName(parameter.Name))
-		signature.fields = append(signature.fields, field{name: exported([]string{own}), wire: own, goType: s.valueType(parameter.Type, false)})
+		own := taken.Claim(parameterName(parameter.Name))
+		signature.Fields = append(signature.Fields, bindings.Field{Name: bindings.Exported([]string{own}), Wire: own, GoType: s.ValueType(parameter.Type, false)})
 	}
-	l := layOut(name, signature)
-	l.isFunction = true
+	l := bindings.LayOut(name, signature)
+	l.IsFunction = true
 
 	var generics, parameters, arguments []string
 	description := f.Summary + "\n\n" + f.Description
@@ -53,8 +54,8 @@ func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
 		description = f.Description
 	}
 	for i, parameter := range all {
-		own := &signature.fields[i+1]
-		spelled := l.spell(name, own)
+		own := &signature.Fields[i+1]
+		spelled := l.Spell(name, own)
 		switch constraint := looseConstraint(parameter.Type); {
 		case i == len(f.Parameters):
 			spelled = "..." + spelled
@@ -62,9 +63,9 @@ func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
 			spelled = fmt.Sprint("T", len(generics)+1)
 			generics = append(generics, spelled+" "+constraint)
 		}
-		parameters, arguments = append(parameters, own.wire+" "+spelled), append(arguments, own.wire)
+		parameters, arguments = append(parameters, own.Wire+" "+spelled), append(arguments, own.Wire)
 		if parameter.Description != "" {
-			description += "\n\n" + own.wire + ": " + parameter.Description
+			description += "\n\n" + own.Wire + ": " + parameter.Description
 		}
 	}
 
@@ -73,7 +74,7 @@ func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
 	if p.WriteString("func " + name); generics != nil {
 		p.WriteString("[" + strings.Join(generics, ", ") + "]")
 	}
-	result, passed := l.spell(name, &signature.fields[0]), strings.Join(arguments, ", ")
+	result, passed := l.Spell(name, &signature.Fields[0]), strings.Join(arguments, ", ")
 	fmt.Fprintf(p, "(%s) %s {\n", strings.Join(parameters, ", "), result)
 	if last := len(arguments) - 1; f.Variadic != nil {
 		fmt.Fprintf(p, "arguments := []any{%s}\nfor _, each := range %s {\narguments = append(arguments, each)\n}\n", strings.Join(arguments[:last], ", "), arguments[last])
@@ -96,16 +97,16 @@ func looseConstraint(t cty.Type) string {
 }
 
 func parameterName(wire string) string {
-	parts := words(wire)
+	parts := bindings.Words(wire)
 	if len(parts) == 0 {
 		return "value"
 	}
 	name := strings.ToLower(parts[0])
 	if len(parts) > 1 {
-		name += exported(parts[1:])
+		name += bindings.Exported(parts[1:])
 	}
 	if !token.IsIdentifier(name) || !unicode.IsLower([]rune(name)[0]) {
-		return "the" + exported(parts)
+		return "the" + bindings.Exported(parts)
 	}
 	return name
 }

@@ -9,11 +9,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/provider"
 )
 
 // tagFormat is the version of the struct tags. Synth reads it from the Provider type.
 const tagFormat = "v1"
+
+// fileSuffix ends every file's name, so that none ends in _test or in a platform.
+const fileSuffix = "_gen.go"
 
 // Bindings describes one package to generate.
 type Bindings struct {
@@ -45,7 +49,7 @@ type Summary struct {
 // Write makes dir hold the bindings. It leaves alone the files that it did not
 // generate, and changes nothing until all of its own are ready.
 func (b Bindings) Write(dir string) (Summary, error) {
-	types, err := selectTypes(listTypes(b.Source.Type, b.Schema), b.Only)
+	types, err := selectTypes(bindings.Types(b.Source.Type, b.Schema), b.Only)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -65,7 +69,7 @@ func (b Bindings) Write(dir string) (Summary, error) {
 	}
 	summary := Summary{Package: b.Package}
 	for _, t := range types {
-		if t.kind == dataSource {
+		if t.Kind == bindings.DataSource {
 			summary.DataSources++
 		} else {
 			summary.Resources++
@@ -81,7 +85,7 @@ type file struct {
 	source []byte
 }
 
-func (b Bindings) render(types []topType, packageDoc bool) ([]file, error) {
+func (b Bindings) render(types []bindings.Type, packageDoc bool) ([]file, error) {
 	files := make([]file, len(types)+1)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -97,9 +101,9 @@ func (b Bindings) render(types []topType, packageDoc bool) ([]file, error) {
 		group.Go(func() error {
 			source, err := b.typeFile(t)
 			if err != nil {
-				return fmt.Errorf("%s %s: %w", t.kind, t.wire, err)
+				return fmt.Errorf("%s %s: %w", t.Kind, t.Wire, err)
 			}
-			files[i] = file{t.file, source}
+			files[i] = file{t.File + fileSuffix, source}
 			return nil
 		})
 	}

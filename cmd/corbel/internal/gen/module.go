@@ -10,6 +10,7 @@ import (
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/infer"
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program"
 )
@@ -79,7 +80,7 @@ func (m Module) Write(dir string) (ModuleSummary, error) {
 		files = append(files, file{ManifestFile, m.Manifest.Encode()}, file{archiveFile, archive})
 	}
 	_, err = out.replace(files)
-	return ModuleSummary{m.Package, len(inputs.fields), len(outputs.fields)}, err
+	return ModuleSummary{m.Package, len(inputs.Fields), len(outputs.Fields)}, err
 }
 
 // adopt counts files without a first line as generated, if they lie beside one that has it.
@@ -92,35 +93,35 @@ func (d *directory) adopt(names ...string) {
 	}
 }
 
-func (m Module) shapes() (inputs, outputs *shape, err error) {
+func (m Module) shapes() (inputs, outputs *bindings.Shape, err error) {
 	in, out := newModuleShapes(m.Types.Secrets()), newModuleShapes(nil)
-	inputFields, outputFields := map[string]field{}, map[string]field{}
+	inputFields, outputFields := map[string]bindings.Field{}, map[string]bindings.Field{}
 	for _, v := range m.Values {
-		var f field
+		var f bindings.Field
 		switch v.Addr.Kind {
 		case addrs.Input:
 			f = in.input(v)
 			inputFields[v.Addr.Name] = f
 		case addrs.Result:
 			f = out.field(part{Type: m.Types.Value(v)})
-			f.description = v.Description
+			f.Description = v.Description
 			if v.Deprecated != "" {
-				f.description += "\n\nDeprecated: " + v.Deprecated
+				f.Description += "\n\nDeprecated: " + v.Deprecated
 			}
 			outputFields[v.Addr.Name] = f
 		}
 	}
 	// A nested struct may have the same fields, and must not get the trailer.
-	inputs, outputs = new(*in.intern(inputFields)), out.intern(outputFields)
-	names := namespace{}
-	for _, f := range inputs.fields {
-		names[f.name] = true
+	inputs, outputs = new(*in.Intern(inputFields)), out.Intern(outputFields)
+	names := bindings.Namespace{}
+	for _, f := range inputs.Fields {
+		names[f.Name] = true
 	}
 	for _, alias := range m.Aliases {
-		inputs.trailer += fmt.Sprintf("\n// Required. The configuration that the module calls %s, as infra.Alias or infra.Configure returns it.\n%s infra.Provider %s\n",
-			alias, names.claim("Provider"+exported(words(alias))), quoteTag(`corbel:"-" provider:`+strconv.Quote(alias)))
+		inputs.Trailer += fmt.Sprintf("\n// Required. The configuration that the module calls %s, as infra.Alias or infra.Configure returns it.\n%s infra.Provider %s\n",
+			alias, names.Claim("Provider"+bindings.Exported(bindings.Words(alias))), quoteTag(`corbel:"-" provider:`+strconv.Quote(alias)))
 	}
-	return inputs, outputs, cmp.Or(in.err, out.err)
+	return inputs, outputs, cmp.Or(in.Err, out.Err)
 }
 
 const moduleFunctions = `
@@ -140,19 +141,19 @@ func Count[N infra.Numeric](s *infra.Scope, name string, count N, write func(ind
 }
 `
 
-func (m Module) source(inputs, outputs *shape, packageDoc bool) ([]byte, error) {
+func (m Module) source(inputs, outputs *bindings.Shape, packageDoc bool) ([]byte, error) {
 	p := printer{descriptions: m.Descriptions}
 	p.WriteString(moduleFunctions)
 	for _, top := range []struct {
 		name, doc string
-		shape     *shape
+		shape     *bindings.Shape
 	}{
 		{"Inputs", "are the module's variables. One that is left unset takes its default.", inputs},
 		{"Outputs", "are the module's results. Pass the whole struct to infra.DependsOn to wait for all of the module.", outputs},
 	} {
-		l := layOut(top.name, top.shape)
+		l := bindings.LayOut(top.name, top.shape)
 		fmt.Fprintf(&p, "\n// %s %s\n", top.name, top.doc)
-		p.structType(l, l.declarations[0], "isObject")
+		p.structType(l, l.Declarations[0], "isObject")
 		p.nestedTypes(l)
 	}
 	p.WriteString("\ntype isObject = infra.Object\n")

@@ -10,6 +10,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/infer"
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -19,12 +20,12 @@ const longestDefault = 200
 
 // moduleShapes finds the shapes of a module's inputs or of its outputs.
 type moduleShapes struct {
-	shapes
+	bindings.Shapes
 	secrets map[infer.Place]bool
 }
 
 func newModuleShapes(secrets map[infer.Place]bool) *moduleShapes {
-	return &moduleShapes{shapes{byKey: map[string]*shape{}}, secrets}
+	return &moduleShapes{bindings.Shapes{}, secrets}
 }
 
 // part is a value within an input or an output.
@@ -47,15 +48,15 @@ func (p part) within(name string, t infer.Type) part {
 	return inner
 }
 
-func (s *moduleShapes) input(v *program.Value) field {
+func (s *moduleShapes) input(v *program.Value) bindings.Field {
 	declared := v.Variable
 	f := s.field(part{infer.Declared(declared.Type), infer.Place(declared.Name), declared.Defaults})
-	f.description, f.flags = declared.Description, slices.DeleteFunc(f.flags, func(flag string) bool { return flag == "required" })
-	f.flag("sensitive", declared.Sensitive && !slices.Contains(f.flags, "sensitive"))
+	f.Description, f.Flags = declared.Description, slices.DeleteFunc(f.Flags, func(flag string) bool { return flag == "required" })
+	f.Flag("sensitive", declared.Sensitive && !slices.Contains(f.Flags, "sensitive"))
 	if literal, ok := declared.Default.(*expr.Literal); !ok {
-		f.flags = slices.Insert(f.flags, 0, "required")
-	} else if f.flags = slices.Insert(f.flags, 0, "optional"); !slices.Contains(f.flags, "sensitive") {
-		f.note = defaultNote(literal.Value)
+		f.Flags = slices.Insert(f.Flags, 0, "required")
+	} else if f.Flags = slices.Insert(f.Flags, 0, "optional"); !slices.Contains(f.Flags, "sensitive") {
+		f.Note = defaultNote(literal.Value)
 	}
 	return f
 }
@@ -72,20 +73,20 @@ func defaultNote(value cty.Value) string {
 	return "Optional; the default is " + strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(text)) + "."
 }
 
-func (s *moduleShapes) field(p part) field {
-	f := field{goType: s.goType(p)}
-	if f.nested != nil && f.before == "" {
-		f.goType = pointerTo(f.nested)
+func (s *moduleShapes) field(p part) bindings.Field {
+	f := bindings.Field{GoType: s.goType(p)}
+	if f.Nested != nil && f.Before == "" {
+		f.GoType = bindings.PointerTo(f.Nested)
 	}
 	if p.place == "" {
-		f.flags = []string{"output"}
-		f.flag("sensitive", marksBeforeMembers(p.Type, f.nested != nil))
+		f.Flags = []string{"output"}
+		f.Flag("sensitive", marksBeforeMembers(p.Type, f.Nested != nil))
 	} else {
-		f.flag("optional", p.Optional)
-		f.flag("required", !p.Optional)
-		f.flag("sensitive", s.secrets[p.place])
+		f.Flag("optional", p.Optional)
+		f.Flag("required", !p.Optional)
+		f.Flag("sensitive", s.secrets[p.place])
 	}
-	f.flag("set", p.MayBeSet)
+	f.Flag("set", p.MayBeSet)
 	return f
 }
 
@@ -97,39 +98,39 @@ func marksBeforeMembers(t infer.Type, hasStruct bool) bool {
 	return t.Sensitive || t.Element != nil && marksBeforeMembers(*t.Element, true)
 }
 
-func (s *moduleShapes) goType(p part) goType {
+func (s *moduleShapes) goType(p part) bindings.GoType {
 	switch p.Kind {
 	case infer.String:
-		return goType{before: "infra.String"}
+		return bindings.GoType{Before: "infra.String"}
 	case infer.Number:
-		return goType{before: "infra.Number"}
+		return bindings.GoType{Before: "infra.Number"}
 	case infer.Bool:
-		return goType{before: "infra.Bool"}
+		return bindings.GoType{Before: "infra.Bool"}
 	case infer.List:
-		return s.goType(p.within("", *p.Element)).within("List")
+		return s.goType(p.within("", *p.Element)).Within("List")
 	case infer.Map:
-		return s.goType(p.within("", *p.Element)).within("Map")
+		return s.goType(p.within("", *p.Element)).Within("Map")
 	case infer.Object:
 		return s.object(p)
 	default:
-		return goType{before: "infra.Any"}
+		return bindings.GoType{Before: "infra.Any"}
 	}
 }
 
 // object falls back on Any for one with a key that no tag can hold.
-func (s *moduleShapes) object(p part) goType {
-	fields := make(map[string]field, len(p.Members))
+func (s *moduleShapes) object(p part) bindings.GoType {
+	fields := make(map[string]bindings.Field, len(p.Members))
 	for _, wire := range slices.Sorted(maps.Keys(p.Members)) {
-		if !fitsTag(wire) || wire == "-" {
-			return goType{before: "infra.Any"}
+		if !bindings.FitsTag(wire) || wire == "-" {
+			return bindings.GoType{Before: "infra.Any"}
 		}
 		f := s.field(p.within(wire, p.Members[wire]))
-		if p.defaults != nil && !slices.Contains(f.flags, "sensitive") {
+		if p.defaults != nil && !slices.Contains(f.Flags, "sensitive") {
 			if value, ok := p.defaults.DefaultValues[wire]; ok {
-				f.note = defaultNote(value)
+				f.Note = defaultNote(value)
 			}
 		}
 		fields[wire] = f
 	}
-	return goType{nested: s.intern(fields)}
+	return bindings.GoType{Nested: s.Intern(fields)}
 }

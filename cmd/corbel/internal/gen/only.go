@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 // selectTypes keeps the types that match a pattern, or all of them if there is none.
-func selectTypes(types []topType, patterns []string) ([]topType, error) {
+func selectTypes(types []bindings.Type, patterns []string) ([]bindings.Type, error) {
 	if len(patterns) == 0 {
 		return types, nil
 	}
@@ -22,7 +23,7 @@ func selectTypes(types []topType, patterns []string) ([]topType, error) {
 	for _, pattern := range patterns {
 		problems = append(problems, mark(wanted, types, strings.TrimSpace(pattern)))
 	}
-	var selected []topType
+	var selected []bindings.Type
 	for i, t := range types {
 		if wanted[i] {
 			selected = append(selected, t)
@@ -31,19 +32,19 @@ func selectTypes(types []topType, patterns []string) ([]topType, error) {
 	return selected, errors.Join(problems...)
 }
 
-func mark(wanted []bool, types []topType, pattern string) error {
-	glob, only := pattern, kind("")
+func mark(wanted []bool, types []bindings.Type, pattern string) error {
+	glob, only := pattern, bindings.Kind("")
 	if rest, ok := strings.CutPrefix(pattern, "data."); ok {
-		glob, only = rest, dataSource
+		glob, only = rest, bindings.DataSource
 	} else if rest, ok := strings.CutPrefix(pattern, "resource."); ok {
-		glob, only = rest, resource
+		glob, only = rest, bindings.Resource
 	}
 	if _, err := path.Match(glob, ""); err != nil || glob == "" {
 		return fmt.Errorf("--only %q is not a pattern: write a type's name, with * for any text", pattern)
 	}
 	found := false
 	for i, t := range types {
-		if matched, _ := path.Match(glob, t.wire); matched && (only == "" || only == t.kind) {
+		if matched, _ := path.Match(glob, t.Wire); matched && (only == "" || only == t.Kind) {
 			wanted[i], found = true, true
 		}
 	}
@@ -59,14 +60,14 @@ func mark(wanted []bool, types []topType, pattern string) error {
 
 // nearest spells, as patterns, the few types closest to glob. It allows for a
 // name without the provider's prefix, and for a name in Go.
-func nearest(types []topType, glob string) []string {
+func nearest(types []bindings.Type, glob string) []string {
 	patterns := map[string][]string{}
 	for _, t := range types {
-		pattern := t.wire
-		if t.kind == dataSource {
-			pattern = "data." + t.wire
+		pattern := t.Wire
+		if t.Kind == bindings.DataSource {
+			pattern = "data." + t.Wire
 		}
-		for _, spelling := range []string{t.wire, strings.ToLower(t.name)} {
+		for _, spelling := range []string{t.Wire, strings.ToLower(t.Name)} {
 			patterns[spelling] = append(patterns[spelling], pattern)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/go-version"
 
+	"github.com/corbel-iac/corbel/internal/bindings"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
 
@@ -79,18 +80,18 @@ func compatible(text string) (string, error) {
 	}
 }
 
-func (b Bindings) typeFile(t topType) ([]byte, error) {
-	found, err := t.catalog.Lookup(t.wire)
+func (b Bindings) typeFile(t bindings.Type) ([]byte, error) {
+	found, err := t.Catalog.Lookup(t.Wire)
 	if err != nil {
 		return nil, err
 	}
 	marker, verb := "isResource ", "Add"
-	if t.kind == dataSource {
+	if t.Kind == bindings.DataSource {
 		marker, verb = "isDataSource ", "Read"
 	}
 	body := printer{descriptions: b.Descriptions}
-	summary := fmt.Sprintf("%s is the %s %s. Pass it to infra.%s.", t.name, t.kind, t.wire, verb)
-	if err := body.topLevel(t.name, summary, marker+corbelTag(t.wire), found.Block); err != nil {
+	summary := fmt.Sprintf("%s is the %s %s. Pass it to infra.%s.", t.Name, t.Kind, t.Wire, verb)
+	if err := body.topLevel(t.Name, summary, marker+corbelTag(t.Wire), found.Block); err != nil {
 		return nil, err
 	}
 	imports := ""
@@ -121,47 +122,47 @@ type printer struct {
 
 // topLevel writes the struct of a resource, data source or provider, and all that is nested in it.
 func (p *printer) topLevel(name, summary, marker string, block *schema.Block) error {
-	root, err := shapeOf(block)
+	root, err := bindings.ShapeOf(block)
 	if err != nil {
 		return err
 	}
-	l := layOut(name, root)
+	l := bindings.LayOut(name, root)
 	p.WriteByte('\n')
 	p.doc(summary, block.Description, block.Deprecated)
-	p.structType(l, l.declarations[0], marker)
+	p.structType(l, l.Declarations[0], marker)
 	p.nestedTypes(l)
 	return nil
 }
 
-func (p *printer) nestedTypes(l *layout) {
-	for _, d := range l.declarations[1:] {
-		if l.isFunction && d.parent == l.root {
-			fmt.Fprintf(p, "\n// %s belongs to [%s].\n", d.name, d.parent)
+func (p *printer) nestedTypes(l *bindings.Layout) {
+	for _, d := range l.Declarations[1:] {
+		if l.IsFunction && d.Parent == l.Root {
+			fmt.Fprintf(p, "\n// %s belongs to [%s].\n", d.Name, d.Parent)
 		} else {
-			fmt.Fprintf(p, "\n// %s goes in [%s.%s].\n", d.name, d.parent, d.field.name)
+			fmt.Fprintf(p, "\n// %s goes in [%s.%s].\n", d.Name, d.Parent, d.Field.Name)
 		}
 		// In a tree, fields that are not deprecated may have the same type.
-		if d.field.deprecated && l.byBlock == nil {
+		if d.Field.Deprecated && l.ByBlock == nil {
 			p.WriteString("//\n// " + deprecation + "\n")
 		}
-		if d.aliasOf == "" {
+		if d.AliasOf == "" {
 			p.structType(l, d, "isObject")
 		} else {
-			fmt.Fprintf(p, "type %s = %s\n", d.name, d.aliasOf)
+			fmt.Fprintf(p, "type %s = %s\n", d.Name, d.AliasOf)
 		}
 	}
 }
 
-func (p *printer) structType(l *layout, d declaration, marker string) {
-	fmt.Fprintf(p, "type %s struct {\n%s\n", d.name, marker)
-	for i := range d.shape.fields {
-		f := &d.shape.fields[i]
-		p.usesInfra = p.usesInfra || strings.HasPrefix(f.before, "infra.")
+func (p *printer) structType(l *bindings.Layout, d bindings.Declaration, marker string) {
+	fmt.Fprintf(p, "type %s struct {\n%s\n", d.Name, marker)
+	for i := range d.Shape.Fields {
+		f := &d.Shape.Fields[i]
+		p.usesInfra = p.usesInfra || strings.HasPrefix(f.Before, "infra.")
 		p.WriteByte('\n')
-		p.doc(f.summary(), f.description, f.deprecated)
-		fmt.Fprintf(p, "%s %s %s\n", f.name, l.spell(d.name, f), corbelTag(f.wire+","+strings.Join(f.flags, ",")))
+		p.doc(summarize(f), f.Description, f.Deprecated)
+		fmt.Fprintf(p, "%s %s %s\n", f.Name, l.Spell(d.Name, f), corbelTag(f.Wire+","+strings.Join(f.Flags, ",")))
 	}
-	p.WriteString(d.shape.trailer)
+	p.WriteString(d.Shape.Trailer)
 	p.WriteString("}\n")
 }
 

@@ -1,8 +1,9 @@
-package gen
+// Package bindings holds the rules by which a schema gets its names and types in Go.
+// The generator declares them, and what prints Go for users spells them.
+package bindings
 
 import (
 	"cmp"
-	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,14 +23,14 @@ var initialisms = func() map[string]string {
 	return spellings
 }()
 
-// words splits a name at everything that a Go identifier cannot hold, and at underscores.
-func words(wire string) []string {
+// Words splits a name at everything that a Go identifier cannot hold, and at underscores.
+func Words(wire string) []string {
 	return strings.FieldsFunc(wire, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// exported joins words into an exported name. A word that cannot be capitalised
+// Exported joins words into an exported name. A word that cannot be capitalised
 // keeps its underscore, so that phase_1 and phase1 stay apart.
-func exported(words []string) string {
+func Exported(words []string) string {
 	var name strings.Builder
 	for i, word := range words {
 		letters := []rune(word)
@@ -46,12 +47,12 @@ func exported(words []string) string {
 	return cmp.Or(name.String(), "X")
 }
 
-// namespace hands out each name once.
-type namespace map[string]bool
+// Namespace hands out each name once.
+type Namespace map[string]bool
 
-// claim returns name, with underscores after it if it is taken. Only oddly
+// Claim returns name, with underscores after it if it is taken. Only oddly
 // spelled wire names meet here, such as a-b beside a_b.
-func (n namespace) claim(name string) string {
+func (n Namespace) Claim(name string) string {
 	for n[name] {
 		name += "_"
 	}
@@ -61,8 +62,8 @@ func (n namespace) claim(name string) string {
 
 var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]{2,})*$`)
 
-// plainFirst orders names for claiming, so that an odd spelling never displaces a usual one.
-func plainFirst(names []string) []string {
+// PlainFirst orders names for claiming, so that an odd spelling never displaces a usual one.
+func PlainFirst(names []string) []string {
 	var plain, odd []string
 	for _, name := range slices.Sorted(slices.Values(names)) {
 		if snakeCase.MatchString(name) {
@@ -72,16 +73,4 @@ func plainFirst(names []string) []string {
 		}
 	}
 	return append(plain, odd...)
-}
-
-// packageFrom makes a package name of a directory's or a provider's name, or returns "".
-func packageFrom(text string) string {
-	name := strings.ToLower(strings.Join(words(text), ""))
-	if token.IsKeyword(name) || name == "main" || name == "init" || name == "infra" {
-		return name + "provider"
-	}
-	if !token.IsIdentifier(name) {
-		return ""
-	}
-	return name
 }

@@ -1,4 +1,4 @@
-package gen
+package bindings
 
 import (
 	"slices"
@@ -7,35 +7,34 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 )
 
-// fileSuffix ends every file's name, so that none ends in _test or in a platform.
-const fileSuffix = "_gen.go"
+// Kind tells resources from data sources.
+type Kind string
 
-type kind string
-
+// The kinds.
 const (
-	resource   kind = "resource"
-	dataSource kind = "data source"
+	Resource   Kind = "resource"
+	DataSource Kind = "data source"
 )
 
-// topType is a resource type or a data source, with its names in Go.
-type topType struct {
-	kind       kind
-	wire       string
-	name, file string
-	catalog    provider.Catalog
+// Type is a resource type or a data source, with its name in Go and the stem of its file's.
+type Type struct {
+	Kind       Kind
+	Wire       string
+	Name, File string
+	Catalog    provider.Catalog
 }
 
-// listTypes names all of a provider's types, whichever are generated later.
-func listTypes(providerType string, schema *provider.Schema) []topType {
-	var prefixed, others []topType
-	add := func(k kind, catalog provider.Catalog) {
+// Types names all of a provider's types, whichever are generated later.
+func Types(providerType string, schema *provider.Schema) []Type {
+	var prefixed, others []Type
+	add := func(k Kind, catalog provider.Catalog) {
 		if catalog == nil {
 			return
 		}
-		for _, wire := range plainFirst(catalog.Names()) {
+		for _, wire := range PlainFirst(catalog.Names()) {
 			rest, found := cutPrefix(wire, providerType)
-			parts := qualify(k, words(rest))
-			t := topType{k, wire, exported(parts), strings.ToLower(strings.Join(parts, "_")), catalog}
+			parts := qualify(k, Words(rest))
+			t := Type{k, wire, Exported(parts), strings.ToLower(strings.Join(parts, "_")), catalog}
 			if found {
 				prefixed = append(prefixed, t)
 			} else {
@@ -43,13 +42,13 @@ func listTypes(providerType string, schema *provider.Schema) []topType {
 			}
 		}
 	}
-	add(resource, schema.Resources)
-	add(dataSource, schema.DataSources)
+	add(Resource, schema.Resources)
+	add(DataSource, schema.DataSources)
 
 	types := append(prefixed, others...) //nolint:gocritic // prefixed is not used again
-	names, files := namespace{"Provider": true}, namespace{"provider": true}
+	names, files := Namespace{"Provider": true}, Namespace{"provider": true}
 	for i, t := range types {
-		types[i].name, types[i].file = names.claim(t.name), files.claim(t.file)+fileSuffix
+		types[i].Name, types[i].File = names.Claim(t.Name), files.Claim(t.File)
 	}
 	return types
 }
@@ -59,7 +58,7 @@ func listTypes(providerType string, schema *provider.Schema) []topType {
 func cutPrefix(wire, providerType string) (rest string, found bool) {
 	parts := strings.Split(providerType, "-")
 	for _, prefix := range []string{providerType, strings.Join(parts, "_"), strings.Join(parts, ""), parts[0]} {
-		if rest, found := strings.CutPrefix(wire, prefix+"_"); found && len(words(rest)) > 0 {
+		if rest, found := strings.CutPrefix(wire, prefix+"_"); found && len(Words(rest)) > 0 {
 			return rest, true
 		}
 	}
@@ -68,8 +67,8 @@ func cutPrefix(wire, providerType string) (rest string, found bool) {
 
 // qualify starts data sources with Data. It starts a resource with Resource if its name could
 // otherwise be a data source's or the provider's, whether or not that data source exists today.
-func qualify(k kind, parts []string) []string {
-	if k == dataSource {
+func qualify(k Kind, parts []string) []string {
+	if k == DataSource {
 		return slices.Concat([]string{"data"}, parts)
 	}
 	bare := parts
