@@ -2,7 +2,9 @@ package infra
 
 import (
 	"reflect"
+	"slices"
 
+	"github.com/corbel-iac/corbel/internal/encryption"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
 )
@@ -15,8 +17,8 @@ func ExportAll[V Value](s *Scope, outputs V) { s.open().ExportAll(outputs, refle
 // It is [RemoteState] and [StackOutput] in one, but reads the workspace that this run is in.
 // To use an output that the stack lacks is an error, unless its field is tagged `corbel:",optional"`.
 func ReadStack[V Value](s *Scope, name string, backend Backend, options ...StackOption) V {
-	if len(options) == 0 {
-		options = []StackOption{InWorkspace(s.Workspace())}
+	if !slices.ContainsFunc(options, func(o StackOption) bool { return o.keys == nil }) {
+		options = append(slices.Clip(options), InWorkspace(s.Workspace()))
 	}
 	return from[V](s.open().StackOutputs(golang.Of(RemoteState(s, name, backend, options...).outputs), reflect.TypeFor[V]()))
 }
@@ -25,16 +27,24 @@ func ReadStack[V Value](s *Scope, name string, backend Backend, options ...Stack
 type Stack struct{ outputs Any }
 
 // StackOption fits [ReadStack] and [RemoteState].
-type StackOption struct{ workspace string }
+type StackOption struct {
+	workspace string
+	// keys is nil unless the option is DecryptWith. As a pointer, it leaves options comparable.
+	keys *[]encryption.Key
+}
 
 // InWorkspace names the workspace to read. Without it, [ReadStack] reads this run's, and [RemoteState] the default one.
-func InWorkspace(name string) StackOption { return StackOption{name} }
+func InWorkspace(name string) StackOption { return StackOption{workspace: name} }
 
 // RemoteState declares the data source terraform_remote_state.NAME, which reads another stack's state.
 func RemoteState(s *Scope, name string, backend Backend, options ...StackOption) Stack {
 	remote := program.RemoteState{Backend: backend}
 	for _, option := range options {
-		remote.Workspace = option.workspace
+		if option.keys != nil {
+			remote.Keys = s.open().DeclareKeys(*option.keys)
+		} else {
+			remote.Workspace = option.workspace
+		}
 	}
 	return Stack{from[Any](s.open().RemoteState(name, remote))}
 }

@@ -173,7 +173,7 @@ func (s *Stack) ApplyPlan(ctx context.Context, p *Plan) (*Result, error) {
 
 // LoadPlan reads a plan that Plan.Save or the command line saved.
 func (s *Stack) LoadPlan(path string) (*Plan, error) {
-	loaded, err := plan.Load(path)
+	loaded, err := s.session.LoadPlan(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/encryption"
 	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -37,7 +38,8 @@ type Config struct {
 	// Copies are the embedded modules, which must be on disk before providers, commands and file functions run.
 	Copies []modules.Copy
 	// Backend is nil for the default local file.
-	Backend Backend
+	Backend    Backend
+	Encryption encryption.Config
 	// Nodes lists dependencies before their dependents, unless there are Cycles.
 	Nodes []*Node
 	// Cycles is empty in every graph that synth accepts. Each is a closed path.
@@ -224,4 +226,6 @@ type RemoteState struct {
 	Backend Backend
 	// Workspace is empty for the default one.
 	Workspace string
+	// Keys is zero unless Go gives the stack's keys.
+	Keys encryption.Target
 }

@@ -147,7 +147,7 @@ func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyR
 		return diag.Errorf(diag.Pos{}, "a saved plan is applied as it is").
 			Mend(`Give --destroy, --refresh-only, --refresh, --target, --exclude and --replace to "plan" instead.`)
 	}
-	p, err := loadPlan(*c.File)
+	p, err := loadPlan(ctx, in, *c.File)
 	if err != nil {
 		return err
 	}
@@ -168,11 +168,11 @@ func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyR
 	return err
 }
 
-func loadPlan(path string) (*plan.Plan, error) {
+func loadPlan(ctx context.Context, in *invocation, path string) (*plan.Plan, error) {
 	if _, err := os.Stat(path); err != nil {
 		return nil, fileProblem("cannot read the plan", forShell(path), err).Mend(`Save one with "plan --out FILE".`)
 	}
-	p, err := plan.Load(path)
+	p, err := in.readPlan(ctx, path)
 	if errors.Is(err, plan.ErrNotAPlan) {
 		return nil, diag.Errorf(diag.Pos{}, "%s is not a plan saved by Corbel", path).Mend(`Save one with "plan --out FILE".`)
 	}

@@ -51,16 +51,11 @@ func inputDefault() string {
 	return strconv.FormatBool(allowed || err != nil)
 }
 
-// checkEnvironment refuses the variables that would change what Terraform does, and that Corbel does not follow.
+// checkEnvironment refuses a variable that would change what Terraform does, and that Corbel does not follow.
 func checkEnvironment() error {
-	var problems diag.List
-	for _, variable := range []struct{ name, advice string }{
-		{"TF_ENCRYPTION", "Corbel would store the state and saved plans unencrypted. Unset it if that is acceptable."},
-		{"TF_REATTACH_PROVIDERS", "Corbel would start providers of its own. Unset it, and name your build in dev_overrides."},
-	} {
-		if strings.TrimSpace(os.Getenv(variable.name)) != "" {
-			problems = append(problems, diag.Errorf(diag.Pos{}, "%s is set, and is not supported", variable.name).Mend("%s", variable.advice))
-		}
+	if strings.TrimSpace(os.Getenv("TF_REATTACH_PROVIDERS")) == "" {
+		return nil
 	}
-	return problems.Err()
+	return diag.Errorf(diag.Pos{}, "TF_REATTACH_PROVIDERS is set, and is not supported").
+		Mend("Corbel would start providers of its own. Unset it, and name your build in dev_overrides.")
 }

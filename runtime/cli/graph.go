@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/synth/draw"
@@ -24,13 +26,13 @@ Examples:
 	graph --format svg --plan tfplan > changes.svg`
 }
 
-func (c *graphCommand) Run(in *invocation) error {
+func (c *graphCommand) Run(ctx context.Context, in *invocation) error {
 	options := draw.Options{Format: draw.Format(c.Format), Focus: c.Focus, Cycles: c.DrawCycles}
 	if c.Type != nil {
 		options.View = draw.View(*c.Type)
 	}
 	if c.Plan != "" {
-		p, err := loadPlan(c.Plan)
+		p, err := loadPlan(ctx, in, c.Plan)
 		if err != nil {
 			return err
 		}

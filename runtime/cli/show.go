@@ -21,7 +21,7 @@ type showCommand struct {
 func (c *showCommand) Run(ctx context.Context, in *invocation) error {
 	var content []byte
 	if c.File != nil {
-		p, err := plan.Load(*c.File)
+		p, err := in.readPlan(ctx, *c.File)
 		if err == nil {
 			return c.showPlan(in, p)
 		}

@@ -114,6 +114,32 @@ func (w *writer) Backup(ctx context.Context, tag string) (string, error) {
 	return w.database.Locate(backend.Place{Workspace: name}).Backup, nil
 }
 
+func (w *writer) RewriteBackups(ctx context.Context, rewrite backend.Rewrite) error {
+	rows, _ := w.conn.Query(ctx, "SELECT name FROM "+w.backup+" WHERE split_part(name, '/', 1) = $1", w.name)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return w.explain(err)
+	}
+	for _, name := range names {
+		if err := w.rewriteBackup(ctx, name, rewrite); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) rewriteBackup(ctx context.Context, name string, rewrite backend.Rewrite) error {
+	var content []byte
+	if err := w.conn.QueryRow(ctx, "SELECT data FROM "+w.backup+" WHERE name = $1", name).Scan(&content); err != nil {
+		return w.explain(err)
+	}
+	content, err := rewrite(w.database.Locate(backend.Place{Workspace: name}).Backup, content)
+	if content == nil {
+		return err
+	}
+	return w.exec(ctx, "UPDATE "+w.backup+" SET data = $2 WHERE name = $1", name, string(content))
+}
+
 func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) error {
 	var content strings.Builder
 	if err := write(&content); err != nil {

@@ -13,8 +13,12 @@ func (s *Session) openStore(workspace string) (*store.Store, error) {
 	if configured == nil {
 		configured = s.config.Backend
 	}
+	keys, err := s.keys.State()
+	if err != nil {
+		return nil, err
+	}
 	place, err := store.Open(configured, store.Options{
-		Dir: s.options.Dir, Workspace: workspace, DataDir: cmp.Or(s.options.DataDir, ".terraform"), Notice: s.options.Notice,
+		Dir: s.options.Dir, Workspace: workspace, DataDir: cmp.Or(s.options.DataDir, ".terraform"), Keys: keys, Notice: s.options.Notice,
 	})
 	if err == nil && s.options.CheckStore != nil {
 		err = s.options.CheckStore(place)
@@ -41,7 +45,7 @@ func (s *Session) Pull(ctx context.Context) ([]byte, error) {
 // Push replaces the state. Without force, another lineage or an older serial is refused.
 func (s *Session) Push(ctx context.Context, content []byte, force bool) error {
 	return s.withStore(s.options.Workspace, func(place *store.Store) error {
-		return place.Push(ctx, bytes.NewReader(content), force, s.lockRequest("state push"))
+		return place.Push(ctx, content, force, s.lockRequest("state push"))
 	})
 }
 

@@ -48,7 +48,7 @@ func TestAnAssertFailsAsSoonAsItIsKnown(t *testing.T) {
 	s.target("fake_thing.a")
 	path := filepath.Join(s.options.Dir, "plan")
 	require.NoError(t, plan.Save(path, s.plan(asserting("down"))))
-	saved, err := plan.Load(path)
+	saved, err := plan.Load(t.Context(), path, nil)
 	require.NoError(t, err)
 	_, err = s.session(asserting("down")).ApplySaved(s.ctx, saved)
 	require.Error(t, err)

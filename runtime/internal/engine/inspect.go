@@ -16,7 +16,7 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
-	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
 // Outputs returns the stored outputs, marked as a whole when they are sensitive. It needs no provider.
@@ -73,7 +73,11 @@ func (s *Session) Show(ctx context.Context, within ...addrs.Target) (*plan.Snaps
 
 // ShowFile decodes the content of a state file.
 func (s *Session) ShowFile(ctx context.Context, content []byte) (*plan.Snapshot, error) {
-	stored, err := statefile.Decode(content)
+	keys, err := s.keys.State()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := store.Decode(ctx, content, keys)
 	if err != nil {
 		return nil, err
 	}

@@ -31,9 +31,14 @@ func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 	if err := checkRequest(r); err != nil {
 		return nil, err
 	}
+	keys, err := s.keys.Plan()
+	if err != nil {
+		return nil, err
+	}
 	var p *plan.Plan
-	err := s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
+	err = s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
 		p, _ = planner.Plan(ctx, j, stored, r, planner.History{})
+		p.Keys = keys
 		p.Basis, p.Variables, p.FromArguments = s.basis(j), s.withSettings(p.Variables), s.explicitVariables()
 		return verdict(ctx, j)
 	})

@@ -64,6 +64,9 @@ func stale(format string, args ...any) diag.Diagnostic {
 // have changed since, or Options.Vars gives a variable another value. The result is never nil.
 func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, error) {
 	result, j := &plan.Result{}, s.newJob()
+	if err := s.checkProtected(p); err != nil {
+		return result, err
+	}
 	switch setting := s.OtherSetting(p); {
 	case p.Basis.Workspace != s.workspace():
 		return result, diag.List{stale("it was made for the workspace %q", p.Basis.Workspace)}

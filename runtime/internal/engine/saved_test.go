@@ -18,7 +18,7 @@ func (s *stack) saved(p declarations) *plan.Plan {
 	s.t.Helper()
 	made, path := s.plan(p), filepath.Join(s.options.Dir, "plan")
 	require.NoError(s.t, plan.Save(path, made))
-	loaded, err := plan.Load(path)
+	loaded, err := plan.Load(s.t.Context(), path, nil)
 	require.NoError(s.t, err)
 	require.Equal(s.t, human.PlanText(made), human.PlanText(loaded))
 	return loaded

@@ -19,6 +19,7 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
@@ -62,16 +63,21 @@ type Options struct {
 type Session struct {
 	config  *program.Config
 	options Options
+	keys    *keyring.Set
 }
 
 // New does no work yet.
-func New(c *program.Config, o Options) *Session { return &Session{c, o} }
+func New(c *program.Config, o Options) *Session {
+	return &Session{config: c, options: o, keys: keyring.NewSet(c.Encryption, o.Dir)}
+}
 
 const defaultParallelism = 10
 
 func (s *Session) newJob() *job.Job {
 	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn})
-	return job.New(s.config, s.options.Dir, cmp.Or(max(0, s.options.Parallelism), defaultParallelism), reporter)
+	j := job.New(s.config, s.options.Dir, cmp.Or(max(0, s.options.Parallelism), defaultParallelism), reporter)
+	j.Keys = s.keys
+	return j
 }
 
 func (s *Session) poolOptions() pool.Options {

@@ -3,6 +3,7 @@ package plan
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -13,9 +14,12 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 // A saved plan is the line "corbel plan VERSION", the SHA-256 of the rest, and a document in JSON.
+// Under encryption, all of that lies in an envelope.
 const (
 	magic         = "corbel plan "
 	formatVersion = 2
@@ -43,6 +47,9 @@ func save(path string, p *Plan) error {
 	}
 	sum := sha256.Sum256(body)
 	content := append(fmt.Appendf(nil, "%s%d\n%s", magic, formatVersion, sum[:]), body...)
+	if content, err = p.Keys.Seal(context.Background(), content); err != nil {
+		return err
+	}
 	if int64(len(content)) > MaxFileSize {
 		return errTooLarge
 	}
@@ -54,7 +61,8 @@ func save(path string, p *Plan) error {
 }
 
 // Load reads a saved plan. The error wraps ErrNotAPlan if the file is something else, such as a state.
-func Load(path string) (*Plan, error) {
+// It asks for the keys only if the file is encrypted.
+func Load(ctx context.Context, path string, keys func() (keyring.Ring, error)) (*Plan, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -64,11 +72,37 @@ func Load(path string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := read(file, info.Size())
+	var p *Plan
+	buffered := bufio.NewReader(file)
+	if head, _ := buffered.Peek(len(magic)); keyring.StartsSealed(head) {
+		p, err = readSealed(ctx, buffered, info.Size(), keys)
+	} else {
+		p, err = read(buffered, info.Size())
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
+}
+
+func readSealed(ctx context.Context, r io.Reader, size int64, keys func() (keyring.Ring, error)) (*Plan, error) {
+	file, err := backend.ReadAll(r, size, MaxFileSize, errTooLarge)
+	if err != nil {
+		return nil, err
+	}
+	ring, err := keys()
+	if err != nil {
+		return nil, err
+	}
+	opened, err := ring.Open(ctx, file)
+	if err != nil {
+		return nil, keyring.About("the plan", err)
+	}
+	p, err := read(bytes.NewReader(opened.Content), 0)
+	if err == nil {
+		p.Keys = ring
+	}
+	return p, err
 }
 
 func read(r io.Reader, size int64) (*Plan, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -76,7 +77,7 @@ func TestAPlanSurvivesItsFile(t *testing.T) {
 	}
 	assert.True(t, bytes.HasPrefix(content, []byte("corbel plan 2\n")))
 
-	got, err := Load(path)
+	got, err := Load(t.Context(), path, nil)
 	require.NoError(t, err)
 	want := sample()
 	assert.True(t, want.State.SameContent(got.State))
@@ -139,6 +140,6 @@ func FuzzValue(f *testing.F) {
 }
 
 func difference(want, got *Plan) string {
-	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(schema.Block{}, cty.GetAttrStep{}, cty.IndexStep{}),
+	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(keyring.Ring{}, schema.Block{}, cty.GetAttrStep{}, cty.IndexStep{}),
 		cmp.Comparer(cty.Value.RawEquals), cmp.Comparer(cty.Type.Equals))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -40,6 +41,8 @@ type Plan struct {
 	// FromArguments names the variables whose values the command line gave.
 	FromArguments []string
 	Basis         Basis
+	// Keys encrypt the plan's file. They are none for a plan that came from a plain one.
+	Keys keyring.Ring
 
 	// Changes includes no-ops. Data sources appear only when they are read at apply.
 	Changes []*Change

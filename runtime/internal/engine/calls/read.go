@@ -76,7 +76,7 @@ func (s *Subject) ReadData(ctx context.Context, c Configuration) (cty.Value, *st
 	var value cty.Value
 	var problems diag.List
 	if s.Provider.Addr.Source == addrs.BuiltIn {
-		value, problems = readRemoteState(ctx, s.Resource.Remote, c.Value, s.job.Dir)
+		value, problems = s.readStack(ctx, c.Value)
 	} else {
 		value, problems = s.Client.ReadDataSource(ctx, s.TypeName(), c.Value)
 	}

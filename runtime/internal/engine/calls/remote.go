@@ -10,16 +10,30 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/encryption"
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
+func (s *Subject) readStack(ctx context.Context, configuration cty.Value) (cty.Value, diag.List) {
+	var declared encryption.Target
+	if s.Resource.Remote != nil {
+		declared = s.Resource.Remote.Keys
+	}
+	keys, err := s.job.Keys.Remote(s.Addr.Instance, declared)
+	if err != nil {
+		return cty.NilVal, diag.FromError(err)
+	}
+	return readRemoteState(ctx, s.Resource.Remote, configuration, s.job.Dir, keys)
+}
+
 // readRemoteState returns the value of a terraform_remote_state, with the other stack's
 // sensitive outputs marked. It takes no lock. Relative paths start in dir.
 // Unless Go has named the stack, remote is nil and the configuration does.
-func readRemoteState(ctx context.Context, remote *program.RemoteState, configuration cty.Value, dir string) (cty.Value, diag.List) {
+func readRemoteState(ctx context.Context, remote *program.RemoteState, configuration cty.Value, dir string, keys keyring.Ring) (cty.Value, diag.List) {
 	members := configuration.AsValueMap()
 	outputs, err := membersOf(members, "defaults")
 	if err == nil && remote == nil {
@@ -28,11 +42,15 @@ func readRemoteState(ctx context.Context, remote *program.RemoteState, configura
 	if err != nil {
 		return cty.NilVal, diag.FromError(err)
 	}
-	other, err := store.Open(remote.Backend, store.Options{Dir: dir, Workspace: remote.Workspace})
+	other, err := store.Open(remote.Backend, store.Options{Dir: dir, Workspace: remote.Workspace, Keys: keys})
 	if err != nil {
 		return cty.NilVal, diag.FromError(err)
 	}
 	stored, err := other.Read(ctx)
+	if _, refused := errors.AsType[*keyring.Refusal](err); refused {
+		return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "%v", err).
+			Mend("Give the other stack's keys with infra.DecryptWith, or in HCL's remote_state_data_sources. This stack's own are not tried.")}
+	}
 	if err != nil {
 		return cty.NilVal, diag.FromError(err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -29,6 +30,8 @@ type Job struct {
 	// Unknowns serves to check what cannot be planned.
 	Unknowns eval.Unknowns
 	Pool     *pool.Pool
+	// Keys opens other stacks' states.
+	Keys *keyring.Set
 	// WillApply tells that what is planned is applied by the same command.
 	WillApply bool
 	// Providers lists the program's configurations, then those that only stored objects use.

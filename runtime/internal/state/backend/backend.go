@@ -67,11 +67,24 @@ type Writer interface {
 	// Backup copies the stored state and names the copy, unless the state is empty. With
 	// no tag the copy replaces the usual backup, and with one it is a backup of its own.
 	Backup(ctx context.Context, tag string) (name string, err error)
+	// RewriteBackups gives each backup to rewrite, and atomically replaces those for which it returns content.
+	RewriteBackups(ctx context.Context, rewrite Rewrite) error
 	// WriteState replaces the state atomically.
 	WriteState(ctx context.Context, write func(io.Writer) error) error
 	RemoveJournal(ctx context.Context) error
 	// Delete removes the workspace, which has no journal, and its backups.
 	Delete(ctx context.Context) error
+}
+
+// Rewrite returns nil to leave a backup as it is. The name is for people.
+type Rewrite func(name string, content []byte) ([]byte, error)
+
+// Content is the writing of a file that is ready.
+func Content(file []byte) func(io.Writer) error {
+	return func(to io.Writer) error {
+		_, err := to.Write(file)
+		return err
+	}
 }
 
 // The errors of a Writer that may no longer write.

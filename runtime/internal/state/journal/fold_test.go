@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
@@ -19,11 +20,11 @@ func TestOnlyANewObjectSettlesAnEarlierCreate(t *testing.T) {
 	object := statetest.Object("new")
 	object.Settings, object.Owed = `{"values":{"region":"eu"}}`, state.Triggered
 
-	w := journal.NewWriter(base, "lineage")
+	w := journal.NewWriter(base, "lineage", nil)
 	require.NoError(t, w.Commit(0, []state.Change{state.Put(refreshed, object)}))
 	require.NoError(t, w.Commit(w.Begin(base.Interrupted[1]), nil))
 	require.NoError(t, w.Commit(w.Begin(base.Interrupted[0]), []state.Change{state.Put(made, object)}))
-	read, err := journal.Decode(w.Take())
+	read, err := journal.Decode(t.Context(), w.Take(), keyring.Ring{})
 	require.NoError(t, err)
 	read.Fold(base)
 	assert.Equal(t, []state.Operation{{Action: state.Create, Addr: refreshed}}, base.Interrupted)

@@ -24,13 +24,17 @@ const MaxSize int64 = 4 << 30
 var ErrTooLarge = fmt.Errorf("the journal is larger than the limit of %d GiB", MaxSize>>30)
 
 const (
-	signature  = "corbel journal "
-	version    = "1"
-	firstLine  = signature + version + "\n"
-	prefixSize = len("00000000 00000000 ")
+	signature = "corbel journal "
+	version   = "1"
+	firstLine = signature + version + "\n"
+	// encryptedLine takes the place of firstLine.
+	encryptedLine = signature + version + " encrypted\n"
+	prefixSize    = len("00000000 00000000 ")
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func isEncrypted(data []byte) bool { return bytes.HasPrefix(data, []byte(signature+version+" ")) }
 
 // frame appends a record to out, and returns its checksum too.
 func frame(out []byte, previous uint32, payload []byte) ([]byte, uint32) {
@@ -38,14 +42,18 @@ func frame(out []byte, previous uint32, payload []byte) ([]byte, uint32) {
 	return fmt.Appendf(out, "%08x %08x %s\n", sum, len(payload), payload), sum
 }
 
-// payloads returns the JSON of each whole record.
+// payloads returns the content of each whole record.
 func payloads(data []byte) ([][]byte, error) {
 	// After a power cut, a file may have its new length but zeros for content.
 	data = bytes.TrimRight(data, "\x00")
-	if bytes.HasPrefix([]byte(firstLine), data) {
+	first := []byte(firstLine)
+	if isEncrypted(data) {
+		first = []byte(encryptedLine)
+	}
+	if bytes.HasPrefix(first, data) {
 		return nil, nil
 	}
-	rest, ok := bytes.CutPrefix(data, []byte(firstLine))
+	rest, ok := bytes.CutPrefix(data, first)
 	if !ok {
 		return nil, foreign(data)
 	}
@@ -101,7 +109,7 @@ func foreign(data []byte) error {
 	switch {
 	case !ok:
 		return errors.New("the journal is damaged: it does not start as one")
-	case string(found) == version+"\r":
+	case bytes.HasSuffix(found, []byte("\r")):
 		return errors.New("the journal is damaged: its line endings were changed to CRLF")
 	}
 	return fmt.Errorf("the journal has format version %.20q, and this Corbel reads version %s; "+

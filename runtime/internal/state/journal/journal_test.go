@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -30,7 +31,7 @@ func randomRun(t testing.TB, seed uint64, steps int) run {
 	random := rand.New(rand.NewPCG(seed, 0))
 	keys := []addrs.Key{addrs.NoKey, addrs.IntKey(0), addrs.StringKey("0"), addrs.StringKey("line\nbreak\x00\"")}
 	model, open := state.New(), map[uint64]state.Operation{}
-	w, r := journal.NewWriter(model, "lineage"), run{after: map[int]*state.State{}}
+	w, r := journal.NewWriter(model, "lineage", nil), run{after: map[int]*state.State{}}
 	sets := []*state.Dependencies{nil}
 	for step := range steps {
 		addr := statetest.Addr(fmt.Sprint("r", random.IntN(3)))
@@ -72,7 +73,7 @@ func randomRun(t testing.TB, seed uint64, steps int) run {
 // recovered folds a journal into an empty state, and takes that through a file.
 func recovered(t testing.TB, log []byte) *state.State {
 	t.Helper()
-	pending, err := journal.Decode(log)
+	pending, err := journal.Decode(t.Context(), log, keyring.Ring{})
 	require.NoError(t, err)
 	s := state.New()
 	if pending != nil {
@@ -117,7 +118,7 @@ func TestAnyChangedByteIsAnError(t *testing.T) {
 	for i := range log {
 		damaged := bytes.Clone(log)
 		damaged[i] ^= 1
-		_, err := journal.Decode(damaged)
+		_, err := journal.Decode(t.Context(), damaged, keyring.Ring{})
 		require.Error(t, err, "byte %d of %d", i, len(log))
 	}
 }
@@ -135,14 +136,14 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"not UTF-8":             framed([]byte("[{\"journal\":\"j\",\"lineage\":\"\xec\"}]")),
 		"unknown key":           framed([]byte(`[{"journal":"j","lineage":"l"},{"later":1}]`)),
 	} {
-		_, err := journal.Decode(damaged)
+		_, err := journal.Decode(t.Context(), damaged, keyring.Ring{})
 		assert.ErrorContains(t, err, cause)
 	}
 }
 
 // Every later release must read this.
 func TestVersion1(t *testing.T) {
-	pending, err := journal.Decode(framed([]byte(version1)))
+	pending, err := journal.Decode(t.Context(), framed([]byte(version1)), keyring.Ring{})
 	require.NoError(t, err)
 	s := state.New()
 	require.True(t, pending.BuildsOn(s))
@@ -167,7 +168,7 @@ func framed(payload []byte) []byte {
 }
 
 func TestChangeWithoutJSONFormAddsNothing(t *testing.T) {
-	w := journal.NewWriter(state.New(), "lineage")
+	w := journal.NewWriter(state.New(), "lineage", nil)
 	good := state.Put(statetest.Addr("a"), statetest.Object("a"))
 	err := w.Commit(0, []state.Change{good, state.SetOutput("o", &state.Output{Value: cty.PositiveInfinity})})
 	assert.ErrorContains(t, err, "output.o cannot be stored")
@@ -175,7 +176,7 @@ func TestChangeWithoutJSONFormAddsNothing(t *testing.T) {
 }
 
 func TestChainCostsTheSameForEachLink(t *testing.T) {
-	w := journal.NewWriter(state.New(), "lineage")
+	w := journal.NewWriter(state.New(), "lineage", nil)
 	var inherited *state.Dependencies
 	for i := range 2000 {
 		addr, object := statetest.Addr(fmt.Sprint("r", i)), statetest.Object("id")
@@ -192,7 +193,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// With a right checksum, the input gets past the framing.
 		for _, log := range [][]byte{data, framed(data)} {
-			if _, err := journal.Decode(log); err == nil {
+			if _, err := journal.Decode(t.Context(), log, keyring.Ring{}); err == nil {
 				recovered(t, log)
 			}
 		}

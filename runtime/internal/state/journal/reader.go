@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"context"
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
@@ -24,13 +26,20 @@ type Journal struct {
 }
 
 // Decode reads a journal, without its last record if that is torn. It returns nil if no record is whole.
-func Decode(data []byte) (*Journal, error) {
+func Decode(ctx context.Context, data []byte, keys keyring.Ring) (*Journal, error) {
 	if int64(len(data)) > MaxSize {
 		return nil, ErrTooLarge
 	}
 	records, err := payloads(data)
-	if len(records) == 0 {
+	switch {
+	case len(records) == 0:
 		return nil, err
+	case isEncrypted(data):
+		if err := decrypt(ctx, keys, records); err != nil {
+			return nil, err
+		}
+	case !keys.ReadsPlain():
+		return nil, keyring.About("the journal", keyring.ErrPlain)
 	}
 	r := &reader{Decoder: statefile.NewDecoder(), running: map[state.Operation]bool{}}
 	for i, record := range records {

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
@@ -12,6 +13,8 @@ import (
 type Writer struct {
 	id      string
 	entries *statefile.Encoder
+	key     *keyring.Subkey
+	taken   int
 	// pending is the next record's JSON, without its last bracket.
 	pending []byte
 	sum     uint32
@@ -21,9 +24,9 @@ type Writer struct {
 	sets map[*state.Dependencies]uint64
 }
 
-// NewWriter starts the journal of changes to base, which will then have the lineage.
-func NewWriter(base *state.State, lineage string) *Writer {
-	w := &Writer{id: rand.Text(), entries: statefile.NewEncoder(), sets: map[*state.Dependencies]uint64{}}
+// NewWriter starts the journal of changes to base, which will then have the lineage. With a nil key it is plain.
+func NewWriter(base *state.State, lineage string, key *keyring.Subkey) *Writer {
+	w := &Writer{id: rand.Text(), key: key, entries: statefile.NewEncoder(), sets: map[*state.Dependencies]uint64{}}
 	w.entry(func(e *statefile.Encoder) {
 		e.Text("journal", w.id)
 		e.Text("lineage", lineage)
@@ -79,11 +82,16 @@ func (w *Writer) Take() []byte {
 	if len(w.pending) == 0 {
 		return nil
 	}
-	out := make([]byte, 0, len(firstLine)+prefixSize+len(w.pending)+2)
-	if w.size == 0 {
-		out = append(out, firstLine...)
+	first, payload := firstLine, append(w.pending, ']') //nolint:gocritic // pending is emptied below
+	if w.key != nil {
+		first, payload = encryptedLine, encrypt(w.key, w.taken, payload)
 	}
-	out, w.sum = frame(out, w.sum, append(w.pending, ']'))
+	out := make([]byte, 0, len(first)+prefixSize+len(payload)+1)
+	if w.taken == 0 {
+		out = append(out, first...)
+	}
+	out, w.sum = frame(out, w.sum, payload)
+	w.taken++
 	w.pending = w.pending[:0]
 	w.size += int64(len(out))
 	return out

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -31,21 +30,7 @@ var (
 	ErrTooManyObjects = fmt.Errorf("the state has more than the limit of %d objects; split the stack", MaxObjects)
 )
 
-// Read decodes a state file. An empty one is a state that was never written.
-func Read(r io.Reader) (*state.State, error) {
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > MaxSize {
-			return nil, ErrTooLarge
-		}
-	}
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if err != nil {
-		return nil, err
-	}
-	return Decode(data)
-}
-
-// Decode is Read for a file in memory.
+// Decode reads a state file. An empty one is a state that was never written.
 func Decode(data []byte) (*state.State, error) {
 	switch {
 	case len(data) == 0:
@@ -82,9 +67,6 @@ func (d *Decoder) state() (*state.State, error) {
 			if found := d.Uint(); found != version && d.err == nil {
 				return nil, otherVersion(found)
 			}
-		case "encrypted_data", "encryption_version":
-			return nil, errors.New("the state is encrypted by OpenTofu, and Corbel reads plain states only; " +
-				"have OpenTofu write it again with its unencrypted method")
 		case "terraform_version":
 			s.TerraformVersion = d.Text()
 		case "serial":

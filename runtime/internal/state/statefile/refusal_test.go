@@ -2,9 +2,6 @@ package statefile_test
 
 import (
 	"bytes"
-	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -87,16 +84,4 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 
 	_, err = statefile.Decode([]byte(withInstances("{\"index_key\": \"caf\xe9\"}")))
 	assert.ErrorContains(t, err, "not UTF-8")
-}
-
-func TestOversizedFileIsRefusedUnread(t *testing.T) {
-	file, err := os.Create(filepath.Join(t.TempDir(), "sparse"))
-	require.NoError(t, err)
-	defer file.Close()
-	require.NoError(t, file.Truncate(statefile.MaxSize+1))
-	_, err = statefile.Read(file)
-	assert.ErrorIs(t, err, statefile.ErrTooLarge)
-	position, err := file.Seek(0, io.SeekCurrent)
-	require.NoError(t, err)
-	assert.Zero(t, position)
 }

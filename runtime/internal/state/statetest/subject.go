@@ -1,7 +1,6 @@
 package statetest
 
 import (
-	"bytes"
 	"errors"
 	"testing"
 
@@ -90,7 +89,7 @@ func (b bench) read() *state.State {
 }
 
 func (b bench) push(content []byte, force bool) error {
-	return b.Push(b.Context(), bytes.NewReader(content), force, applying)
+	return b.Push(b.Context(), content, force, applying)
 }
 
 // apply is a whole run that creates objects.

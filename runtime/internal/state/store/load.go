@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
@@ -28,6 +29,8 @@ type loaded struct {
 	hasJournal, unsaved bool
 	// guarded tells that the stored state has the guard, and so that the backup is the same state without it.
 	guarded bool
+	// stale is the content of the stored state, if a fallback has opened it.
+	stale []byte
 }
 
 // ErrGone means that a state which once was written has lost its content or its file.
@@ -49,13 +52,22 @@ func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error)
 		}
 	}
 	found := loaded{size: int64(len(data) + len(log)), hasJournal: log != nil}
-	if found.state, err = statefile.Decode(data); err != nil {
+	opened, err := s.options.Keys.OpenState(ctx, data)
+	if err != nil {
+		return loaded{}, s.keyAdvice(keyring.About("the state", err))
+	}
+	if opened.Stale {
+		found.stale = opened.Content
+	}
+	if found.state, err = statefile.Decode(opened.Content); err != nil {
 		return loaded{}, &refusal{err, "Nothing was changed. Put a good state in its place with: state push --force FILE\n" +
 			"If an earlier run replaced a state, that one is kept as " + s.location.Backup + "."}
 	}
 	found.guarded, found.state.Guarded = found.state.Guarded, false
-	pending, err := journal.Decode(log)
-	switch {
+	pending, err := journal.Decode(ctx, log, s.options.Keys)
+	switch advised := s.keyAdvice(err); {
+	case advised != nil:
+		return loaded{}, advised
 	case err != nil:
 		return loaded{}, &refusal{err, "Nothing was changed. The journal, " + s.location.Journal + ", holds the results of an " +
 			"interrupted run. Keep a copy, delete it, and import the objects that it mentions."}
@@ -72,6 +84,9 @@ func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error)
 // recover reads the state, and leaves it stored without a journal.
 func (s *Store) recover(ctx context.Context, w backend.Writer) (loaded, error) {
 	found, err := s.load(ctx, w)
+	if err == nil {
+		err = s.rekey(ctx, w, found)
+	}
 	if err != nil {
 		return loaded{}, err
 	}
@@ -92,7 +107,7 @@ func (s *Store) recover(ctx context.Context, w backend.Writer) (loaded, error) {
 func (s *Store) settle(ctx context.Context, w backend.Writer) (loaded, error) {
 	found, err := s.recover(ctx, w)
 	if err == nil {
-		err = s.settleRescued(w, &found)
+		err = s.settleRescued(ctx, w, &found)
 	}
 	if err == nil && found.guarded {
 		err = s.lostJournal()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
@@ -47,11 +48,16 @@ func (s *Store) Lock(ctx context.Context, request LockRequest) (*Session, error)
 	if err == nil {
 		err = s.checkMemory(ctx, found.state)
 	}
+	// The key is had before anything changes, so that no result waits for a key service.
+	var journalKey *keyring.Subkey
+	if err == nil {
+		journalKey, err = s.options.Keys.NewSubkey(ctx)
+	}
 	if err != nil {
 		return nil, s.about(errors.Join(err, w.Close()))
 	}
 	s.remember(found.state, tracked(found.state))
-	return newSession(ctx, s, w, found), nil
+	return newSession(ctx, s, w, found, journalKey), nil
 }
 
 // locked runs work while it holds the lock.
@@ -72,6 +78,9 @@ func (s *Store) acquire(ctx context.Context, request LockRequest) (backend.Write
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		info.Created = time.Now().UTC()
 		w, err := s.backend.Lock(ctx, s.place, info)
+		if err == nil && s.options.Keys.Encrypts() {
+			return sealing{w, s.options.Keys}, nil
+		}
 		locked, held := errors.AsType[*LockedError](err)
 		if !held || time.Until(deadline) <= 0 {
 			return w, err

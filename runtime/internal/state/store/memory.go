@@ -11,6 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
@@ -75,8 +76,14 @@ func (s *Store) recall(ctx context.Context) (memory, error) {
 	}
 	fallback, left := s.in(localfile.Backend{}, s.place.Workspace), state.New()
 	if fallback.location != s.location {
+		fallback.options.Keys = s.options.Keys.OrPlain()
+		found, err := fallback.read(ctx)
+		if _, refused := errors.AsType[*keyring.Refusal](err); refused || errors.Is(err, keyring.ErrUnavailable) {
+			return m, fmt.Errorf("cannot tell whether this directory's objects are tracked in %w\n"+
+				"If the program names the right backend, run: %s", fallback.about(err), s.initCommand("--reconfigure"))
+		}
 		// Terraform's own migration leaves an emptied file there, which is refused.
-		if found, err := fallback.read(ctx); err == nil {
+		if err == nil {
 			left = found
 		}
 	}

@@ -5,21 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/google/uuid"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
-	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
 )
 
-// Push replaces the state with the version 4 file in r. Unless forced, it refuses
+// Push replaces the state with a version 4 file, which may be plain. Unless forced, it refuses
 // another lineage, a lower serial, the same serial with other content, and a
 // stored state or journal that cannot be used.
-func (s *Store) Push(ctx context.Context, r io.Reader, force bool, request LockRequest) error {
-	pushed, err := statefile.Read(r)
+func (s *Store) Push(ctx context.Context, file []byte, force bool, request LockRequest) error {
+	pushed, err := Decode(ctx, file, s.options.Keys)
 	if err != nil {
 		return fmt.Errorf("cannot push that file: %w", err)
 	}
@@ -39,10 +38,15 @@ func (s *Store) push(ctx context.Context, w backend.Writer, pushed *state.State,
 	case err == nil:
 		err = s.supersede(w, found, pushed, size, force)
 	}
-	if err == nil {
-		s.remember(pushed, tracked(pushed))
+	if err != nil {
+		return err
 	}
-	return err
+	s.remember(pushed, tracked(pushed))
+	if !force || !s.options.Keys.Encrypts() {
+		return nil
+	}
+	// What was replaced, and is a backup now, may have been plain.
+	return s.rekeyBackups(ctx, w)
 }
 
 func (s *Store) supersede(w backend.Writer, found loaded, pushed *state.State, size int64, force bool) error {
@@ -74,7 +78,11 @@ func (s *Store) restore(ctx context.Context, w backend.Writer, pushed *state.Sta
 	if err != nil {
 		return err
 	}
-	if pending, err := journal.Decode(log); err == nil && pending != nil && pending.BuildsOn(pushed) {
+	pending, err := journal.Decode(ctx, log, s.options.Keys)
+	if errors.Is(err, keyring.ErrUnavailable) {
+		return err
+	}
+	if pending != nil && pending.BuildsOn(pushed) {
 		pending.Fold(pushed)
 	}
 	if err := s.keepBeforeEdit(w, size); err != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -39,16 +41,20 @@ type rescueFile struct {
 func (r *rescueFile) write(unsaved state.State) error {
 	// Recovery from the journal takes the next serial, and the rescued state must be able to follow it.
 	unsaved.Serial++
-	var content bytes.Buffer
-	if err := statefile.Write(&content, &unsaved); err != nil {
+	var plain bytes.Buffer
+	if err := statefile.Write(&plain, &unsaved); err != nil {
 		return err
 	}
-	if r.path != "" && atomicfile.Write(r.path, content.Bytes(), 0o600) == nil {
+	content, err := r.store.options.Keys.SealState(context.Background(), plain.Bytes())
+	if err != nil {
+		return err
+	}
+	if r.path != "" && atomicfile.Write(r.path, content, 0o600) == nil {
 		return nil
 	}
 	var failure error
 	for _, dir := range r.store.rescueDirs() {
-		path, err := createRescue(dir, content.Bytes())
+		path, err := createRescue(dir, content)
 		if err == nil {
 			_ = r.remove() // If the older copy stays, the next command stops and names both.
 			r.path = path
@@ -111,17 +117,33 @@ type rescued struct {
 }
 
 // findRescued returns the rescue files that may belong to the stored state.
-func (s *Store) findRescued(stored *state.State) (found []rescued, err error) {
+func (s *Store) findRescued(ctx context.Context, stored *state.State) (found []rescued, err error) {
 	for i, dir := range s.rescueDirs() {
 		names, _ := fs.Glob(os.DirFS(dir), "errored*.tfstate")
 		for _, name := range names {
 			r := rescued{rescueFile: rescueFile{s, filepath.Join(dir, name)}, here: i == 0}
-			switch r.State, err = readRescue(r.path); {
+			file, err := readRescue(r.path)
+			// Only the working directory's file is taken in unseen, and so must be as well protected as the state.
+			keys, shown := s.options.Keys, keyring.Lineage(file)
+			if !r.here {
+				keys = keys.OrPlain()
+			}
+			if shown != "" && !r.belongs(shown, stored) {
+				continue
+			}
+			if err == nil {
+				r.State, err = decode(ctx, file, keys)
+			}
+			switch _, refused := errors.AsType[*keyring.Refusal](err); {
+			case err != nil && (shown != "" || refused && r.here):
+				return nil, fmt.Errorf("%s may hold results that an earlier run could not save, but %w\n"+
+					"Nothing was changed. Give that run's key, or infra.Unencrypted if it had none, as a fallback. "+
+					"If the file is damaged, move it away and import what that run made", r.path, err)
 			case err != nil && r.here && !errors.Is(err, fs.ErrNotExist):
 				return nil, fmt.Errorf("%s may hold results that an earlier run could not save, but it cannot be read: %w\n"+
 					"Nothing was changed. Import the objects that it mentions, and move it away", r.path, err)
 			case err != nil || neverWritten(r.State):
-			case r.Lineage == stored.Lineage || r.here && neverWritten(stored):
+			case r.belongs(r.Lineage, stored):
 				found = append(found, r)
 			}
 		}
@@ -129,17 +151,22 @@ func (s *Store) findRescued(stored *state.State) (found []rescued, err error) {
 	return found, nil
 }
 
-func readRescue(path string) (*state.State, error) {
+func (r rescued) belongs(lineage string, stored *state.State) bool {
+	return lineage == stored.Lineage || r.here && neverWritten(stored)
+}
+
+func readRescue(path string) ([]byte, error) {
 	// Opening a named pipe would wait for ever.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return state.New(), err
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return statefile.Read(file)
+	return backend.ReadAll(file, info.Size(), statefile.MaxSize, statefile.ErrTooLarge)
 }
 
 // follows reports whether the file holds all that stored does: nothing has been written since its run but that run's journal.
@@ -155,8 +182,8 @@ func (r rescued) follows(stored *state.State) bool {
 }
 
 // settleRescued takes in the results that an earlier run could not save, or refuses to go on without them.
-func (s *Store) settleRescued(w backend.Writer, found *loaded) error {
-	files, err := s.findRescued(found.state)
+func (s *Store) settleRescued(ctx context.Context, w backend.Writer, found *loaded) error {
+	files, err := s.findRescued(ctx, found.state)
 	if err != nil {
 		return err
 	}

@@ -120,10 +120,9 @@ func TestRescueElsewhereStopsOnlyItsOwnStack(t *testing.T) {
 	_, err := s.Lock(t.Context(), store.LockRequest{})
 	require.ErrorContains(t, err, "Take them in with: state push")
 
-	file, err := os.Open(elsewhere)
+	file, err := os.ReadFile(elsewhere)
 	require.NoError(t, err)
 	require.NoError(t, s.Push(t.Context(), file, false, store.LockRequest{}))
-	require.NoError(t, file.Close())
 	require.NoError(t, lock(t, s).Close())
 	assert.Equal(t, []string{"a", "b"}, statetest.Names(read(t, s)))
 	assert.NoFileExists(t, elsewhere)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/journal"
@@ -33,6 +34,8 @@ type Session struct {
 	// size is about that of the stored state.
 	size    int64
 	lineage string
+	// journalKey is nil unless the state is encrypted.
+	journalKey *keyring.Subkey
 
 	mu      sync.Mutex
 	current *state.State
@@ -57,9 +60,9 @@ type Session struct {
 // Intent is an operation that has begun.
 type Intent uint64
 
-func newSession(ctx context.Context, store *Store, w backend.Writer, found loaded) *Session {
+func newSession(ctx context.Context, store *Store, w backend.Writer, found loaded, journalKey *keyring.Subkey) *Session {
 	s := &Session{
-		store: store, writer: w, size: found.size, current: found.state,
+		store: store, writer: w, size: found.size, current: found.state, journalKey: journalKey,
 		lineage: cmp.Or(found.state.Lineage, uuid.NewString()),
 		open:    map[Intent]state.Operation{}, acknowledged: map[state.Operation]bool{},
 		shelter: shelter{stopping: ctx, rescue: rescueFile{store: store}},
@@ -143,7 +146,7 @@ func (s *Session) Acknowledge(operations ...state.Operation) {
 // journal starts the log when it is first needed, which is before anything has changed.
 func (s *Session) journal() *journal.Writer {
 	if s.log == nil {
-		s.log, s.base = journal.NewWriter(s.current, s.lineage), s.current.Clone()
+		s.log, s.base = journal.NewWriter(s.current, s.lineage, s.journalKey), s.current.Clone()
 	}
 	return s.log
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
@@ -30,6 +31,8 @@ type Options struct {
 	// DataDir, which starts in Dir, is where the directory remembers its backend. Empty is for
 	// the state of another stack, about which nothing is remembered.
 	DataDir string
+	// Keys encrypt all that is written, and say what may be read.
+	Keys keyring.Ring
 	// Notice, if set, receives lines about backups and about results that were taken in.
 	Notice func(line string)
 }

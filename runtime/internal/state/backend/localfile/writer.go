@@ -75,6 +75,44 @@ func (w *writer) Backup(_ context.Context, tag string) (string, error) {
 	return name, backup.Close()
 }
 
+func (w *writer) backups() (paths []string, err error) {
+	entries, err := os.ReadDir(w.dir())
+	for _, entry := range entries {
+		if backend.IsBackup(filepath.Base(w.state()), entry.Name()) {
+			paths = append(paths, filepath.Join(w.dir(), entry.Name()))
+		}
+	}
+	return paths, err
+}
+
+func (w *writer) RewriteBackups(_ context.Context, rewrite backend.Rewrite) error {
+	paths, err := w.backups()
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := w.rewriteBackup(path, rewrite); err != nil {
+			return err
+		}
+	}
+	return syncDir(w.dir())
+}
+
+func (w *writer) rewriteBackup(path string, rewrite backend.Rewrite) error {
+	content, err := readFile(path, statefile.MaxSize, statefile.ErrTooLarge)
+	if err != nil {
+		return err
+	}
+	if content, err = rewrite(path, content); content == nil {
+		return err
+	}
+	backup, err := w.replace(path, backend.Content(content))
+	if err != nil {
+		return err
+	}
+	return backup.Close()
+}
+
 func (w *writer) WriteState(_ context.Context, write func(io.Writer) error) error {
 	if err := w.check(); err != nil {
 		return err
@@ -132,11 +170,9 @@ func (w *writer) Delete(context.Context) error {
 	if err := w.check(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(w.dir())
-	for _, entry := range entries {
-		if backend.IsBackup(filepath.Base(w.state()), entry.Name()) {
-			err = errors.Join(err, os.Remove(filepath.Join(w.dir(), entry.Name())))
-		}
+	paths, err := w.backups()
+	for _, path := range paths {
+		err = errors.Join(err, os.Remove(path))
 	}
 	if err != nil {
 		return err

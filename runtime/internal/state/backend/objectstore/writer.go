@@ -49,6 +49,45 @@ func (w *writer) Backup(ctx context.Context, tag string) (string, error) {
 	return w.root + w.keys.Backup(tag), err
 }
 
+func (w *writer) backups(ctx context.Context) (keys []string, err error) {
+	listed, err := w.bucket.List(ctx, w.keys.Stem+".", "")
+	for _, entry := range listed {
+		if backend.IsBackup(w.keys.Stem, entry.Key) {
+			keys = append(keys, entry.Key)
+		}
+	}
+	return keys, err
+}
+
+func (w *writer) RewriteBackups(ctx context.Context, rewrite backend.Rewrite) error {
+	keys, err := w.backups(ctx)
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if err := w.rewriteBackup(ctx, key, rewrite); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) rewriteBackup(ctx context.Context, key string, rewrite backend.Rewrite) error {
+	found, err := w.bucket.Get(ctx, key, statefile.MaxSize, statefile.ErrTooLarge)
+	if err != nil {
+		return err
+	}
+	content, err := rewrite(w.root+key, found.Data)
+	if content == nil {
+		return err
+	}
+	if err := w.lease.hold(ctx); err != nil {
+		return err
+	}
+	_, err = w.bucket.Put(ctx, key, content)
+	return err
+}
+
 // WriteState replaces only the state that was read, so even a holder that stalls past its lease overwrites nobody's work.
 func (w *writer) WriteState(ctx context.Context, write func(io.Writer) error) error {
 	var content bytes.Buffer
@@ -108,15 +147,9 @@ func (w *writer) RemoveJournal(ctx context.Context) error {
 
 // Delete takes the state last, since a backup without one stops every command.
 func (w *writer) Delete(ctx context.Context) error {
-	listed, err := w.bucket.List(ctx, w.keys.Stem+".", "")
+	backups, err := w.backups(ctx)
 	if err != nil {
 		return err
-	}
-	var backups []string
-	for _, entry := range listed {
-		if backend.IsBackup(w.keys.Stem, entry.Key) {
-			backups = append(backups, entry.Key)
-		}
 	}
 	if err := w.lease.hold(ctx); err != nil {
 		return err
