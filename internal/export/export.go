@@ -111,7 +111,7 @@ func (w *writer) writeAll() {
 		w.addFile(m, versionsFile, w.settings(m), w.redirections(m))
 		w.addFile(m, mainFile, m.mainSections()...)
 		if m != w.root {
-			w.addFile(m, variablesFile, m.variableBlocks())
+			w.addFile(m, variablesFile, m.inputs.String(), m.variableBlocks())
 			w.addFile(m, outputsFile, m.results.String(), m.outputBlocks())
 			w.addFile(m, migrationsFile, m.moves.String())
 		}

@@ -44,7 +44,8 @@ func (w *writer) adoptLoadedNames(whole *program.Config) {
 		case m == nil:
 		case v.Variable != nil && !v.Pos.IsHCL():
 			m.arguments = append(m.arguments, v)
-		case !v.Pos.IsHCL():
+			m.variables.names.claim(v.Addr.Name)
+		case !v.Pos.IsHCL() && v.Addr.Kind == addrs.Local:
 		case v.Addr.Kind == addrs.Local:
 			m.locals.names.claim(v.Addr.Name)
 			w.localNames[v.Addr] = v.Addr.Name

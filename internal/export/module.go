@@ -14,7 +14,7 @@ type module struct {
 	children []*module
 	depth    int
 	dir      string
-	// source is what the module's block names. A loaded module has no dir, and its arguments are the inputs that Go gives it.
+	// source is what the module's block names. A loaded module has no dir. arguments are the inputs that Go gives.
 	source    string
 	arguments []*program.Value
 
@@ -26,6 +26,9 @@ type module struct {
 
 	locals         locals
 	results, moves syntax.Page
+	// inputs declares the variables that a Go module has of its own, and given holds their arguments.
+	inputs syntax.Page
+	given  []local
 
 	variables, outputs ports
 	directories        names
@@ -91,6 +94,7 @@ func (w *writer) writeResources(m *module) {
 		if child.Source != nil {
 			w.writeArguments(child)
 		} else {
+			w.writeInputs(child)
 			w.writeResources(child)
 		}
 	}
@@ -116,6 +120,9 @@ func (m *module) moduleBlock() string {
 			page.Attribute("providers", syntax.Object(passed...))
 		}
 		page.Gap()
+		for _, argument := range m.given {
+			page.Attribute(argument.name, argument.value)
+		}
 		for _, variable := range m.variables.inOrder {
 			page.Attribute(variable.name, variable.value)
 		}

@@ -35,7 +35,7 @@ func (w *writer) rootVariables() string {
 	for i, v := range w.config.Variables {
 		page.Block("variable", []string{v.Name}, func() {
 			writeDescription(&page, v.Description)
-			page.Attribute("type", syntax.Type(w.variables[v.Name].declaredType()))
+			writeType(&page, v, w.variables[v.Name].declaredType())
 			if v.Default != nil {
 				page.Attribute("default", syntax.Value(defaults[i]))
 			}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 )
 
@@ -53,7 +54,13 @@ func number(value cty.Value) Expr {
 }
 
 // Type spells a type constraint.
-func Type(t cty.Type) Expr {
+func Type(t cty.Type) Expr { return TypeWithDefaults(t, nil) }
+
+// TypeWithDefaults is Type with the defaults of optional members, which may be nil.
+func TypeWithDefaults(t cty.Type, defaults *typeexpr.Defaults) Expr {
+	if defaults == nil {
+		defaults = &typeexpr.Defaults{}
+	}
 	call := func(name string, arg Expr) Expr { return Call(name, []Expr{arg}, false) }
 	switch {
 	case t == cty.DynamicPseudoType:
@@ -61,22 +68,24 @@ func Type(t cty.Type) Expr {
 	case t.IsPrimitiveType():
 		return Raw(t.FriendlyName())
 	case t.IsListType():
-		return call("list", Type(t.ElementType()))
+		return call("list", TypeWithDefaults(t.ElementType(), defaults.Children[""]))
 	case t.IsSetType():
-		return call("set", Type(t.ElementType()))
+		return call("set", TypeWithDefaults(t.ElementType(), defaults.Children[""]))
 	case t.IsMapType():
-		return call("map", Type(t.ElementType()))
+		return call("map", TypeWithDefaults(t.ElementType(), defaults.Children[""]))
 	case t.IsTupleType():
 		var items []Expr
-		for _, item := range t.TupleElementTypes() {
-			items = append(items, Type(item))
+		for i, item := range t.TupleElementTypes() {
+			items = append(items, TypeWithDefaults(item, defaults.Children[strconv.Itoa(i)]))
 		}
 		return call("tuple", List(items...))
 	default:
 		var members []Member
 		for _, name := range slices.Sorted(maps.Keys(t.AttributeTypes())) {
-			member := Type(t.AttributeType(name))
-			if t.AttributeOptional(name) {
+			member := TypeWithDefaults(t.AttributeType(name), defaults.Children[name])
+			if fallback, ok := defaults.DefaultValues[name]; ok {
+				member = Call("optional", []Expr{member, Value(fallback)}, false)
+			} else if t.AttributeOptional(name) {
 				member = call("optional", member)
 			}
 			members = append(members, Member{Raw(name), member})

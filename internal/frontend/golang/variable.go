@@ -119,6 +119,9 @@ func (s *shape) wireType() cty.Type {
 // Validate adds a rule to a variable.
 func (s *Scope) Validate(variable, holds, message expr.Expr) {
 	p, pos := s.program, s.declare("a validation")
+	if p.validateInput(variable, program.Condition{Holds: holds, Message: message, Pos: pos}) {
+		return
+	}
 	ref, ok := variable.(*expr.Var)
 	if !ok || p.variables[ref.Name] == nil {
 		p.report(diag.Errorf(pos, "Validate is not given a variable").Mend("Pass what infra.Variable returned."))

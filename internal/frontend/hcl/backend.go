@@ -16,14 +16,25 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 )
 
+// BackendReader is a Host that only reads a configuration, and so takes its backend block in place of matching it.
+type BackendReader interface {
+	Backend(kind string, settings map[string]cty.Value, pos diag.Pos)
+}
+
 // backend makes sure that the program keeps its state where the configuration does. Anywhere else it would make every object again.
 func (m *module) backend(b *block) {
 	if b.kind == "" {
-		m.later(func(scope) { m.checkStateBeside() })
+		if _, reads := m.host.(BackendReader); !reads {
+			m.later(func(scope) { m.checkStateBeside() })
+		}
 		return
 	}
 	settings, ok := m.staticSettings(b.rest)
 	if !ok {
+		return
+	}
+	if reader, ok := m.host.(BackendReader); ok {
+		reader.Backend(b.labels[0], settings, b.pos)
 		return
 	}
 	wanted, err := backendblock.Read(b.labels[0], settings)
