@@ -42,22 +42,6 @@ const (
 // Deletes reports whether the action destroys an object, as a replacement does too.
 func (a Action) Deletes() bool { return a == Delete || a == DeleteThenCreate || a == CreateThenDelete }
 
-// Change is what happens to one object.
-type Change struct {
-	// Address is the instance's, such as module.net.aws_subnet.public["a"].
-	Address string
-	Action  Action
-	// MovedFrom is the address that the object has in the state, if that differs.
-	MovedFrom string
-	// Imported tells that the object is adopted first.
-	Imported bool
-	// Deposed tells that the object is an old one whose replacement exists already.
-	Deposed bool
-	// Held tells that the change will not be made: it is a create that an earlier run left in doubt, or
-	// depends on one. Import the object, or pass its address to Replace.
-	Held bool
-}
-
 // Empty reports whether there is nothing to do. Deferred work and changed outputs count.
 func (p *Plan) Empty() bool { return p.plan.Empty() }
 
@@ -66,21 +50,6 @@ func (p *Plan) Changes() []Change { return changesOf(p.plan.Changes) }
 
 // Drift lists the objects that were changed (Update) or deleted (Delete) outside the program.
 func (p *Plan) Drift() []Change { return changesOf(p.plan.Drift) }
-
-func changesOf(planned []*plan.Change) []Change {
-	var changes []Change
-	for _, c := range planned {
-		if !c.Visible() {
-			continue
-		}
-		change := Change{Address: c.Addr.Instance.String(), Action: Action(c.Action.String()), Imported: c.Import != nil, Deposed: c.Addr.Deposed != ""}
-		if change.Held = c.Held; c.Moved() {
-			change.MovedFrom = c.MovedFrom.String()
-		}
-		changes = append(changes, change)
-	}
-	return changes
-}
 
 // Deferral is a resource that cannot be planned until a round is applied.
 type Deferral struct {

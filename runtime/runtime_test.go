@@ -39,7 +39,11 @@ func TestDriftRefreshMoveAndImport(t *testing.T) {
 	plan, err := stack.Plan(ctx)
 	require.NoError(t, err)
 	assert.Equal(t, []runtime.Change{{Address: "files_file.greeting", Action: runtime.Delete}}, plan.Drift())
-	assert.Equal(t, []runtime.Change{{Address: "files_file.greeting", Action: runtime.Create}}, plan.Changes())
+	assert.Equal(t, []runtime.Change{{
+		Address: "files_file.greeting", Action: runtime.Create, Position: plan.Changes()[0].Position,
+		Why: "because it was deleted outside of Corbel", Causes: []runtime.Cause{{Address: "files_file.greeting", Drift: true}},
+	}}, plan.Changes())
+	assert.Regexp(t, `^\w+_test.go:\d+$`, plan.Changes()[0].Position)
 
 	_, err = stack.Refresh(ctx)
 	require.NoError(t, err)

@@ -96,6 +96,7 @@ type Change struct {
 	// ResemblesDropped tells that a move could stand in for both changes.
 	Resembles        addrs.Instance
 	ResemblesDropped bool
+	Why              Why
 }
 
 // Import says how an adopted object was named: by ID, or else by Identity.

@@ -22,6 +22,7 @@ import (
 type decoder struct {
 	types   []cty.Type
 	schemas map[Type]*schema.Resource
+	links   []*Link
 	err     error
 }
 
@@ -55,7 +56,9 @@ func (d *decoder) plan(saved *document) *Plan {
 	if d.check(err); !d.require(Mode(saved.Mode) <= RefreshOnly, "its mode is not known") || d.err != nil {
 		return nil
 	}
-	resource := func(text string) addrs.Declaration { return parsed(d, addrs.ParseResource)(text).Declaration() }
+	for _, link := range saved.Links {
+		d.addLink(link)
+	}
 	p := &Plan{
 		Mode: Mode(saved.Mode), Round: 1, Created: saved.Created, Basis: Basis{saved.Program, saved.Workspace, saved.Packages},
 		Excludes: each(saved.Excludes, parsed(d, addrs.ParseTarget)), Assertions: saved.Assertions,
@@ -66,7 +69,7 @@ func (d *decoder) plan(saved *document) *Plan {
 			return &OutputChange{o.Name, d.action(o.Action), d.required(o.Before), d.required(o.After)}
 		}),
 		Deferred: each(saved.Deferred, func(s savedDeferred) *Deferred {
-			return &Deferred{resource(s.Address), d.provider(s.Provider), DeferReason(s.Reason), each(s.WaitsFor, resource), each(s.Replaces, parsed(d, addrs.ParseInstance))}
+			return &Deferred{d.declaration(s.Address), d.provider(s.Provider), DeferReason(s.Reason), each(s.WaitsFor, d.declaration), each(s.Replaces, parsed(d, addrs.ParseInstance))}
 		}),
 		Checks: each(saved.Checks, func(c savedCheck) Check { return Check{parsed(d, addrs.ParseInstance)(c.Address), c.Known} }),
 	}
@@ -99,7 +102,7 @@ func (d *decoder) change(saved savedChange) *Change {
 		Action: d.action(saved.Action), Reason: Reason(saved.Reason),
 		Before: d.required(saved.Before), BeforeIdentity: d.value(saved.BeforeIdentity), AfterIdentity: d.value(saved.AfterIdentity),
 		ReplacePaths: each(saved.ReplacePaths, d.path), Private: saved.Private, Validated: saved.Validated, DeleteWaits: saved.DeleteWaits,
-		Held: saved.Held, Owed: saved.Owed, ResemblesDropped: saved.ResemblesDropped,
+		Held: saved.Held, Owed: saved.Owed, ResemblesDropped: saved.ResemblesDropped, Why: d.why(saved.Why),
 	}
 	if c.After = c.Before; c.Action != NoOp {
 		c.After = d.required(saved.After)

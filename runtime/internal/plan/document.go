@@ -25,6 +25,7 @@ type document struct {
 	// State is a state file.
 	State []byte `json:"state"`
 
+	Links      []savedLink     `json:"links,omitempty"`
 	Changes    []savedChange   `json:"changes,omitempty"`
 	Drift      []savedChange   `json:"drift,omitempty"`
 	Outputs    []savedOutput   `json:"outputs,omitempty"`
@@ -83,6 +84,7 @@ type savedChange struct {
 	Owed             bool         `json:"owed,omitempty"`
 	Resembles        string       `json:"resembles,omitempty"`
 	ResemblesDropped bool         `json:"resembles_dropped,omitempty"`
+	Why              savedWhy     `json:"why,omitzero"`
 }
 
 type savedImport struct {

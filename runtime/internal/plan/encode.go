@@ -19,6 +19,9 @@ import (
 type encoder struct {
 	types  []json.RawMessage
 	places map[string]int
+	links  []savedLink
+	// linked holds the places of links, counted from 1.
+	linked map[*Link]int
 	err    error
 }
 
@@ -40,6 +43,7 @@ func eachMember[From, To any](members map[string]From, convert func(From) To) ma
 
 func (e *encoder) plan(p *Plan) *document {
 	var stored bytes.Buffer
+	e.linked = map[*Link]int{}
 	e.err = statefile.Write(&stored, p.State)
 	saved := &document{
 		Mode: uint8(p.Mode), Created: p.Created, Program: p.Basis.Program, Workspace: p.Basis.Workspace, Packages: p.Basis.Providers,
@@ -68,7 +72,7 @@ func (e *encoder) plan(p *Plan) *document {
 		saved.PriorProviders = append(saved.PriorProviders, savedSettings{saveProvider(addr), e.value(settings)})
 	}
 	saved.savedOwed = e.owed(p)
-	saved.Types = e.types
+	saved.Types, saved.Links = e.types, e.links
 	return saved
 }
 
@@ -82,7 +86,7 @@ func (e *encoder) change(c *Change) savedChange {
 		Action: c.Action.String(), Reason: string(c.Reason), Untyped: c.Schema == nil,
 		Before: e.value(c.Before), BeforeIdentity: e.value(c.BeforeIdentity), AfterIdentity: e.value(c.AfterIdentity),
 		ReplacePaths: each(c.ReplacePaths, e.path), Private: c.Private, Validated: c.Validated, DeleteWaits: c.DeleteWaits,
-		Held: c.Held, Owed: c.Owed, ResemblesDropped: c.ResemblesDropped,
+		Held: c.Held, Owed: c.Owed, ResemblesDropped: c.ResemblesDropped, Why: e.why(c.Why),
 	}
 	if c.Action != NoOp {
 		saved.After = e.value(c.After)

@@ -19,6 +19,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/why"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -40,9 +41,10 @@ type History struct {
 	// Values are the results of the last round's apply.
 	Values *values.Table
 
-	round   int
-	nodes   []node
-	schemas map[plan.Type]*schema.Resource
+	round     int
+	nodes     []node
+	schemas   map[plan.Type]*schema.Resource
+	explainer *why.Explainer
 }
 
 type planner struct {
@@ -101,11 +103,14 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request, earlier History) (*plan.Plan, History) {
 	j.Report.StartPhase(plan.Planning, earlier.round+1, 0)
 	defer j.Report.EndPhase()
+	if earlier.explainer == nil {
+		earlier.explainer = why.New(j.Config, stored)
+	}
 	p := planPatiently(ctx, j, stored, request, earlier)
 	if len(p.plan.Deferred) == 0 {
 		return p.plan, History{}
 	}
-	return p.plan, History{round: p.plan.Round, nodes: p.nodes, schemas: p.plan.Schemas}
+	return p.plan, History{round: p.plan.Round, nodes: p.nodes, schemas: p.plan.Schemas, explainer: earlier.explainer}
 }
 
 func (p *planner) run(ctx context.Context) {
@@ -119,7 +124,7 @@ func (p *planner) run(ctx context.Context) {
 	case plan.RefreshOnly:
 		stages = append(stages, p.planRefresh, p.guardMissing, p.noteConsequences)
 	}
-	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
+	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies, p.explain) {
 		if ctx.Err() == nil && !p.Report.Failed() && !p.stalled {
 			stage(ctx)
 		}

@@ -6,7 +6,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/provider"
-	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -68,7 +67,7 @@ func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject
 	if object.State.IsNull() {
 		drift.Action, o.missing = plan.Delete, o.stored
 	}
-	if o.addr.Deposed == "" && (drift.Action == plan.Delete || differs(stored.State, object.State)) {
+	if o.addr.Deposed == "" && (drift.Action == plan.Delete || plan.Differs(stored.State, object.State)) {
 		o.drift = drift
 		p.note(func(round *plan.Plan) { round.Drift = append(round.Drift, drift) })
 	}
@@ -80,26 +79,4 @@ func (p *planner) beginRead(s *calls.Subject, value cty.Value, task *schedule.Ta
 	step.Ready = task.Ready
 	p.Report.Step(plan.StepStarted, &step)
 	return step
-}
-
-// differs overlooks nulls that turn into empty values and back, as they do on the legacy SDK's first read.
-func differs(a, b cty.Value) bool {
-	switch t := a.Type(); {
-	case a.IsNull() || b.IsNull():
-		return !vacant(a) || !vacant(b)
-	case t.IsPrimitiveType() || t.IsSetType() || !t.Equals(b.Type()) || a.LengthInt() != b.LengthInt():
-		return !objchange.Equal(a, b)
-	}
-	for left, right := a.ElementIterator(), b.ElementIterator(); left.Next() && right.Next(); {
-		leftKey, leftValue := left.Element()
-		rightKey, rightValue := right.Element()
-		if !leftKey.RawEquals(rightKey) || differs(leftValue, rightValue) {
-			return true
-		}
-	}
-	return false
-}
-
-func vacant(v cty.Value) bool {
-	return v.IsNull() || v.Type().IsCollectionType() && v.LengthInt() == 0 || v.RawEquals(cty.StringVal(""))
 }

@@ -37,7 +37,7 @@ func names(change *plan.Change, bare cty.Value) []string {
 	}
 	return slices.DeleteFunc(candidates, func(name string) bool {
 		a := attributes[name]
-		return a == nil || a.Type != cty.String || !a.Required && !a.Optional || !bare.GetAttr(name).IsKnown() || vacant(bare.GetAttr(name))
+		return a == nil || a.Type != cty.String || !a.Required && !a.Optional || !bare.GetAttr(name).IsKnown() || plan.Vacant(bare.GetAttr(name))
 	})
 }
 

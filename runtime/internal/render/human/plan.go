@@ -100,20 +100,6 @@ func legend(w *style.Writer, changes []*plan.Change) {
 	w.Line()
 }
 
-func drift(w *style.Writer, p *plan.Plan) {
-	if len(p.Drift) == 0 {
-		return
-	}
-	w.Line(w.Paint(style.Bold+style.Cyan, "Objects have changed outside of Corbel:"), "\n")
-	for _, c := range p.Drift {
-		if c.Action == plan.Delete {
-			change(w, c, "has been deleted", nil)
-		} else {
-			change(w, c, "has changed", nil)
-		}
-	}
-}
-
 func change(w *style.Writer, c *plan.Change, headline string, explanations []string) {
 	w.Line("  ", w.Paint(style.Bold, "# "+subject(c)), " ", headline)
 	for _, explanation := range explanations {

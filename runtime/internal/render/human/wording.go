@@ -69,6 +69,12 @@ func explanations(c *plan.Change, mode plan.Mode) []string {
 	if reason := because(c); reason != "" && mode != plan.Destroy {
 		lines = append(lines, style.Escape(reason))
 	}
+	if !plain(c) {
+		lines = append(lines, Terminal.Reasons(c)...)
+	}
+	if inherited := Terminal.Inheritance(c); inherited != "" {
+		lines = append(lines, inherited)
+	}
 	lines = append(lines, precautions(c)...)
 	if c.Addr.Deposed != "" {
 		lines = append(lines, "left over from a replacement that did not finish")
