@@ -9,7 +9,7 @@ import (
 
 type (
 	held           = golang.Held
-	listHeld       = golang.ListHeld
+	listMark       = golang.ListMark
 	nestedMark     = golang.NestedMark //nolint:unused // Reflection finds it in IsNested.
 	objectMark     = golang.ObjectMark
 	resourceMark   = golang.ResourceMark
@@ -59,22 +59,34 @@ type Numeric interface{ GoNumber | Number }
 // List is a list or a set. The zero List is unset, which differs from an empty one.
 // E is a [Value] or a struct of the bindings.
 type List[E any] struct {
-	_ [0]func() []E
 	shadow
-	listHeld
+	listMark
+	*elements[E]
 }
 
-// shadow makes the field of listHeld ambiguous, and so keeps it out of reach.
+// shadow forbids ==, and keeps the field of listMark out of reach by making it ambiguous.
 type shadow struct {
-	Held struct{} `json:"-"`
+	Guard [0]func() `json:"-"`
+}
+
+// elements is nil in an unset List. A method that is promoted through a pointer
+// takes a third less time to compile than one of List itself.
+type elements[E any] struct {
+	_       [0]func() // spares a function that compares
+	content held
+	_       *E
 }
 
 // At returns the element at index i. A set is ordered as Terraform's tolist
 // orders it. [Index] takes an index that is not known yet.
 //
 //go:noinline
-func (l List[E]) At(i int) (element E) {
-	fillAt(&element, l.listHeld, i)
+func (l *elements[E]) At(i int) (element E) {
+	var list held
+	if l != nil {
+		list = l.content
+	}
+	fillAt(&element, list, i)
 	return element
 }
 
@@ -113,7 +125,7 @@ func (a Any) At(i int) Any {
 // their work is done here, out of line.
 
 //go:noinline
-func fillAt(element any, list listHeld, i int) {
+func fillAt(element any, list held, i int) {
 	elements := golang.TypeOf(reflect.TypeOf(element).Elem()).Ordered(golang.Needed("At", list))
 	golang.Fill(element, golang.At(elements, golang.Scalar(i)))
 }

@@ -37,8 +37,8 @@ func (s *shape) invalid() expr.Expr {
 
 func (s *shape) encode(p unsafe.Pointer) expr.Expr {
 	switch {
-	case s.kind <= MapKind && (*Held)(p).e != nil:
-		return (*Held)(p).e
+	case s.kind <= MapKind && s.held(p) != nil:
+		return s.held(p)
 	case s.problem != "":
 		return s.invalid()
 	case s.kind == interfaceKind:

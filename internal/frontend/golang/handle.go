@@ -30,6 +30,26 @@ func (s *shape) originAt(p unsafe.Pointer) **origin {
 	return (**origin)(unsafe.Add(p, s.mark.Offset))
 }
 
+// held returns the expression in a value whose kind holds one, or nil.
+func (s *shape) held(p unsafe.Pointer) expr.Expr {
+	if s.kind != ListKind {
+		return (*Held)(p).e
+	}
+	if content := *(**listContent)(p); content != nil {
+		return content.e
+	}
+	return nil
+}
+
+// hold gives a List new content, since its copies share the old.
+func (s *shape) hold(p unsafe.Pointer, e expr.Expr) {
+	if s.kind == ListKind {
+		*(**listContent)(p) = &listContent{Held: Held{e: e}}
+	} else {
+		(*Held)(p).e = e
+	}
+}
+
 // structAt returns the struct that a field of shape s is or points to, or nil.
 func (s *shape) structAt(p unsafe.Pointer) unsafe.Pointer {
 	if s.kind == pointerKind {
@@ -100,12 +120,12 @@ func (f filler) value(s *shape, p unsafe.Pointer, e expr.Expr) {
 		}
 	case interfaceKind:
 		if heldType.Implements(s.typ) {
-			reflect.NewAt(s.typ, p).Elem().Set(reflect.ValueOf(Held{e}))
+			reflect.NewAt(s.typ, p).Elem().Set(reflect.ValueOf(Held{e: e}))
 		}
 	case ForeignKind:
 	default:
 		if !isUnset(e) {
-			(*Held)(p).e = e
+			s.hold(p, e)
 		}
 	}
 }
@@ -180,7 +200,7 @@ func (f *field) content(parent unsafe.Pointer) any {
 	at := unsafe.Add(parent, f.offset)
 	switch {
 	case f.shape.kind <= MapKind:
-		return (*Held)(at).e
+		return f.shape.held(at)
 	case f.shape.isStruct() && !f.shape.isRecord() && f.shape.structAt(at) != nil:
 		return *f.shape.object().originAt(f.shape.structAt(at))
 	default:

@@ -66,8 +66,8 @@ func (s *shape) rewrite(p unsafe.Pointer, change func(expr.Expr) expr.Expr) {
 	for i := range s.fields {
 		f := &s.fields[i]
 		switch at := unsafe.Add(p, f.offset); {
-		case f.shape.kind <= MapKind && (*Held)(at).e != nil:
-			(*Held)(at).e = change((*Held)(at).e)
+		case f.shape.kind <= MapKind && f.shape.held(at) != nil:
+			f.shape.hold(at, change(f.shape.held(at)))
 		case f.shape.isStruct() && f.shape.structAt(at) != nil:
 			f.shape.object().rewrite(f.shape.structAt(at), change)
 		}

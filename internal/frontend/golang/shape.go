@@ -14,7 +14,7 @@ import (
 // Kind is what sort of value a Go type holds.
 type Kind uint8
 
-// The kinds. Those up to MapKind are laid out as a Held.
+// The kinds. Those up to MapKind hold one expression.
 const (
 	StringKind Kind = iota
 	NumberKind
@@ -65,7 +65,7 @@ type field struct {
 var (
 	shapes       sync.Map
 	heldType     = reflect.TypeFor[Held]()
-	listHeldType = reflect.TypeFor[ListHeld]()
+	listMarkType = reflect.TypeFor[ListMark]()
 	markTypes    = map[reflect.Type]bool{
 		reflect.TypeFor[NestedMark](): true, reflect.TypeFor[ObjectMark](): true, reflect.TypeFor[ResourceMark](): true,
 		reflect.TypeFor[DataSourceMark](): true, reflect.TypeFor[ProviderMark](): true,
@@ -108,15 +108,18 @@ func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
 	enclosing = append(enclosing, t)
 	s := &shape{kind: ForeignKind, typ: t}
 	switch {
-	case t == heldType || t == listHeldType:
+	case t == heldType:
 		s.kind = AnyKind
 	case t.Kind() == reflect.Interface && t.Implements(reflect.TypeFor[Value]()):
 		s.kind = interfaceKind
 	case t.Kind() == reflect.Pointer && inspect(t.Elem(), enclosing).kind == structKind:
 		s.kind, s.elem = pointerKind, shapeOf(t.Elem())
 	case t.Kind() != reflect.Struct:
-	case t.NumField() == 2 && t.Field(1).Type == heldType, t.NumField() == 3 && t.Field(2).Type == listHeldType:
+	case t.NumField() == 2 && t.Field(1).Type == heldType:
 		s.inspectHeld(t.Field(0).Type.Elem().Out(0), enclosing)
+	case t.NumField() == 3 && t.Field(1).Type == listMarkType:
+		content := t.Field(2).Type.Elem()
+		s.kind, s.elem = ListKind, inspect(content.Field(2).Type.Elem(), enclosing)
 	default:
 		s.inspectStruct(enclosing)
 	}
@@ -131,7 +134,7 @@ func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
 	return known.(*shape)
 }
 
-// inspectHeld reads the T of the field [0]func() T, with which each of infra's value types starts.
+// inspectHeld reads the T of the field [0]func() T, with which an Output, a Map and an Any start.
 func (s *shape) inspectHeld(content reflect.Type, enclosing []reflect.Type) {
 	switch content.Kind() {
 	case reflect.String:
@@ -140,8 +143,6 @@ func (s *shape) inspectHeld(content reflect.Type, enclosing []reflect.Type) {
 		s.kind = NumberKind
 	case reflect.Bool:
 		s.kind = BoolKind
-	case reflect.Slice:
-		s.kind, s.elem = ListKind, inspect(content.Elem(), enclosing)
 	case reflect.Map:
 		s.kind, s.elem = MapKind, inspect(content.Elem(), enclosing)
 	default:

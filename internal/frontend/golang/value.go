@@ -23,17 +23,29 @@ type DataSource interface{ dataSource() }
 type Provider interface{ provider() }
 
 // Held is the content of an Output, a Map or an Any.
-type Held struct{ e expr.Expr }
+type Held struct {
+	unprintable
+	e expr.Expr
+}
 
 func (Held) value() {}
 
-// ListHeld is the content of a List. The compiler makes two functions for each
+// ListMark makes a List a Value. The compiler makes two functions for each
 // method of each type, promoted ones too, and large bindings have thousands of
-// List types. So it does not promote Held's methods: fmt and encoding/json find
+// List types. So it promotes no other methods: fmt and encoding/json find
 // them through the field.
-type ListHeld struct{ Held Held }
+type ListMark struct{ Guard unprintable }
 
-func (ListHeld) value() {}
+func (ListMark) value() {}
+
+// listContent is laid out as what a List points to, whatever its element type.
+type listContent struct {
+	Held
+	_ *struct{}
+}
+
+// unprintable notices attempts to make text of a value.
+type unprintable struct{}
 
 // printed is what fmt makes of a value. Text that holds its digits is refused:
 // they outlast the changes of case and the escaping that names often go through.
@@ -43,19 +55,19 @@ const (
 )
 
 // Format prints a placeholder, since the value is not known while the program runs.
-func (Held) Format(w fmt.State, _ rune) {
+func (unprintable) Format(w fmt.State, _ rune) {
 	notePrinting()
 	_, _ = io.WriteString(w, printed)
 }
 
 // MarshalText fails, since the value is not known while the program runs.
-func (Held) MarshalText() ([]byte, error) {
+func (unprintable) MarshalText() ([]byte, error) {
 	notePrinting()
 	return nil, errors.New("an Output has no value while the program runs: use infra.JSONEncode or infra.Format")
 }
 
 // The marks tell the roles of structs apart, and remember where a handle came from.
-// Those of the bindings have as few methods as can be, for the reason given at ListHeld.
+// Those of the bindings have as few methods as can be, for the reason given at ListMark.
 //
 //nolint:unused // Reflection reads and sets origin.
 type (
