@@ -27,6 +27,12 @@ type ModuleOption interface {
 	forModules()
 }
 
+// ProviderOption fits [Configure] and [Alias].
+type ProviderOption interface {
+	applier
+	forProviders()
+}
+
 // Condition is an option that fits resources and data sources.
 type Condition interface {
 	ResourceOption
@@ -46,6 +52,7 @@ func (o option) apply(options *golang.Options) { o(options) }
 func (option) forResources()                   {}
 func (option) forDataSources()                 {}
 func (option) forModules()                     {}
+func (option) forProviders()                   {}
 
 // gather skips nil options, so that one can be left unset.
 func gather[O applier](options []O) (all golang.Options) {
@@ -55,6 +62,12 @@ func gather[O applier](options []O) (all golang.Options) {
 		}
 	}
 	return all
+}
+
+// Parallelism limits how many calls a provider configuration gets at once, so that a slow
+// or throttled API leaves the rest of a run's parallelism to others. The export has no such limit.
+func Parallelism(calls int) ProviderOption {
+	return option(func(o *golang.Options) { o.Parallelism = &calls })
 }
 
 // Using chooses provider configurations, one of each kind, as [Configure] and

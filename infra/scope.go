@@ -88,14 +88,14 @@ func Forward[R Resource](s *Scope, name string) *R {
 // Configure declares the default configuration of a provider, in the root scope.
 // One that needs no settings needs no declaration. The result can be passed to
 // [Using], and holds the settings as they were given.
-func Configure[P Provider](s *Scope, settings P) *P {
-	s.open().Configure(nil, &settings)
+func Configure[P Provider](s *Scope, settings P, options ...ProviderOption) *P {
+	s.open().Configure(nil, &settings, gather(options))
 	return &settings
 }
 
 // Alias declares a further configuration of a provider, as [Configure] does.
-func Alias[P Provider](s *Scope, name string, settings P) *P {
-	s.open().Configure(&name, &settings)
+func Alias[P Provider](s *Scope, name string, settings P, options ...ProviderOption) *P {
+	s.open().Configure(&name, &settings, gather(options))
 	return &settings
 }
 

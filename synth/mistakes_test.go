@@ -93,6 +93,7 @@ func badArguments(s *infra.Scope) {
 func badProviders(s *infra.Scope) {
 	east, west := infra.Alias(s, "east", aws.Provider{}), infra.Alias(s, "west", aws.Provider{})
 	infra.Alias(s, "east", aws.Provider{})                          // want: the provider aws.east is already declared
+	infra.Alias(s, "idle", aws.Provider{}, infra.Parallelism(0))    // want: must be at least 1
 	infra.Alias(s, "", aws.Provider{})                              // want: not a valid name for an alias
 	infra.Add(s, "a", null.Resource{}, infra.Using(east))           // want: the resource belongs to hashicorp/null
 	infra.Add(s, "b", aws.Vpc{}, infra.Using(aws.Provider{}))       // want: was not declared

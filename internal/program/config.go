@@ -122,6 +122,8 @@ type Provider struct {
 	Declared bool
 	Body     expr.Body
 	Node     *Node
+	// Parallelism, unless zero, is the most calls that it gets at once.
+	Parallelism int
 }
 
 // Requirement is a provider that the program needs.

@@ -21,6 +21,8 @@ type Options struct {
 	Ignored, Triggers []Selection
 	KeyedTriggers     []KeyedSelection
 	Conditions        []Condition
+
+	Parallelism *int
 }
 
 // Dependencies is one call of DependsOn.

@@ -98,7 +98,7 @@ func (p *Program) configuration(r *program.Requirement, alias string) *program.P
 
 // Configure declares a provider configuration from the struct that settings
 // points to, and makes that struct its handle. The default one has no alias.
-func (s *Scope) Configure(alias *string, settings any) {
+func (s *Scope) Configure(alias *string, settings any, options Options) {
 	p := s.program
 	pos := s.declareAtRoot("a provider", "Removing a module must not remove the provider that deletes its resources. Declare it at the root, and pass it down.")
 	target := reflect.ValueOf(settings)
@@ -117,6 +117,11 @@ func (s *Scope) Configure(alias *string, settings any) {
 	}
 	provider.Declared, provider.Pos = true, pos
 	address := providerName{provider}
+	if calls := options.Parallelism; calls != nil {
+		if provider.Parallelism = *calls; *calls < 1 {
+			p.report(diag.Errorf(pos, "Parallelism must be at least 1, and is %d", *calls).On(address.String(), ""))
+		}
+	}
 	writer := bodyWriter{hider: hider{inProvider: true}, program: p, pos: pos, address: address}
 	provider.Body = writer.declaration(of.members(target.UnsafePointer()), of)
 	symbolCheck{p, pos}.body(provider.Body)

@@ -81,7 +81,7 @@ func TestPanicLeavesOtherProvidersWorkSaved(t *testing.T) {
 	assert.Equal(t, bystanders, saved(t, stack))
 }
 
-func TestKilledProviderIsNamedAndTheNextApplyCarriesOn(t *testing.T) {
+func TestKilledProviderIsNamedAndItsCreateIsHeld(t *testing.T) {
 	dir := t.TempDir()
 	stack := newStack(t, runtime.Options{Dir: dir}, amongBystanders("hang"))
 	done := make(chan error, 1)
@@ -93,12 +93,12 @@ func TestKilledProviderIsNamedAndTheNextApplyCarriesOn(t *testing.T) {
 	assert.ErrorContains(t, <-done, "provider wild.north crashed while creating wild_thing (signal: killed)")
 	assert.Equal(t, bystanders, saved(t, stack))
 
-	var warnings strings.Builder
-	options := runtime.Options{Dir: dir, Warn: func(text string) { warnings.WriteString(text) }}
-	result, err := newStack(t, options, amongBystanders("behave")).Apply(t.Context())
+	stack = newStack(t, runtime.Options{Dir: dir}, amongBystanders("behave"))
+	_, err := stack.Apply(t.Context())
+	assert.ErrorContains(t, err, "wild_thing.actor is held", "the lost create may have made an object")
+	result, err := stack.Apply(t.Context(), runtime.Replace("wild_thing.actor"))
 	require.NoError(t, err)
 	assert.Equal(t, 2, result.Added)
-	assert.Contains(t, warnings.String(), "wild_thing.actor", "the lost create may have made an object")
 }
 
 func TestBrokenPlanIsTheProvidersBugAndItsResultIsKept(t *testing.T) {
@@ -145,8 +145,8 @@ func TestProviderThatCannotStartIsNamedAndCostsNothing(t *testing.T) {
 	}
 }
 
-func TestThirtyAliasesGetAProcessEachAndUnusedOnesNone(t *testing.T) {
-	const used, unused = 30, 5
+func TestUsedAliasesGetAProcessToPlanAndOneToApply(t *testing.T) {
+	const used, unused = 12, 5
 	dir := t.TempDir()
 	stack := newStack(t, runtime.Options{Dir: dir}, func(s *infra.Scope) {
 		infra.Configure(s, Wild{Zone: infra.Str("unused")})
@@ -169,8 +169,12 @@ func TestThirtyAliasesGetAProcessEachAndUnusedOnesNone(t *testing.T) {
 	for zone, maker := range makers {
 		pid, err := strconv.Atoi(strings.TrimPrefix(maker, zone+" "))
 		require.NoError(t, err, "%s was made by %s", zone, maker)
-		assert.ErrorIs(t, syscall.Kill(pid, 0), syscall.ESRCH, "the process has ended")
 		pids = append(pids, pid)
 	}
-	assert.ElementsMatch(t, marked(dir, "started"), pids)
+	started := marked(dir, "started")
+	assert.Subset(t, started, pids)
+	assert.Len(t, started, 2*used+1, "one more gives the schema")
+	for _, pid := range started {
+		assert.ErrorIs(t, syscall.Kill(pid, 0), syscall.ESRCH, "the process has ended")
+	}
 }

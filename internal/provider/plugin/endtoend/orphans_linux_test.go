@@ -40,8 +40,11 @@ func TestNoProviderOutlivesAKilledEngine(t *testing.T) {
 	engine.Env, engine.Stderr = append(os.Environ(), "APPLY_IN="+dir), os.Stderr
 	require.NoError(t, engine.Start())
 	require.True(t, running(awaitHanging(t, dir)))
-	providers := marked(dir, "started")
-	require.Len(t, providers, 2, "one is busy and one is not")
+	var providers []int
+	require.Eventually(t, func() bool {
+		providers = marked(dir, "started")
+		return len(providers) == 4 && len(slices.DeleteFunc(slices.Clone(providers), running)) == 2
+	}, patience, glance, "the two that planned have ended; of those that apply, one is busy and one is not")
 
 	require.NoError(t, engine.Process.Kill())
 	assert.Error(t, engine.Wait())

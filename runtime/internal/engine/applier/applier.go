@@ -14,7 +14,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/values"
-	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -44,8 +43,9 @@ type applier struct {
 	// read marks the nodes whose expressions this round evaluates, and afterWrite those that depend on one of its writes.
 	read, afterWrite []bool
 	spans            map[addrs.Resource]*span
-	// connections is by Provider.Index.
+	// connections and lanes are by Provider.Index.
 	connections []connection
+	lanes       job.Lanes
 	credentials map[*job.Provider]cty.Value
 	// effects is by cause, and released lists the interrupted creates that a new object settles.
 	effects  map[addrs.Instance][]effect
@@ -59,8 +59,7 @@ type applier struct {
 }
 
 type connection struct {
-	id     schedule.ID
-	client provider.Provider
+	id schedule.ID
 	// stale tells that the process from planning was configured before its upstream changed.
 	stale bool
 }
@@ -123,7 +122,7 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.P
 	}
 	for i, c := range a.connections {
 		if c.stale {
-			j.Pool.Retire(j.Providers[i].Addr)
+			j.Retire(j.Providers[i])
 		}
 	}
 	return Outcome{a.table, err == nil && !a.incomplete.Load()}
@@ -132,7 +131,7 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.P
 func (a *applier) run(ctx context.Context, t *task, running *schedule.Task) bool {
 	switch t.kind {
 	case providerTask:
-		return a.connect(ctx, t.provider)
+		return a.connect(t.provider)
 	case outputTask:
 		return a.storeOutput(t.output)
 	case settleTask:

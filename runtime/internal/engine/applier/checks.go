@@ -42,8 +42,14 @@ func (a *applier) decideChecks(ctx context.Context) {
 func (a *applier) readScoped(ctx context.Context, r *program.Resource) {
 	instances, _, _ := a.table.Expand(a.Evaluator, r) // It does not repeat, so nothing can fail.
 	read, provider := values.NewInstances(instances), a.ProviderOf(r)
+	defer a.Hold(provider)()
+	client, ok := a.Start(provider)
+	if !ok {
+		a.incomplete.Store(true)
+		return
+	}
 	for i, instance := range instances {
-		s, ok := calls.About(a.Job, instance.Of(r).Current(), provider, a.connections[provider.Index].client)
+		s, ok := calls.About(a.Job, instance.Of(r).Current(), provider, client)
 		if !ok {
 			continue
 		}

@@ -1,8 +1,6 @@
 package applier
 
 import (
-	"context"
-
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
@@ -10,29 +8,28 @@ import (
 )
 
 // connect configures a provider. A local one keeps the process from planning if nothing that it depends on has changed.
-func (a *applier) connect(ctx context.Context, p *job.Provider) bool {
+func (a *applier) connect(p *job.Provider) bool {
 	c := &a.connections[p.Index]
 	prior, isPrior := a.plan.PriorProviders[p.Addr]
 	upstreamChanged := c.stale && !isPrior
 	if upstreamChanged {
-		a.Pool.Retire(p.Addr)
+		a.Retire(p)
 		c.stale = false
 	}
-	client, ok := a.Start(p)
+	all, ok := a.Schema(p)
 	if !ok {
 		return false
 	}
 	use := job.Settings{Value: prior, Memory: a.plan.Settings[p.Addr]}
 	if !isPrior {
-		if use, ok = a.evaluateSettings(p, client.Schema().Provider, upstreamChanged); !ok {
+		if use, ok = a.evaluateSettings(p, all.Provider, upstreamChanged); !ok {
 			return false
 		}
 	}
 	if fresh, renewed := a.credentials[p]; renewed && use.Value.IsKnown() {
 		use.Value = settings.Renew(use.Memory, use.Value, fresh)
 	}
-	c.client, ok = a.Configure(ctx, p, use)
-	return ok
+	return a.Configure(p, use)
 }
 
 // evaluateSettings keeps a provider pointing where the plan read its objects, whatever a file or the clock says by now.

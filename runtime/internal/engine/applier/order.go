@@ -41,7 +41,11 @@ func (a *applier) order() (steps int) {
 
 func (a *applier) add(kind schedule.Kind, t *task) schedule.ID {
 	a.tasks = append(a.tasks, t)
-	return a.graph.Add(kind)
+	id := a.graph.Add(kind)
+	if kind == schedule.Step && t.provider != nil {
+		a.graph.Assign(id, a.lanes[t.provider.Index])
+	}
+	return id
 }
 
 // follow makes a task wait for all that a node depends on.
@@ -59,7 +63,7 @@ func (a *applier) prepareConnections() {
 		}
 	}
 	a.afterWrite = a.Config.WithDependents(func(n *program.Node) bool { return n.Kind == program.ResourceNode && written[n.Resource.Addr] })
-	a.connections = make([]connection, len(a.Providers))
+	a.connections, a.lanes = make([]connection, len(a.Providers)), a.ChangingLanes()
 	for i, p := range a.Providers {
 		a.connections[i] = connection{id: schedule.None, stale: p.Config.Node != nil && a.afterWrite[p.Config.Node.Index]}
 	}
@@ -74,7 +78,7 @@ func (a *applier) connectionOf(p *job.Provider) schedule.ID {
 			a.follow(p.Config.Node, c.id)
 			a.read[p.Config.Node.Index] = true
 		}
-		a.Pool.Warm(p.Addr)
+		a.Warm(p)
 	}
 	return c.id
 }

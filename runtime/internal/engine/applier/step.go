@@ -49,7 +49,7 @@ func (a *applier) step(ctx context.Context, t *task, running *schedule.Task) (su
 		e.progress.WaitedFor = a.tasks[running.After].event
 	}
 	defer func() {
-		if !succeeded && e.progress.ID == 0 && (ctx.Err() != nil || t.change.Held) {
+		if !succeeded && e.progress.ID == 0 && (ctx.Err() != nil || t.change.Held || t.provider != nil && t.provider.Failed()) {
 			a.Report.Step(plan.StepSkipped, &e.progress)
 			return
 		}
@@ -63,8 +63,11 @@ func (a *applier) step(ctx context.Context, t *task, running *schedule.Task) (su
 		e.announce()
 		return e.record(0, state.Remove(t.addr())) && e.tally()
 	}
-	var ok bool
-	if e.subject, ok = calls.About(a.Job, t.addr(), t.provider, a.connections[t.provider.Index].client); !ok {
+	client, ok := a.Start(t.provider)
+	if !ok {
+		return false
+	}
+	if e.subject, ok = calls.About(a.Job, t.addr(), t.provider, client); !ok {
 		return false
 	}
 	if t.action == plan.Delete {

@@ -43,7 +43,7 @@ func (j *Job) function(ctx context.Context, source addrs.Source, name string) (f
 	if pkg == nil {
 		return function.Function{}, diag.Errorf(diag.Pos{}, "provider %s is not among those that the program requires", source)
 	}
-	client, err := j.Pool.ForFunctions(pkg)
+	client, err := j.Pool.Unconfigured(pkg.Source)
 	if err != nil {
 		return function.Function{}, err
 	}

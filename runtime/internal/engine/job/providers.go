@@ -1,7 +1,6 @@
 package job
 
 import (
-	"context"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -11,7 +10,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/values"
-	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
@@ -32,6 +30,7 @@ type Provider struct {
 
 	// recalled stands in for the settings of a configuration that the program has dropped.
 	recalled state.Settings
+	tenancy
 }
 
 // Settings is a provider's evaluated configuration.
@@ -62,8 +61,7 @@ func (j *Job) SetPool(p *pool.Pool) {
 	add := func(c *program.Provider) {
 		addr := c.Addr
 		addr.Source = p.Package(addr.Source).Source
-		j.declared[c] = &Provider{Addr: addr, Config: c, Index: len(j.Providers)}
-		j.Providers = append(j.Providers, j.declared[c])
+		j.declared[c] = j.addProvider(addr, c)
 	}
 	for _, c := range j.Config.Providers {
 		add(c)
@@ -73,6 +71,16 @@ func (j *Job) SetPool(p *pool.Pool) {
 			add(&program.Provider{Addr: addr})
 		}
 	}
+}
+
+func (j *Job) addProvider(addr addrs.ProviderConfig, c *program.Provider) *Provider {
+	p := &Provider{Addr: addr, Config: c, Index: len(j.Providers), tenancy: tenancy{peers: new(int)}}
+	if i := slices.IndexFunc(j.Providers, func(peer *Provider) bool { return peer.Addr.Source == addr.Source }); i >= 0 {
+		p.peers = j.Providers[i].peers
+	}
+	*p.peers++
+	j.Providers = append(j.Providers, p)
+	return p
 }
 
 // ProviderOf returns the provider of a declared resource.
@@ -104,12 +112,6 @@ func (j *Job) ReportOn(p *Provider, problems diag.List) bool {
 	return j.Report.Add(problems.At(p.Config.Pos, "provider."+p.Addr.String())...)
 }
 
-// Start returns a provider's process, or else reports why there is none.
-func (j *Job) Start(p *Provider) (provider.Provider, bool) {
-	client, err := j.Pool.Client(p.Addr)
-	return client, j.ReportOn(p, diag.FromError(err))
-}
-
 // Settings evaluates a provider's configuration.
 func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Settings, diag.List) {
 	if p.recalled != "" {
@@ -138,13 +140,6 @@ func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Sett
 		evaluated.Memory = settings.Remember(block, marked)
 	}
 	return evaluated, problems
-}
-
-// Configure returns a provider's process with these settings, or else reports why not.
-func (j *Job) Configure(ctx context.Context, p *Provider, with Settings) (provider.Provider, bool) {
-	p.InUse = with.Memory
-	client, problems := j.Pool.Configure(ctx, p.Addr, with.Value)
-	return client, ctx.Err() == nil && j.ReportOn(p, problems)
 }
 
 // Conceal keeps the secrets of a configuration out of messages, and splits off its marks.

@@ -28,8 +28,7 @@ func (j *Job) Recall(stored *state.State) {
 		p := j.ProviderAt(m.addr)
 		if p == nil {
 			m.addr.Source = pkg.Source
-			p = &Provider{Addr: m.addr, Config: &program.Provider{Addr: m.addr}, Index: len(j.Providers)}
-			j.Providers = append(j.Providers, p)
+			p = j.addProvider(m.addr, &program.Provider{Addr: m.addr})
 		}
 		if p.Config.Node == nil {
 			p.recalled = max(p.recalled, m.settings)
@@ -49,21 +48,5 @@ func (j *Job) ProviderFor(object *state.Object) *Provider {
 		return nil
 	default:
 		return p
-	}
-}
-
-// Foresee starts the process that will apply a provider's changes, while planning goes on.
-func (j *Job) Foresee(p *Provider) {
-	if j.WillApply && !p.Addr.Source.Local() {
-		j.Pool.Reserve(p.Addr)
-	}
-}
-
-// RetireRemote ends the configured processes that may hold credentials, which run out, or caches of a remote side.
-func (j *Job) RetireRemote() {
-	for _, p := range j.Providers {
-		if !p.Addr.Source.Local() {
-			j.Pool.Retire(p.Addr)
-		}
 	}
 }

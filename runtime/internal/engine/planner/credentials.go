@@ -56,8 +56,8 @@ func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Pro
 	p.matchStored(ctx)
 	table, fresh := p.observe(ctx, selected, nil), map[*job.Provider]cty.Value{}
 	for _, provider := range renewed {
-		if client, ok := j.Start(provider); ok && !j.Report.Failed() {
-			evaluated, problems := j.Settings(provider, client.Schema().Provider, table)
+		if all, ok := j.Schema(provider); ok && !j.Report.Failed() {
+			evaluated, problems := j.Settings(provider, all.Provider, table)
 			if j.ReportOn(provider, problems) && evaluated.Value.IsKnown() {
 				fresh[provider] = evaluated.Value
 			}

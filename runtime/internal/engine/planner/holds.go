@@ -53,7 +53,7 @@ func (p *planner) decideHolds(ctx context.Context) {
 	}
 	var graph schedule.Graph
 	var sought []*plan.Hold
-	held := map[*program.Node]bool{}
+	held, lanes := map[*program.Node]bool{}, p.ReadingLanes()
 	for _, hold := range p.plan.Holds {
 		r, change := p.declarationOf(hold.Addr), changes[hold.Addr.Current()]
 		hold.Declared = change != nil && (change.Action == plan.Create || change.Action.Replaces())
@@ -66,7 +66,7 @@ func (p *planner) decideHolds(ctx context.Context) {
 		default:
 			if hold.Status = plan.Held; hold.Declared {
 				change.Held, held[r.Node], sought = true, true, append(sought, hold)
-				graph.Add(schedule.Step)
+				graph.Assign(graph.Add(schedule.Step), lanes[p.ProviderOf(r).Index])
 			}
 		}
 	}
@@ -88,11 +88,15 @@ func (p *planner) decideHolds(ctx context.Context) {
 // lookFor asks the provider whether the object of a create exists. Its failure to tell is no error.
 func (p *planner) lookFor(ctx context.Context, hold *plan.Hold, change *plan.Change) {
 	identity, spelled := plannedIdentity(change)
-	client, typeName := p.connections[p.ProviderAt(change.Provider).Index].client, hold.Addr.Resource.Type
 	// Under the name of the object that was to be replaced, that one would be found.
 	if spelled == "" || hold.Tracked {
 		return
 	}
+	client, ok := p.Start(p.ProviderAt(change.Provider))
+	if !ok {
+		return
+	}
+	typeName := hold.Addr.Resource.Type
 	imported, problems := client.Import(ctx, provider.ImportRequest{TypeName: typeName, Identity: identity})
 	for _, stub := range imported {
 		if stub.TypeName != typeName || stub.Object.State.IsNull() || problems.HasErrors() {

@@ -14,7 +14,7 @@ import (
 // validate finds the mistakes of a resource that cannot be planned, before anything changes.
 func (p *planner) validate(ctx context.Context, addr addrs.Instance, scope eval.Scope) {
 	provider := p.ProviderOf(p.Config.ByAddr[addr.Declaration()])
-	if p.connections[provider.Index].client == nil {
+	if p.connections[provider.Index].schema == nil {
 		return
 	}
 	if s, ok := p.subject(addr.Current(), provider); ok {

@@ -73,7 +73,7 @@ func (p *planner) doubtAbout(o *storedObject, lapsed []string) (doubt, bool) {
 		return doubt{}, false
 	case old.Provider.Alias != o.provider.Addr.Alias:
 		return doubt{o.provider, fmt.Sprintf("provider %s was used before", old.Provider), "Use that provider again to go on."}, true
-	case o.resource == nil && !o.provider.Config.Declared && len(p.connections[o.provider.Index].client.Schema().Provider.Attributes) > 0:
+	case o.resource == nil && !o.provider.Config.Declared && len(p.connections[o.provider.Index].schema.Provider.Attributes) > 0:
 		return doubt{o.provider, "the program does not configure it", "If it used to, restore its infra.Configure call until its objects are deleted."}, true
 	default:
 		return doubt{}, false

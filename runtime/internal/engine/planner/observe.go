@@ -44,8 +44,9 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 		}
 	}
 	table, unknown := p.NewTable(), make([]bool, len(p.Providers))
+	w.calls = func(r *program.Resource) bool { return r.Addr.Mode != addrs.Managed }
 	w.provider = func(provider *job.Provider) {
-		unknown[provider.Index] = w.used[provider.Index] && p.connect(ctx, provider, table)
+		unknown[provider.Index] = w.used[provider.Index] && p.connect(provider, table)
 	}
 	expanded := make([][]values.Instance, len(p.nodes))
 	w.node = func(n *program.Node, task *schedule.Task) {

@@ -164,7 +164,11 @@ func (p *planner) note(edit func(*plan.Plan)) {
 
 // subject also keeps the object's schema for the plan.
 func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*calls.Subject, bool) {
-	s, ok := calls.About(p.Job, addr, provider, p.connections[provider.Index].client)
+	client, ok := p.Start(provider)
+	if !ok {
+		return nil, false
+	}
+	s, ok := calls.About(p.Job, addr, provider, client)
 	if ok {
 		p.note(func(round *plan.Plan) { round.Schemas[plan.TypeOf(addr.Instance.Resource, provider.Addr)] = s.Schema })
 	}

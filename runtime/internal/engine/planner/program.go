@@ -84,9 +84,10 @@ func (p *planner) planProgram(ctx context.Context) {
 			w.load = append(w.load, o)
 		}
 	}
+	w.calls = func(r *program.Resource) bool { return !p.nodes[r.Node.Index].settled }
 	w.provider = func(provider *job.Provider) {
 		if w.used[provider.Index] {
-			p.planProvider(ctx, provider)
+			p.planProvider(provider)
 		}
 	}
 	w.node = func(n *program.Node, task *schedule.Task) {
@@ -143,10 +144,10 @@ func (p *planner) changing(n *program.Node) bool {
 	return n.Kind == program.ResourceNode && n.Resource.Addr.Mode == addrs.Managed && p.nodes[n.Index].pending.Load()
 }
 
-func (p *planner) planProvider(ctx context.Context, provider *job.Provider) {
+func (p *planner) planProvider(provider *job.Provider) {
 	at, c := provider.Config.Node, &p.connections[provider.Index]
 	if at == nil {
-		p.connect(ctx, provider, p.table)
+		p.connect(provider, p.table)
 		return
 	}
 	p.inherit(at)
@@ -154,12 +155,12 @@ func (p *planner) planProvider(ctx context.Context, provider *job.Provider) {
 	if n.deferred || n.failed.Load() {
 		p.start(provider)
 	} else {
-		n.deferred = p.connect(ctx, provider, p.table)
+		n.deferred = p.connect(provider, p.table)
 	}
 	if c.unknown = n.deferred; c.unknown {
 		n.waitsFor = p.causes(at, anyEdge)
 	}
-	if c.client == nil || !c.ready && !c.unknown {
+	if c.schema == nil || !c.ready && !c.unknown {
 		n.failed.Store(true)
 	}
 }

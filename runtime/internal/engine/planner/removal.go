@@ -100,8 +100,9 @@ func (p *planner) remove(ctx context.Context, matches func(*storedObject) bool) 
 	}
 	doomed = slices.DeleteFunc(doomed, func(o *storedObject) bool { return !o.loaded || o.stored == nil })
 	var graph schedule.Graph
+	lanes := p.ReadingLanes()
 	for _, o := range doomed {
-		graph.Add(schedule.Step)
+		graph.Assign(graph.Add(schedule.Step), lanes[o.provider.Index])
 		p.Foresee(o.provider)
 		if c := p.connections[o.provider.Index]; c.unknown || p.Mode == plan.Destroy {
 			p.plan.PriorProviders[o.provider.Addr] = c.settings

@@ -112,9 +112,6 @@ func (p *planner) matchStored(ctx context.Context) {
 
 // convert has the new provider take over an object that moved to another type. It needs no configuration for that.
 func (p *planner) convert(ctx context.Context, o *storedObject) {
-	if !p.start(o.provider) {
-		return
-	}
 	s, ok := p.subject(o.addr, o.provider)
 	if !ok {
 		return

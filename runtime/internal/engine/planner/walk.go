@@ -16,8 +16,8 @@ import (
 
 // connection is how far a provider has got in this round.
 type connection struct {
-	// client is nil until the provider has started.
-	client provider.Provider
+	// schema is nil until the provider is known to work.
+	schema *provider.Schema
 	// settings are those that it is configured with, once it is ready.
 	settings cty.Value
 	ready    bool
@@ -26,17 +26,17 @@ type connection struct {
 }
 
 func (p *planner) start(provider *job.Provider) (ok bool) {
-	p.connections[provider.Index].client, ok = p.Start(provider)
+	p.connections[provider.Index].schema, ok = p.Schema(provider)
 	return ok
 }
 
 // connect configures a provider if its settings are known, and reports whether they are not.
-func (p *planner) connect(ctx context.Context, provider *job.Provider, table *values.Table) (unknown bool) {
+func (p *planner) connect(provider *job.Provider, table *values.Table) (unknown bool) {
 	c := &p.connections[provider.Index]
 	if c.ready || !p.start(provider) {
 		return false
 	}
-	settings, problems := p.Settings(provider, c.client.Schema().Provider, table)
+	settings, problems := p.Settings(provider, c.schema.Provider, table)
 	if !p.ReportOn(provider, problems) {
 		return false
 	}
@@ -45,7 +45,7 @@ func (p *planner) connect(ctx context.Context, provider *job.Provider, table *va
 	}
 	c.settings = settings.Value
 	p.note(func(round *plan.Plan) { round.UseSettings(provider.Addr, settings.Memory) })
-	c.client, c.ready = p.Configure(ctx, provider, settings)
+	c.ready = p.Configure(provider, settings)
 	return false
 }
 
@@ -59,6 +59,8 @@ type walk struct {
 	// load is read as soon as its providers are ready, whatever else the objects depend on.
 	load []*storedObject
 
+	// calls reports whether the work on a selected resource needs its provider.
+	calls    func(*program.Resource) bool
 	provider func(*job.Provider)
 	// node gets every other kind of node.
 	node func(*program.Node, *schedule.Task)
@@ -66,9 +68,12 @@ type walk struct {
 
 func (p *planner) walk(ctx context.Context, w walk) {
 	var graph schedule.Graph
-	nodes := p.Config.Nodes
+	nodes, lanes := p.Config.Nodes, p.ReadingLanes()
 	for i, n := range nodes {
-		graph.Add(kindOf(n, w.selected[i]))
+		id := graph.Add(kindOf(n, w.selected[i]))
+		if w.selected[i] && n.Kind == program.ResourceNode && w.calls(n.Resource) {
+			graph.Assign(id, lanes[p.ProviderOf(n.Resource).Index])
+		}
 		for _, edge := range n.Edges {
 			if w.selected[i] && w.selected[edge.To.Index] {
 				graph.Order(schedule.ID(edge.To.Index), schedule.ID(i))
@@ -87,11 +92,12 @@ func (p *planner) walk(ctx context.Context, w walk) {
 			graph.Order(id, schedule.ID(n.Index))
 		}
 		if w.used[provider.Index] {
-			p.Pool.Warm(provider.Addr)
+			p.Warm(provider)
 		}
 	}
 	for _, o := range w.load {
 		id := graph.Add(schedule.Step)
+		graph.Assign(id, lanes[o.provider.Index])
 		graph.Order(schedule.ID(len(nodes)+o.provider.Index), id)
 		if o.resource != nil {
 			graph.Order(id, schedule.ID(o.resource.Node.Index))

@@ -5,8 +5,8 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 )
 
-// ForFunctions returns a process that is never configured, and so never retired.
+// Unconfigured returns a process that is never configured, and so never retired.
 // A call of a function thus waits for no provider's settings.
-func (p *Pool) ForFunctions(pkg *Package) (provider.Provider, error) {
-	return p.Client(addrs.ProviderConfig{Source: pkg.Source, Alias: "(functions)"})
+func (p *Pool) Unconfigured(source addrs.Source) (provider.Provider, error) {
+	return p.Client(addrs.ProviderConfig{Source: source, Alias: "(unconfigured)"})
 }

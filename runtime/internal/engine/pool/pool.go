@@ -18,17 +18,23 @@ import (
 
 // Pool is safe for concurrent use, except that Configure and Retire need their configuration to themselves.
 type Pool struct {
+	// Limit is for the pool's users to keep.
+	Limit Limit
+
 	// starting is cancelled by Close, so that it need not wait for a slow start.
 	starting context.Context
 	cancel   context.CancelFunc
 	packages []*Package
 	options  plugin.Options
+	schemas  map[addrs.Source]func() (*provider.Schema, error)
 
 	mu        sync.Mutex
 	processes map[addrs.ProviderConfig]*process
 	// spares have started for the next use of a configuration.
-	spares  map[addrs.ProviderConfig]*process
-	closing sync.WaitGroup
+	spares map[addrs.ProviderConfig]*process
+	// vacating has, for each provider, a channel that is closed once the processes that made room have ended.
+	vacating map[addrs.Source]chan struct{}
+	closing  sync.WaitGroup
 }
 
 type process struct {
@@ -38,22 +44,32 @@ type process struct {
 	err     error
 	// settings is cty.NilVal until the process is configured.
 	settings cty.Value
+	// problems is what it said to those.
+	problems diag.List
 }
 
 func (p *process) configured() bool { return p.settings.Type() != cty.NilType }
 
 // Open installs what is missing, and starts nothing. ctx limits every later start too.
 func Open(ctx context.Context, requirements []*program.Requirement, options Options) (*Pool, error) {
+	limit, err := readLimit()
+	if err != nil {
+		return nil, err
+	}
 	packages, err := Install(ctx, requirements, options)
 	if err != nil {
 		return nil, err
 	}
 	p := &Pool{
-		packages: packages, options: plugin.Options{Dir: options.Dir},
+		Limit: limit, packages: packages, options: plugin.Options{Dir: options.Dir},
 		processes: map[addrs.ProviderConfig]*process{}, spares: map[addrs.ProviderConfig]*process{},
+		vacating: map[addrs.Source]chan struct{}{}, schemas: map[addrs.Source]func() (*provider.Schema, error){},
 	}
 	if dir, err := install.CacheDir(install.Options{}); err == nil {
 		p.options.CacheDir = filepath.Join(dir, "schemas")
+	}
+	for _, pkg := range packages {
+		p.schemas[pkg.Source] = sync.OnceValues(func() (*provider.Schema, error) { return p.loadSchema(pkg) })
 	}
 	p.starting, p.cancel = context.WithCancel(ctx)
 	return p, nil
@@ -97,8 +113,12 @@ func (p *Pool) reserve(addr addrs.ProviderConfig) {
 	}
 	spare := &process{started: make(chan struct{})}
 	p.spares[addr] = spare
+	vacated := p.vacating[addr.Source]
 	go func() {
 		defer close(spare.started)
+		if vacated != nil {
+			<-vacated
+		}
 		spare.client, spare.err = p.start(addr)
 	}()
 }
@@ -122,22 +142,26 @@ func (p *Pool) Client(addr addrs.ProviderConfig) (provider.Provider, error) {
 
 // Schema reads a provider's schema, from the cache if it can.
 func (p *Pool) Schema(source addrs.Source) (*provider.Schema, error) {
-	pkg := p.Package(source)
+	return p.schemas[p.Package(source).Source]()
+}
+
+func (p *Pool) loadSchema(pkg *Package) (*provider.Schema, error) {
 	if pkg.inProcess != nil {
-		return pkg.inProcess().Schema(), nil
+		client := pkg.inProcess()
+		return client.Schema(), client.Close()
 	}
 	return plugin.LoadSchema(p.starting, pkg.executable(), p.options)
 }
 
-// Configure returns a process that has these settings, which carry no marks. It keeps one that has them already.
-func (p *Pool) Configure(ctx context.Context, addr addrs.ProviderConfig, settings cty.Value) (provider.Provider, diag.List) {
-	if !settings.IsWhollyKnown() {
-		return nil, diag.List{diag.Errorf(diag.Pos{}, "the provider's settings are still not known")}
-	}
+// Interrupted reports whether starts are cut short.
+func (p *Pool) Interrupted() bool { return p.starting.Err() != nil }
+
+// Configure returns a process that has these settings, which are known and carry no marks. It keeps one that has them already.
+func (p *Pool) Configure(addr addrs.ProviderConfig, settings cty.Value) (provider.Provider, diag.List) {
 	running := p.process(addr)
 	if running.configured() {
 		if running.settings.RawEquals(settings) {
-			return running.client, nil
+			return running.client, slices.Clone(running.problems)
 		}
 		p.Retire(addr)
 		running = p.process(addr)
@@ -145,12 +169,13 @@ func (p *Pool) Configure(ctx context.Context, addr addrs.ProviderConfig, setting
 	if <-running.started; running.err != nil {
 		return nil, diag.FromError(running.err)
 	}
-	problems := running.client.ValidateProvider(ctx, settings)
+	problems := running.client.ValidateProvider(p.starting, settings)
 	if problems.HasErrors() {
 		return running.client, problems
 	}
 	running.settings = settings
-	return running.client, append(problems, running.client.Configure(ctx, settings)...)
+	running.problems = slices.Concat(problems, running.client.Configure(p.starting, settings))
+	return running.client, slices.Clone(running.problems)
 }
 
 // Retire ends the process of a configuration if it has been configured, so that the next use starts afresh.
@@ -159,16 +184,33 @@ func (p *Pool) Retire(addr addrs.ProviderConfig) {
 	defer p.mu.Unlock()
 	if running := p.processes[addr]; running != nil && running.configured() {
 		delete(p.processes, addr)
-		p.end(running)
+		p.closing.Go(running.end)
 	}
 }
 
-func (p *Pool) end(running *process) {
+// Vacate ends the process of a configuration, if it has one, before any other of its provider starts.
+func (p *Pool) Vacate(addr addrs.ProviderConfig) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	running := p.processes[addr]
+	if running == nil {
+		return
+	}
+	delete(p.processes, addr)
+	earlier, vacated := p.vacating[addr.Source], make(chan struct{})
+	p.vacating[addr.Source] = vacated
 	p.closing.Go(func() {
-		if <-running.started; running.err == nil {
-			_ = running.client.Close() // Its work is saved, however it ends.
+		defer close(vacated)
+		if running.end(); earlier != nil {
+			<-earlier
 		}
 	})
+}
+
+func (p *process) end() {
+	if <-p.started; p.err == nil {
+		_ = p.client.Close() // Its work is saved, however it ends.
+	}
 }
 
 // Stop asks every provider to cut short the calls that are running.
@@ -190,7 +232,7 @@ func (p *Pool) Close() {
 	p.mu.Lock()
 	for _, group := range []map[addrs.ProviderConfig]*process{p.processes, p.spares} {
 		for _, running := range group {
-			p.end(running)
+			p.closing.Go(running.end)
 		}
 		clear(group)
 	}

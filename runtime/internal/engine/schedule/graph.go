@@ -40,8 +40,9 @@ type edge struct {
 
 // Graph is work and its order. The zero value is empty.
 type Graph struct {
-	kinds []Kind
-	edges []edge
+	kinds    []Kind
+	edges    []edge
+	assigned map[ID]*Lane
 }
 
 // Add makes a node.

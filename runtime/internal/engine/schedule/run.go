@@ -28,6 +28,7 @@ type progress struct {
 	endedAs int32
 	ready   time.Duration
 	failed  bool
+	lane    *lane
 }
 
 type run struct {
@@ -42,7 +43,8 @@ type run struct {
 	waiting   []int32
 	nodes     []progress
 	ended     int32
-	queue     queue
+	lanes     []*lane
+	groups    map[*Group][]*lane
 	slots     int
 	loans     int
 	returning []chan struct{}
@@ -62,9 +64,10 @@ func (g *Graph) Run(ctx context.Context, worker Worker) error {
 	slots := min(worker.Slots, math.MaxInt32/loansPerSlot)
 	r := &run{
 		Graph: g, Worker: worker, ctx: ctx, out: out, priorities: g.pathLengths(order, out), start: time.Now(),
-		waiting: g.waiting(), nodes: make([]progress, len(order)),
+		waiting: g.waiting(), nodes: make([]progress, len(order)), groups: map[*Group][]*lane{},
 		slots: slots, loans: slots * loansPerSlot, done: make(chan struct{}),
 	}
+	r.assignLanes()
 	var roots []ID
 	for id := range r.nodes {
 		if r.nodes[id].after = None; r.waiting[id] == 0 {
@@ -99,7 +102,7 @@ func (r *run) admit(ready []ID) {
 		case kind == Background:
 			r.launch(queued{id: id, part: Whole}, false)
 		default:
-			heap.Push(&r.queue, queued{id, Whole, r.priorities[id]})
+			r.enqueue(id, Whole)
 		}
 	}
 }
@@ -118,7 +121,10 @@ func (r *run) end(id ID, ready []ID) []ID {
 		return ready
 	}
 	r.ended++
-	node.endedAs = r.ended
+	node.endedAs, node.lane.lastEnded = r.ended, r.ended
+	if node.lane.left--; node.lane.left == 0 {
+		node.lane.close()
+	}
 	last := node.after
 	if r.kinds[id] == Step {
 		last = id
@@ -150,8 +156,12 @@ func (r *run) dispatch() {
 		r.loans++
 		close(r.returning[0])
 	}
-	for r.slots > 0 && len(r.queue) > 0 {
-		next := heap.Pop(&r.queue).(queued)
+	for r.slots > 0 {
+		first := r.nextLane()
+		if first == nil {
+			break
+		}
+		next := heap.Pop(&first.queue).(queued)
 		if r.ctx.Err() != nil {
 			r.skip(next.id)
 			r.admit(r.end(next.id, nil))
@@ -160,10 +170,14 @@ func (r *run) dispatch() {
 		r.slots--
 		r.launch(next, true)
 	}
+	for group := range r.groups {
+		r.fill(group)
+	}
 }
 
 func (r *run) launch(next queued, hasSlot bool) {
 	node := &r.nodes[next.id]
+	node.lane.running++
 	task := &Task{ID: next.id, Part: int(next.part), After: node.after, Ready: r.start.Add(node.ready), run: r, hasSlot: hasSlot}
 	if last := len(r.idle) - 1; last >= 0 {
 		r.idle[last] <- task
@@ -185,11 +199,12 @@ func (r *run) finish(task *Task, succeeded bool, inbox chan *Task) {
 	r.idle = append(r.idle, inbox)
 	task.release()
 	node := &r.nodes[task.ID]
+	node.lane.running--
 	node.failed = node.failed || !succeeded
 	if succeeded {
 		node.open += int32(task.parts)
 		for part := range int32(task.parts) {
-			heap.Push(&r.queue, queued{task.ID, part, r.priorities[task.ID]})
+			r.enqueue(task.ID, part)
 		}
 	}
 	r.admit(r.end(task.ID, nil))

@@ -76,8 +76,10 @@ type queue []queued
 func (q queue) Len() int      { return len(q) }
 func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 
-func (q queue) Less(i, j int) bool {
-	switch a, b := q[i], q[j]; {
+func (q queue) Less(i, j int) bool { return q[i].before(q[j]) }
+
+func (a queued) before(b queued) bool {
+	switch {
 	case a.priority != b.priority:
 		return a.priority > b.priority
 	case a.id != b.id:
