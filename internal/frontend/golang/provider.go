@@ -119,7 +119,8 @@ func (s *Scope) Configure(alias *string, settings any, options Options) {
 	address := providerName{provider}
 	if calls := options.Parallelism; calls != nil {
 		if provider.Parallelism = *calls; *calls < 1 {
-			p.report(diag.Errorf(pos, "Parallelism must be at least 1, and is %d", *calls).On(address.String(), ""))
+			p.report(diag.Errorf(pos, "Parallelism must be at least 1, and is %d", *calls).On(address.String(), "").
+				Mend("Leave it out for no limit but that of the run."))
 		}
 	}
 	writer := bodyWriter{hider: hider{inProvider: true}, program: p, pos: pos, address: address}
