@@ -13,6 +13,7 @@ type Option struct{ apply func(*request) error }
 
 type request struct {
 	engine.Request
+	unlocked  bool
 	reviewers []func(*Plan) error
 }
 
@@ -83,6 +84,15 @@ func appendParsed[T any](parsed []T, addresses []string, parse func(string) (T, 
 func SkipRefresh() Option {
 	return Option{func(r *request) error {
 		r.SkipRefresh = true
+		return nil
+	}}
+}
+
+// SkipLock plans with read access alone: it takes no lock and writes nothing to the backend. Options.Warn hears of
+// a run that is under way. It fits Plan and PlanDestroy, and ApplyPlan takes the plan only if the state has not moved.
+func SkipLock() Option {
+	return Option{func(r *request) error {
+		r.unlocked = true
 		return nil
 	}}
 }

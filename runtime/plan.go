@@ -7,6 +7,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/markdown"
 	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
@@ -72,6 +73,9 @@ func deferralsOf(deferred []*plan.Deferred) []Deferral {
 
 // String is the plan as the command line prints it, with secrets masked.
 func (p *Plan) String() string { return human.PlanText(p.plan) }
+
+// Markdown is the plan as a comment for a pull request, with secrets masked. It has at most 60,000 bytes, and says what was cut.
+func (p *Plan) Markdown() string { return markdown.Plan(p.plan) }
 
 // JSON is the plan in Terraform's format 1.2, which holds secrets in clear.
 func (p *Plan) JSON() ([]byte, error) {

@@ -9,6 +9,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -123,7 +124,11 @@ func (s *Stack) plan(ctx context.Context, mode plan.Mode, options []Option) (*Pl
 	if err != nil {
 		return nil, err
 	}
-	made, err := s.session.Plan(ctx, r.Request)
+	makePlan := s.session.Plan
+	if r.unlocked {
+		makePlan = s.session.PlanUnlocked
+	}
+	made, err := makePlan(ctx, r.Request)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +156,9 @@ func (s *Stack) apply(ctx context.Context, mode plan.Mode, options []Option) (*R
 	r, err := newRequest(mode, options)
 	if err != nil {
 		return &Result{}, err
+	}
+	if r.unlocked {
+		return &Result{}, errors.New("a run that writes always locks the state; SkipLock fits only Plan and PlanDestroy")
 	}
 	result, err := s.session.Apply(ctx, r.Request, func(p *plan.Plan) error { return r.review(&Plan{p, s.program}) })
 	return newResult(result), err

@@ -18,8 +18,8 @@ type lockFlags struct {
 // options starts the engine's options of a command that takes the lock.
 func (f lockFlags) options(in *invocation) engine.Options {
 	if !f.Lock {
-		in.warn(diag.Warnf(diag.Pos{}, "--lock=false has no effect: the state is always locked").
-			Mend("Use --lock-timeout to wait for another run."))
+		in.warn(diag.Warnf(diag.Pos{}, "--lock=false has no effect: a command that writes always locks the state").
+			Mend("Use --lock-timeout to wait for another run. Only plan can do without the lock."))
 	}
 	return engine.Options{LockTimeout: f.LockTimeout}
 }
@@ -73,6 +73,13 @@ func (f *runFlags) session(in *invocation, values map[string]vars.Value) (*engin
 	}
 	return in.session(options)
 }
+
+// formatFlags are those of the commands that print a plan.
+type formatFlags struct {
+	Format string `enum:"text,markdown" default:"text" placeholder:"FORMAT" help:"text (the default), or markdown: the plan as a comment for a pull request."`
+}
+
+func (f formatFlags) markdown() bool { return f.Format == "markdown" }
 
 func conflict(one, other string) error {
 	return diag.Errorf(diag.Pos{}, "%s and %s exclude each other", one, other).Mend("Leave one of them out.")

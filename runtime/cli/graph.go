@@ -9,7 +9,7 @@ import (
 )
 
 type graphCommand struct {
-	Format     string  `enum:"dot,mermaid,json,svg" default:"dot" placeholder:"FORMAT" help:"dot (the default), mermaid, json or svg. SVG needs no other program."`
+	Format     string  `enum:"dot,mermaid,json,svg,text" default:"dot" placeholder:"FORMAT" help:"dot (the default), mermaid, json, svg or text. SVG needs no other program."`
 	Type       *string `enum:"resources,waves,plan,plan-refresh-only,plan-destroy,apply" placeholder:"VIEW" help:"resources (the default); waves, grouped by what can run together; plan or plan-refresh-only, with providers, variables and outputs; plan-destroy, the order of deletion; apply, what --plan changes."`
 	Focus      string  `placeholder:"ADDRESS" help:"Keep only this resource or module, what it waits for and what waits for it."`
 	Plan       string  `placeholder:"FILE" help:"Colour resources by their action in this saved plan."`
@@ -22,6 +22,7 @@ func (*graphCommand) Help() string {
 Examples:
 
 	graph --format svg > graph.svg
+	graph --format text --focus aws_subnet.a
 	graph --format mermaid --focus module.network
 	graph --format svg --plan tfplan > changes.svg`
 }

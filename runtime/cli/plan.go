@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/markdown"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
@@ -17,6 +19,7 @@ type planCommand struct {
 	Out              string `placeholder:"FILE" help:"Save the plan for \"apply FILE\". The file holds secrets, so only you can read it."`
 	JSON             bool   `help:"Print the plan in Terraform's JSON format 1.2. Like Terraform's, it holds secrets in clear."`
 	DetailedExitcode bool   `help:"Exit with 2 if there are changes or deferred work. \"go run\" turns that into 1, so build the program first."`
+	formatFlags
 	modeFlags
 	runFlags
 }
@@ -24,14 +27,20 @@ type planCommand struct {
 func (*planCommand) Help() string {
 	return `It reads each object, compares it with the program, and changes nothing. Work that depends on values which do not exist yet is listed as deferred.
 
+With --lock=false it needs only read access to the state, writes nothing to the backend, and runs beside other plans and an apply.
+
 Examples:
 
 	plan --var-file prod.tfvars --out tfplan
+	plan --lock=false --format markdown > comment.md
 	plan --target module.network
 	plan --replace 'aws_instance.web["a"]'`
 }
 
 func (c *planCommand) Run(ctx context.Context, in *invocation) error {
+	if c.JSON && c.markdown() {
+		return conflict("--json", "--format markdown")
+	}
 	if err := c.checkOut(); err != nil {
 		return err
 	}
@@ -47,13 +56,18 @@ func (c *planCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	makePlan := (*engine.Session).Plan
+	if !c.Lock {
+		// The flag is heeded here, so the session need not warn of it.
+		makePlan, c.Lock = (*engine.Session).PlanUnlocked, true
+	}
 	session, err := c.session(in, values)
 	if err != nil {
 		return err
 	}
 	in.showProgress(os.Stderr)
 	in.warnOfNewWorkspace(ctx, session)
-	p, err := session.Plan(ctx, request)
+	p, err := makePlan(session, ctx, request)
 	if err != nil {
 		return err
 	}
@@ -92,6 +106,10 @@ func (c *planCommand) checkOut() error {
 }
 
 func (c *planCommand) print(w *style.Writer, p *plan.Plan) {
+	if c.markdown() {
+		w.Print(markdown.Plan(p))
+		return
+	}
 	human.Plan(w, p)
 	if c.Out != "" {
 		w.Line("\nSaved the plan. To do exactly this, run: apply ", style.Escape(forShell(c.Out)))

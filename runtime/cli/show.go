@@ -10,15 +10,20 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
+	"github.com/corbel-iac/corbel/runtime/internal/render/markdown"
 	"github.com/corbel-iac/corbel/runtime/internal/render/tfformat"
 )
 
 type showCommand struct {
 	File *string `arg:"" optional:"" help:"A plan saved by \"plan --out\", or a state file. Default: the current state."`
 	JSON bool    `help:"Print Terraform's JSON format. Like Terraform's, it holds secrets in clear."`
+	formatFlags
 }
 
 func (c *showCommand) Run(ctx context.Context, in *invocation) error {
+	if c.JSON && c.markdown() {
+		return conflict("--json", "--format markdown")
+	}
 	var content []byte
 	if c.File != nil {
 		p, err := in.readPlan(ctx, *c.File)
@@ -31,6 +36,9 @@ func (c *showCommand) Run(ctx context.Context, in *invocation) error {
 		if err != nil {
 			return err
 		}
+	}
+	if c.markdown() {
+		return diag.Errorf(diag.Pos{}, "--format markdown is for a saved plan, and not for a state").Mend("Save one with: plan --out FILE")
 	}
 	session, err := in.session(engine.Options{})
 	if err != nil {
@@ -57,6 +65,10 @@ func (c *showCommand) Run(ctx context.Context, in *invocation) error {
 }
 
 func (c *showCommand) showPlan(in *invocation, p *plan.Plan) error {
+	if c.markdown() {
+		in.out.Print(markdown.Plan(p))
+		return nil
+	}
 	if !c.JSON {
 		human.Plan(in.out, p)
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -36,6 +37,7 @@ const (
 type node struct {
 	id   string
 	kind nodeKind
+	pos  diag.Pos
 	// address has only its module unless the node is a resource.
 	address  addrs.Resource
 	provider addrs.ProviderConfig
@@ -75,7 +77,7 @@ type group struct {
 func newDiagram(c *program.Config, options Options) (*diagram, error) {
 	d := &diagram{view: options.View, groups: []*group{{}}}
 	if d.view == "" {
-		if d.view = Resources; options.Format == JSON {
+		if d.view = Resources; options.Format == JSON || options.Format == Text {
 			d.view = Plan
 		}
 	}
@@ -98,7 +100,7 @@ func newDiagram(c *program.Config, options Options) (*diagram, error) {
 	}
 	d.keep(inFocus)
 	d.keepBetween(func(n *node) bool { return wanted(n) || n.focused && !n.isResource() || n.inCycle })
-	if options.Format != JSON && len(c.Cycles) == 0 {
+	if options.Format != JSON && options.Format != Text && len(c.Cycles) == 0 {
 		d.dropImplied()
 	}
 	if d.view == PlanDestroy {
@@ -118,7 +120,7 @@ func (d *diagram) copyGraph(c *program.Config, markCycles bool) {
 	originals := slices.DeleteFunc(slices.Clone(c.Nodes), (*program.Node).Computed)
 	for _, original := range originals {
 		copies[original] = newNode(original)
-		d.nodes = append(d.nodes, copies[original])
+		copies[original].pos, d.nodes = original.Pos, append(d.nodes, copies[original])
 	}
 	type step struct{ from, to *program.Node }
 	inCycle := map[step]bool{}

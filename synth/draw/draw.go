@@ -1,4 +1,4 @@
-// Package draw shows a program's dependency graph as DOT, Mermaid, JSON or SVG.
+// Package draw shows a program's dependency graph as DOT, Mermaid, JSON, SVG or text.
 // Drawings hold addresses and attribute names, never a value.
 package draw
 
@@ -22,6 +22,8 @@ const (
 	Mermaid Format = "mermaid"
 	JSON    Format = "json"
 	SVG     Format = "svg"
+	// Text lists what needs the Focus and what that needs, with positions. Without a Focus it lists every edge.
+	Text Format = "text"
 )
 
 // View chooses what is drawn. The values are those of the graph command's --type flag.
@@ -72,7 +74,7 @@ type Change struct {
 // Options says what to draw. The zero value draws the resources as DOT.
 type Options struct {
 	Format Format
-	// View defaults to Plan for JSON, and otherwise to Resources.
+	// View defaults to Plan for JSON and Text, and otherwise to Resources.
 	View View
 	// Focus is the address of a resource or a module, or the name of another node, such as
 	// "output.url". It keeps only that, all it waits for and all that waits for it.
@@ -88,7 +90,9 @@ func Write(w io.Writer, g *synth.Graph, options Options) error {
 	render, ok := renderers[cmp.Or(options.Format, DOT)]
 	switch {
 	case !ok:
-		return fmt.Errorf("%q is not a graph format: use dot, mermaid, json or svg", options.Format)
+		return fmt.Errorf("%q is not a graph format: use dot, mermaid, json, svg or text", options.Format)
+	case options.Format == Text && (options.View == PlanDestroy || options.View == Waves):
+		return fmt.Errorf("the %s view has no text form: use another format", options.View)
 	case g == nil:
 		return errors.New("there is no graph to draw: check the error that Synth returned")
 	}
@@ -106,5 +110,5 @@ func Write(w io.Writer, g *synth.Graph, options Options) error {
 
 // A renderer leaves write errors to the final Flush.
 var renderers = map[Format]func(*bufio.Writer, *diagram){
-	DOT: writeDOT, Mermaid: writeMermaid, JSON: writeJSON, SVG: writeSVG,
+	DOT: writeDOT, Mermaid: writeMermaid, JSON: writeJSON, SVG: writeSVG, Text: writeLists,
 }

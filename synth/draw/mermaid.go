@@ -5,27 +5,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/corbel-iac/corbel/internal/mermaid"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
-// mermaidText spells as an entity whatever could be Mermaid, Markdown or HTML.
-func mermaidText(text string) string {
-	var escaped strings.Builder
-	runes := []rune(printable(text))
-	isWord := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
-	for i, r := range runes {
-		if isWord(i) || strings.ContainsRune(" ,/", r) || strings.ContainsRune("_.-", r) && isWord(i-1) && isWord(i+1) {
-			escaped.WriteRune(r)
-		} else {
-			fmt.Fprintf(&escaped, "#%d;", r)
-		}
-	}
-	return escaped.String()
-}
+func mermaidText(text string) string { return mermaid.Text(printable(text)) }
 
 func writeMermaid(w *bufio.Writer, d *diagram) {
 	fmt.Fprintln(w, "flowchart RL")

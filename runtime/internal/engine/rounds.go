@@ -11,14 +11,21 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
+// access runs work on the state. The session is nil if the state is not locked.
+type access func(ctx context.Context, operation string, work func(*store.Session, *state.State) error) error
+
 // run runs work with valid variables, the state locked and every provider that a plan may need installed.
 func (s *Session) run(ctx context.Context, operation string, work func(*job.Job, *store.Session, *state.State) error) error {
+	return s.runWith(ctx, s.withLock, operation, work)
+}
+
+func (s *Session) runWith(ctx context.Context, with access, operation string, work func(*job.Job, *store.Session, *state.State) error) error {
 	j := s.newJob()
 	j.SetVariables(s.options.Vars)
 	if err := verdict(ctx, j); err != nil {
 		return err
 	}
-	return s.withLock(ctx, operation, func(session *store.Session, stored *state.State) error {
+	return with(ctx, operation, func(session *store.Session, stored *state.State) error {
 		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {
 			j.Recall(stored)
 			return work(j, session, stored)
@@ -28,6 +35,10 @@ func (s *Session) run(ctx context.Context, operation string, work func(*job.Job,
 
 // Plan plans the first round and changes nothing.
 func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
+	return s.plan(ctx, r, s.withLock)
+}
+
+func (s *Session) plan(ctx context.Context, r Request, with access) (*plan.Plan, error) {
 	if err := checkRequest(r); err != nil {
 		return nil, err
 	}
@@ -36,7 +47,7 @@ func (s *Session) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 		return nil, err
 	}
 	var p *plan.Plan
-	err = s.run(ctx, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
+	err = s.runWith(ctx, with, "plan", func(j *job.Job, _ *store.Session, stored *state.State) error {
 		p, _ = planner.Plan(ctx, j, stored, r, planner.History{})
 		p.Keys = keys
 		p.Basis, p.Variables, p.FromArguments = s.basis(j), s.withSettings(p.Variables), s.explicitVariables()

@@ -80,7 +80,7 @@ func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, e
 		return result, err
 	}
 	return result, s.withLock(ctx, "apply", func(session *store.Session, stored *state.State) error {
-		if stored.Lineage != p.State.Lineage || stored.Serial != p.State.Serial {
+		if stored.Lineage != p.State.Lineage || stored.Serial != p.State.Serial || p.Basis.State != "" && p.Basis.State != contentOf(stored) {
 			return diag.List{stale("the state has changed since it was made")}
 		}
 		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {

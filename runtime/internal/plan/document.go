@@ -13,6 +13,8 @@ type document struct {
 	Program       string                 `json:"program"`
 	Workspace     string                 `json:"workspace"`
 	Packages      map[string]string      `json:"packages"`
+	StateDigest   string                 `json:"state_digest,omitempty"`
+	Caution       string                 `json:"caution,omitempty"`
 	Targets       []string               `json:"targets,omitempty"`
 	Excludes      []string               `json:"excludes,omitempty"`
 	Variables     map[string]*savedValue `json:"variables,omitempty"`

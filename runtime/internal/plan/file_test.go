@@ -50,7 +50,7 @@ func sample() *Plan {
 	return &Plan{
 		Mode: Destroy, Round: 1, Created: time.Unix(1e9, 0).UTC(), Targets: []addrs.Target{addrs.ModuleTarget("module.m")},
 		Variables: map[string]cty.Value{"v": cty.StringVal("hush").Mark(marks.Sensitive)}, FromArguments: []string{"v"},
-		Basis:   Basis{"digest", "default", map[string]string{"example.com/test/fake": "1.0.0"}},
+		Basis:   Basis{"digest", "default", map[string]string{"example.com/test/fake": "1.0.0"}, "state"},
 		Changes: []*Change{change}, Drift: []*Change{change},
 		Outputs:  []*OutputChange{{"o", Create, cty.NullVal(cty.DynamicPseudoType), cty.DynamicVal.Mark(marks.Sensitive)}},
 		Deferred: []*Deferred{{resource.Declaration(), provider, InstancesUnknown, []addrs.Declaration{resource.Declaration()}, nil}},

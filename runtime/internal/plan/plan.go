@@ -41,6 +41,8 @@ type Plan struct {
 	// FromArguments names the variables whose values the command line gave.
 	FromArguments []string
 	Basis         Basis
+	// Caution says what another run was doing while the plan was made without the lock.
+	Caution string
 	// Keys encrypt the plan's file. They are none for a plan that came from a plain one.
 	Keys keyring.Ring
 
@@ -75,13 +77,15 @@ func (p *Plan) UseSettings(addr addrs.ProviderConfig, settings state.Settings) {
 	p.Settings[addr] = settings
 }
 
-// Basis is what a plan was made from, besides its variables and state.
+// Basis is what a plan was made from, besides its variables and the serial of its state.
 type Basis struct {
 	// Program is a digest of the graph.
 	Program   string
 	Workspace string
 	// Providers describes the package of each source.
 	Providers map[string]string
+	// State is a digest of the state, if that was read without its lock.
+	State string
 }
 
 // Type names a resource type or a data source.

@@ -105,6 +105,21 @@ func change(w *style.Writer, c *plan.Change, headline string, explanations []str
 	for _, explanation := range explanations {
 		w.Line("  # (", explanation, ")")
 	}
+	printDiff(w, c)
+	w.Line()
+}
+
+// Diff prints a change without its first line and its chains.
+func Diff(w *style.Writer, c *plan.Change, mode plan.Mode) {
+	bare := *c
+	bare.Why = plan.Why{}
+	for _, explanation := range explanations(&bare, mode) {
+		w.Line("# (", explanation, ")")
+	}
+	printDiff(w, c)
+}
+
+func printDiff(w *style.Writer, c *plan.Change) {
 	object := diff.Object{
 		Symbol: actions[c.Action].symbol, Header: header(c.Addr.Instance.Resource), Before: c.Before, After: c.After,
 		ReplacePaths: c.ReplacePaths, Whole: c.Import != nil,
@@ -116,7 +131,6 @@ func change(w *style.Writer, c *plan.Change, headline string, explanations []str
 		object.After = c.Before
 	}
 	diff.PrintChange(w, object)
-	w.Line()
 }
 
 func header(r addrs.Resource) string {
@@ -167,11 +181,16 @@ func outputChanges(w *style.Writer, outputs []*plan.OutputChange) {
 	if len(outputs) == 0 {
 		return
 	}
+	w.Line("\nChanges to Outputs:")
+	OutputChanges(w, outputs)
+}
+
+// OutputChanges prints the diffs of some outputs.
+func OutputChanges(w *style.Writer, outputs []*plan.OutputChange) {
 	width := 0
 	for _, o := range outputs {
 		width = max(width, utf8.RuneCountInString(o.Name))
 	}
-	w.Line("\nChanges to Outputs:")
 	for _, o := range outputs {
 		diff.PrintOutputChange(w, o.Name, width, o.Before, o.After)
 	}

@@ -41,6 +41,8 @@ type Backend interface {
 	// Lock tries once, and returns a *LockedError if the lock is held. It fills in info.Path.
 	// ctx limits this call, and not the life of the lock.
 	Lock(ctx context.Context, place Place, info LockInfo) (Writer, error)
+	// Holder describes who has the lock, and is nil if nobody does. It needs read access alone, and gets in no run's way.
+	Holder(ctx context.Context, place Place) (*LockInfo, error)
 	// ForceUnlock takes the lock away from the holder that has the ID.
 	ForceUnlock(ctx context.Context, place Place, id string) error
 }

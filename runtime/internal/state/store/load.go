@@ -29,6 +29,8 @@ type loaded struct {
 	hasJournal, unsaved bool
 	// guarded tells that the stored state has the guard, and so that the backup is the same state without it.
 	guarded bool
+	// inFlight lists the operations that the journal has no result for.
+	inFlight []state.Operation
 	// stale is the content of the stored state, if a fallback has opened it.
 	stale []byte
 }
@@ -74,7 +76,7 @@ func (s *Store) load(ctx context.Context, reader backend.Reader) (loaded, error)
 	case pending == nil || pending.ID == found.state.Journal:
 	case pending.BuildsOn(found.state):
 		pending.Fold(found.state)
-		found.unsaved = true
+		found.unsaved, found.inFlight = true, pending.InFlight
 	default:
 		return loaded{}, &replacedError{pending, found.state, s.location.Journal}
 	}

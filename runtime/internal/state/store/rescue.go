@@ -195,7 +195,7 @@ func (s *Store) settleRescued(ctx context.Context, w backend.Writer, found *load
 			}
 			found.state, found.guarded = r.State, false
 			s.notice("Took in the results that an earlier run had kept in %s.", r.path)
-		case !maps.EqualFunc(r.Objects, found.state.Objects, (*state.Object).Equal):
+		case r.differs(found.state):
 			return r.unsettled(found.state)
 		}
 		if err := r.remove(); err != nil && r.here {
@@ -203,6 +203,10 @@ func (s *Store) settleRescued(ctx context.Context, w backend.Writer, found *load
 		}
 	}
 	return nil
+}
+
+func (r rescued) differs(stored *state.State) bool {
+	return !maps.EqualFunc(r.Objects, stored.Objects, (*state.Object).Equal)
 }
 
 func (r rescued) unsettled(stored *state.State) error {

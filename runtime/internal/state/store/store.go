@@ -101,9 +101,15 @@ func (s *Store) Read(ctx context.Context) (*state.State, error) {
 }
 
 func (s *Store) read(ctx context.Context) (*state.State, error) {
+	found, err := s.reread(ctx)
+	return found.state, err
+}
+
+// reread is load without the lock.
+func (s *Store) reread(ctx context.Context) (loaded, error) {
 	reader, err := s.backend.Open(ctx, s.place)
 	if err != nil {
-		return nil, err
+		return loaded{}, err
 	}
 	defer reader.Close()
 	var mismatched string
@@ -111,7 +117,7 @@ func (s *Store) read(ctx context.Context) (*state.State, error) {
 		found, err := s.load(ctx, reader)
 		if err == nil {
 			found.state.MayBeRunning = found.unsaved
-			return found.state, nil
+			return found, nil
 		}
 		// The first state and its backup may both have been written since the state was found missing.
 		again := errors.Is(err, backend.ErrMoved) || errors.Is(err, ErrGone) && attempt == 1
@@ -120,7 +126,7 @@ func (s *Store) read(ctx context.Context) (*state.State, error) {
 			again, mismatched = replaced.journal.ID != mismatched, replaced.journal.ID
 		}
 		if !again || attempt == readAttempts {
-			return nil, err
+			return loaded{}, err
 		}
 	}
 }

@@ -50,3 +50,9 @@ func lock(file *os.File) error {
 
 // unlock leaves the work to Close: no child inherits the handle.
 func unlock(*os.File) error { return nil }
+
+// isLocked goes by the lock's description, which a dead holder leaves behind, since Windows tells only whoever tries the lock.
+func (f files) isLocked(*os.File) (bool, error) {
+	_, err := os.Stat(f.info())
+	return err == nil, unlessMissing(err)
+}

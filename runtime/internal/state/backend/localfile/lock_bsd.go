@@ -19,3 +19,9 @@ func lock(file *os.File) error {
 }
 
 func unlock(file *os.File) error { return unix.Flock(int(file.Fd()), unix.LOCK_UN) }
+
+func (files) isLocked(file *os.File) (bool, error) {
+	found := unix.Flock_t{Type: unix.F_WRLCK}
+	err := unix.FcntlFlock(file.Fd(), unix.F_GETLK, &found)
+	return err == nil && found.Type != unix.F_UNLCK, err
+}
