@@ -5,6 +5,7 @@ package encryption
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -88,8 +89,8 @@ func RemoteName(addr addrs.Instance) string {
 	return strings.TrimPrefix(strings.Replace(addr.String(), "data.terraform_remote_state.", "", 1), "module.")
 }
 
-// merge lays top over c, argument by argument, and changes neither.
-func (c Config) merge(top Config) Config {
+// Merge lays top over c, argument by argument, and changes neither.
+func (c Config) Merge(top Config) Config {
 	merged := Config{
 		Blocks: map[string]Block{}, Remote: map[string]Target{},
 		State: c.State.merge(top.State), Plan: c.Plan.merge(top.Plan), Default: c.Default.merge(top.Default),
@@ -107,6 +108,23 @@ func (c Config) merge(top Config) Config {
 		}
 	}
 	return merged
+}
+
+// Include takes in the block of included HCL. Go may have given the keys of other stacks, under names of their own.
+func (c *Config) Include(loaded Config) (problems diag.List) {
+	if c.Pos.Line != 0 {
+		problems = append(problems, diag.Errorf(loaded.Pos, "encryption is already set at %s", c.Pos).Mend("Remove one of them."))
+	}
+	for _, address := range slices.Sorted(maps.Keys(loaded.Blocks)) {
+		if first, taken := c.Blocks[address]; taken && problems == nil {
+			problems = append(problems, diag.Errorf(loaded.Blocks[address].Pos, "%s is already declared at %s", address, first.Pos).
+				Mend("Call tf.Include before that line."))
+		}
+	}
+	merged := c.Merge(loaded)
+	merged.Pos, merged.declared = loaded.Pos, c.declared
+	*c = merged
+	return problems
 }
 
 func (t Target) merge(top Target) Target {

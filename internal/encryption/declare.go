@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -38,7 +39,7 @@ func (c *Config) Declare(pos diag.Pos, keys []Key) (Target, diag.List) {
 	if c.declared == nil {
 		c.declared = map[*Block]string{}
 	}
-	var methods []string
+	var methods, names []string
 	for _, k := range keys {
 		if k == nil {
 			return Target{}, diag.List{diag.Errorf(pos, "the key is nil").Mend("Make one with infra.Passphrase, or a package below runtime/key.")}
@@ -48,6 +49,13 @@ func (c *Config) Declare(pos diag.Pos, keys []Key) (Target, diag.List) {
 			// It is not quoted, since it may be a passphrase in the wrong place.
 			return Target{}, diag.List{diag.Errorf(pos, "the key's name is not valid").
 				Mend("Start it with a letter, and use only letters, digits, dashes and underscores.")}
+		}
+		if provider != nil {
+			if slices.Contains(names, provider.Address()) {
+				return Target{}, diag.List{diag.Errorf(pos, "two of these keys are named %q", provider.Name).
+					Mend("Files know a key by its name. Keep the old key's, and give the new one another.")}
+			}
+			names = append(names, provider.Address())
 		}
 		if c.declared[provider] == "" {
 			c.declared[provider] = c.addMethod(pos, provider)
@@ -63,7 +71,7 @@ func (c *Config) addMethod(pos diag.Pos, described *Block) string {
 	}
 	provider := *described
 	provider.Pos, provider.Arguments = pos, maps.Clone(provider.Arguments)
-	// Two stacks, or a key and its successor, may have one name. Files keep it, and the block gets another.
+	// Two stacks' keys may have one name. Files keep it, and the block gets another.
 	if _, taken := c.Blocks[provider.Address()]; taken {
 		provider.Arguments[AliasArgument] = Argument{Value: cty.StringVal(provider.Address())}
 	}

@@ -33,7 +33,7 @@ func (c Config) WithEnvironment(functions func() *hcl.EvalContext) (Config, erro
 		value, invalid := e.Value(functions())
 		return value, discreet(invalid)
 	})
-	return c.merge(top), problems.Err()
+	return c.Merge(top), problems.Err()
 }
 
 func parse(text string) (*hcl.File, hcl.Diagnostics) {

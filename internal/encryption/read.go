@@ -64,7 +64,9 @@ func discreet(problems hcl.Diagnostics) (list diag.List) {
 	return list
 }
 
-func posOf(r hcl.Range) diag.Pos { return diag.Pos{File: r.Filename, Line: r.Start.Line} }
+func posOf(r hcl.Range) diag.Pos {
+	return diag.Pos{File: r.Filename, Line: r.Start.Line, Column: max(r.Start.Column, 1)}
+}
 
 type reader struct {
 	evaluate Evaluate

@@ -59,6 +59,7 @@ func (w *writer) copyLoaded() {
 			}
 		}
 	}
+	w.withholdKeys()
 }
 
 func isAbsolute(dir string) bool { return filepath.IsAbs(filepath.FromSlash(dir)) }

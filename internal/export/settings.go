@@ -43,6 +43,9 @@ func (w *writer) settings(m *module) string {
 				}
 			})
 		}
+		if m == w.root {
+			w.encryption(&page)
+		}
 	})
 	return page.String()
 }

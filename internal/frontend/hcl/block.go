@@ -25,6 +25,8 @@ type block struct {
 	// content is what the language defines, and rest is what a provider or a module does.
 	content
 	rest content
+	// body is that of a block which the grammar leaves unread.
+	body hcl.Body
 }
 
 // content is in written order.
@@ -124,6 +126,7 @@ func (f *file) read(written *hcl.Block, g *grammar) *block {
 	var problems hcl.Diagnostics
 	switch g.rest {
 	case unread:
+		b.body = written.Body
 		return b
 	case nothingElse:
 		own, problems = written.Body.Content(g.bodySchema())

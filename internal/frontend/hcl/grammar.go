@@ -30,7 +30,7 @@ const (
 	anyArguments
 	// anyBody is arguments and blocks, dynamic ones too, that a provider's schema gives meaning to.
 	anyBody
-	// unread is not looked at.
+	// unread is kept as it was written.
 	unread
 )
 
@@ -56,7 +56,7 @@ var (
 			"backend":            {labels: "type", rest: anyBody},
 			"provider_meta":      {labels: "provider", rest: anyBody, repeats: true},
 			"cloud":              refused,
-			"encryption":         refused,
+			"encryption":         {rest: unread},
 		}},
 		"provider": {labels: "name", arguments: "alias version for_each count depends_on source", rest: anyBody, repeats: true,
 			blocks: kinds{"_": plainBody, "lifecycle": refused, "locals": refused}},

@@ -150,6 +150,8 @@ type module struct {
 	providers map[providerKey]*program.Provider
 	// statics holds the variables and locals that have been worked out before the plan.
 	statics map[string]cty.Value
+	// takesSecrets lets those be sensitive.
+	takesSecrets bool
 }
 
 func (l *loader) open(into *program.Module, parent *module, dir Dir, from diag.Pos) *module {

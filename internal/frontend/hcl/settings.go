@@ -37,7 +37,6 @@ func (m *module) settings() {
 		// As in OpenTofu, only the root module says where state is and how it is stored.
 		if m.isRoot() {
 			m.refuse(b.content, "Corbel runs on your own machines. Move the state to a backend that it has, and call infra.StoreState.", "cloud")
-			m.refuse(b.content, "Move its content to the environment variable TF_ENCRYPTION.", "encryption")
 		}
 	}
 	for _, entry := range m.only("required_providers").rest.arguments {
@@ -53,6 +52,7 @@ func (m *module) settings() {
 	}
 	if m.isRoot() {
 		m.backend(m.only("backend"))
+		m.encryption()
 	}
 }
 

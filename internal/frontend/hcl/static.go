@@ -95,7 +95,7 @@ func (m *module) staticText(e hcl.Expression) (string, bool) {
 	return value.AsString(), true
 }
 
-const staticOnly = "A module's source and version, and the backend's settings, can use only variables and locals that no resource feeds."
+const staticOnly = "A module's source and version, and the settings of the backend and of encryption, can use only variables and locals that no resource feeds."
 
 // static works out what must be known before there is a graph.
 func (m *module) static(e hcl.Expression) (cty.Value, bool) {
@@ -117,7 +117,7 @@ func (m *module) static(e hcl.Expression) (cty.Value, bool) {
 		context.Variables[root] = cty.ObjectVal(members)
 	}
 	value, problems := e.Value(context)
-	if m.ok(problems) && (!value.IsWhollyKnown() || value.ContainsMarked()) {
+	if m.ok(problems) && (!value.IsWhollyKnown() || value.ContainsMarked() && !m.takesSecrets) {
 		m.errorf(posOf(e.Range()), staticOnly, "this value is sensitive, or not known before the plan")
 		return cty.NilVal, false
 	}

@@ -11,10 +11,11 @@ import (
 	"hash"
 	"slices"
 	"sync"
+
+	"github.com/corbel-iac/corbel/internal/encryption"
 )
 
 const (
-	minPassphrase = 16
 	minIterations = 200_000
 	// maxIterations keeps a file from holding a command up for more than seconds.
 	maxIterations = 10_000_000
@@ -64,7 +65,7 @@ func newPassphrase(a *Arguments) Source {
 	Take(a, "key_length", &p.wanted.KeyLength)
 	Take(a, "salt_length", &p.saltLength)
 	a.Require(p.text != "", "the passphrase is empty")
-	a.Require(len(p.text) >= minPassphrase, fmt.Sprintf("the passphrase must have at least %d bytes", minPassphrase))
+	a.Require(len(p.text) >= encryption.MinPassphrase, fmt.Sprintf("the passphrase must have at least %d bytes", encryption.MinPassphrase))
 	fault := p.wanted.fault(p.saltLength, minIterations)
 	a.Require(fault == "", fault)
 	return p

@@ -33,6 +33,7 @@ func Contract(t *testing.T, fresh func(*testing.T) Subject) {
 		"a missing state is refused":        missingStateIsRefused,
 		"a lost journal is refused":         lostJournalIsRefused,
 		"each edit leaves a backup":         eachEditLeavesABackup,
+		"keys change without loss":          keysChangeWithoutLoss,
 		"a state moves in and out":          stateMovesInAndOut,
 	} {
 		t.Run(name, func(t *testing.T) { part(newBench(t, fresh(t))) })

@@ -47,6 +47,7 @@ func ObjectStore(t *testing.T, fresh func(*testing.T) Objects) {
 		"reading needs only the right to read": readingNeedsNoMore,
 		"a right is proved before any change":  rightsAreProved,
 		"a removal that was cut short":         removalCutShort,
+		"a probe that was left is removed":     leftProbe,
 		"a missing segment is damage":          missingSegment,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -292,4 +293,11 @@ func Setenv(t *testing.T, entries ...string) {
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv(name, value)
 	}
+}
+
+func leftProbe(o Objects) {
+	_, keys := o.Direct()
+	o.Put(keys.Journal()+"probe-of-a-killed-run", "{}")
+	o.bench(0).apply()
+	assert.Empty(o, o.Keys(keys.Journal()))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
@@ -32,6 +33,7 @@ type bench struct {
 	*testing.T
 	Subject
 	*store.Store
+	keys keyring.Ring
 }
 
 var applying = store.LockRequest{Operation: "apply"}
@@ -44,7 +46,7 @@ func newBench(t *testing.T, subject Subject) bench {
 
 func (b bench) open(configured program.Backend, workspace string) *store.Store {
 	b.Helper()
-	opened, err := store.Open(configured, store.Options{Dir: b.Dir, Workspace: workspace})
+	opened, err := store.Open(configured, store.Options{Dir: b.Dir, Workspace: workspace, Keys: b.keys})
 	require.NoError(b, err)
 	return opened
 }

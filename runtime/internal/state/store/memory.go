@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/atomicfile"
@@ -24,6 +25,8 @@ type memory struct {
 	Lineage  string         `json:"lineage"`
 	Serial   uint64         `json:"serial"`
 	Objects  int            `json:"objects"`
+	// Earlier has the lineages that the directory used before, between which a setting may choose.
+	Earlier []string `json:"earlier,omitempty"`
 }
 
 func (s *Store) memoryFile() string {
@@ -35,7 +38,7 @@ func (s *Store) memoryFile() string {
 }
 
 func (s *Store) memoryOf(current *state.State, objects int) memory {
-	return memory{s.backend.Stored(), s.String(), current.Lineage, current.Serial, objects}
+	return memory{Backend: s.backend.Stored(), Location: s.String(), Lineage: current.Lineage, Serial: current.Serial, Objects: objects}
 }
 
 // remember does what it can, since a run needs no right to write in its directory.
@@ -46,6 +49,8 @@ func (s *Store) remember(current *state.State, objects int) {
 }
 
 func (s *Store) writeMemory(m memory) error {
+	last, _ := s.readMemory() // One that cannot be read is replaced.
+	m.Earlier = slices.DeleteFunc(append(last.Earlier, last.Lineage), func(lineage string) bool { return lineage == "" || lineage == m.Lineage })
 	content, _ := json.Marshal(m)
 	if known, err := os.ReadFile(s.memoryFile()); err == nil && string(known) == string(content) {
 		return nil
@@ -90,7 +95,7 @@ func (s *Store) recall(ctx context.Context) (memory, error) {
 	return fallback.memoryOf(left, tracked(left)), nil
 }
 
-// checkMemory refuses a state that lacks the objects which this directory last worked on.
+// checkMemory refuses a state that lacks the objects which this directory last worked on, or has another stack's.
 func (s *Store) checkMemory(ctx context.Context, stored *state.State) error {
 	if s.options.DataDir == "" {
 		return nil
@@ -103,6 +108,10 @@ func (s *Store) checkMemory(ctx context.Context, stored *state.State) error {
 	case moved && last.Lineage == stored.Lineage && last.Serial > stored.Serial:
 		return fmt.Errorf("the backend has changed, and this is an older copy of the state: it has serial %d, and %s had %d\n%s",
 			stored.Serial, last.Location, last.Serial, s.waysOn("go on with the older copy"))
+	case moved && tracked(stored) > 0 && last.Lineage != "" && last.Lineage != stored.Lineage && !slices.Contains(last.Earlier, stored.Lineage):
+		return fmt.Errorf("the backend has changed, and this one holds another stack's state, whose objects (%d) could be destroyed\n"+
+			"It has lineage %s, and %s had %s.\nNothing was changed. Put the backend's settings back, or, if this state is the program's, run: %s",
+			tracked(stored), stored.Lineage, last.Location, last.Lineage, s.initCommand("--reconfigure"))
 	case last.Objects == 0 || last.Lineage == stored.Lineage || tracked(stored) > 0:
 		return nil
 	case moved:

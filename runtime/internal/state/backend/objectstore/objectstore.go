@@ -50,6 +50,8 @@ func (k Keys) Backup(tag string) string { return backend.BackupName(k.Stem, tag)
 // Journal starts the keys of the journal.
 func (k Keys) Journal() string { return k.Stem + ".journal/" }
 
+func (k Keys) probe(lockID string) string { return k.Journal() + "probe-" + lockID }
+
 // Backend keeps state in a cloud.
 type Backend[C Cloud] struct {
 	Cloud C `json:"config"`
@@ -117,7 +119,7 @@ func (b Backend[C]) Lock(ctx context.Context, place backend.Place, info backend.
 	// Giving up on a write that is under way could leave a lock that nobody holds.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), AnswerTimeout)
 	defer cancel()
-	if err := probe(ctx, r.bucket, r.keys.Journal()+"probe-"+info.ID); err != nil {
+	if err := probe(ctx, r.bucket, r.keys.probe(info.ID)); err != nil {
 		return nil, err
 	}
 	held, err := acquire(ctx, lock, info, layout.Lease)
@@ -127,15 +129,24 @@ func (b Backend[C]) Lock(ctx context.Context, place backend.Place, info backend.
 	return &writer{reader: r, root: layout.Root, id: info.ID, lease: held}, nil
 }
 
+// probeAttempts allows for runs that get the lock meanwhile, and take the probe for one that was left behind.
+const probeAttempts = 3
+
 // probe writes and deletes an object where the journal will be.
 func probe(ctx context.Context, bucket Bucket, key string) error {
 	content := []byte("{}")
-	version, err := bucket.Put(ctx, key, content)
-	if err != nil {
-		return err
-	}
-	if imitation, ok := bucket.(Imitation); ok {
-		err = imitation.ProveConditions(ctx, key, version, content)
+	var err error
+	for range probeAttempts {
+		var version string
+		if version, err = bucket.Put(ctx, key, content); err != nil {
+			return err
+		}
+		if imitation, ok := bucket.(Imitation); ok {
+			err = imitation.ProveConditions(ctx, key, version, content)
+		}
+		if err == nil {
+			break
+		}
 	}
 	if deleteErr := bucket.Delete(ctx, key); err == nil {
 		return deleteErr

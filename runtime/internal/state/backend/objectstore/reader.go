@@ -33,6 +33,8 @@ type reader struct {
 	keys   Keys
 	// stored is the state as it was last read or written.
 	stored Object
+	// probes are those that lay beside the journal when it was last listed.
+	probes []string
 }
 
 func (r *reader) ReadState(ctx context.Context) (_ []byte, err error) {
@@ -49,6 +51,12 @@ func (r *reader) HasBackup(ctx context.Context) (bool, error) {
 // segments lists the journal's objects in order.
 func (r *reader) segments(ctx context.Context) ([]Entry, error) {
 	listed, err := r.bucket.List(ctx, r.keys.Journal(), "")
+	r.probes = nil
+	for _, entry := range listed {
+		if strings.HasPrefix(entry.Key, r.keys.probe("")) {
+			r.probes = append(r.probes, entry.Key)
+		}
+	}
 	listed = slices.DeleteFunc(listed, func(entry Entry) bool { return !r.keys.isSegment(entry.Key) })
 	slices.SortFunc(listed, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	return listed, err

@@ -17,6 +17,15 @@ type writer struct {
 	appended int
 }
 
+// ReadJournal also clears away the probes of runs that were killed. One that stays does no harm, and is tried again.
+func (w *writer) ReadJournal(ctx context.Context) ([]byte, error) {
+	log, err := w.reader.ReadJournal(ctx)
+	if len(w.probes) > 0 {
+		_ = w.bucket.Delete(ctx, w.probes...)
+	}
+	return log, err
+}
+
 // Append looks at the lock after it has written: if it is still held then, any successor will find the record.
 func (w *writer) Append(ctx context.Context, record []byte) error {
 	// A stray first segment would pass for a whole journal.
