@@ -1,6 +1,7 @@
 package synthtest
 
 import (
+	"fmt"
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -8,9 +9,25 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
-// Resource returns the struct that a resource or a data source was written as, and ends the test
+// Resource returns the struct that a resource or a data source was written as, in Go or in HCL, and ends the test
 // if there is no R at the address. With instance keys, its own or its modules', the struct holds that instance's elements.
 func Resource[R any](g *Graph, address string) R {
+	g.t.Helper()
+	r, instance := g.existing(address)
+	written, ok := writtenAs[R](g, r)
+	if !ok {
+		is := r.Addr.Type
+		if g.written(r) != nil {
+			is = fmt.Sprintf("%T", g.written(r))
+		}
+		g.fail("%s is a %s, not a %T", address, is, written)
+		g.t.FailNow()
+	}
+	return instantiate(written, *r, instance)
+}
+
+// existing ends the test unless there is a resource at the address, with an instance for any keys.
+func (g *Graph) existing(address string) (*program.Resource, addrs.Target) {
 	g.t.Helper()
 	target, declaration, keyed := parseKeyed(address)
 	if keyed && !g.AssertExists(address) {
@@ -20,41 +37,52 @@ func Resource[R any](g *Graph, address string) R {
 	if r == nil {
 		g.t.FailNow()
 	}
-	written, ok := g.instance(r, target).(R)
-	if !ok {
-		g.fail("%s is a %T, not a %T", address, g.written(r), written)
-		g.t.FailNow()
-	}
-	return written
+	return r, target
 }
 
+// written is nil for what Go did not declare with a struct.
 func (g *Graph) written(r *program.Resource) any { return (*program.Sealed)(g.Graph).Declared(r.Addr) }
 
-func (g *Graph) instance(r *program.Resource, instance addrs.Target) any {
-	if g.written(r) == nil || instance.Key == addrs.NoKey && !instance.Resource.Module.Keyed() {
-		return g.written(r)
+func writtenAs[R any](g *Graph, r *program.Resource) (written R, ok bool) {
+	if t := reflect.TypeFor[R](); r.Body.Loaded && golang.Declares(t, r.Addr) {
+		golang.FillAsWritten(&written, golang.BodyObject(r.Body, t))
+		return written, true
 	}
-	return golang.Instantiate(g.written(r), r, addrs.Instance(instance))
+	written, ok = g.written(r).(R)
+	return written, ok
+}
+
+func instantiate[R any](written R, r program.Resource, instance addrs.Target) R {
+	if instance.Key == addrs.NoKey && !instance.Resource.Module.Keyed() {
+		return written
+	}
+	if r.Body.Loaded && r.ForEach != nil {
+		// In HCL any expression may be a set, which has no index.
+		byKey := golang.NewLoop(r.ForEach)
+		byKey.ResultKey, byKey.Result, r.ForEach = byKey.Key, byKey.Value, byKey
+	}
+	return golang.Instantiate(written, &r, addrs.Instance(instance)).(R)
 }
 
 // AssertEach checks a rule on every resource or data source of the type R, in all
-// modules, and reports each error that it returns. There must be at least one.
+// modules, those of HCL too, and reports each error that it returns. There must be at least one.
 // What is repeated, or in a repeated module, is checked for each instance if they are known as for [Value], and otherwise once.
 func AssertEach[R any](g *Graph, rule func(address string, resource R) error) bool {
 	g.t.Helper()
 	found, held := false, true
 	for _, r := range g.config.Resources {
-		if _, ok := g.written(r).(R); !ok {
+		written, ok := writtenAs[R](g, r)
+		if !ok {
 			continue
 		}
-		instances, known, _ := g.instances(r)
+		instances, known := g.instances(r)
 		if !known {
 			instances = []addrs.Target{{Resource: r.Addr.Unkeyed()}}
 		}
 		for _, instance := range instances {
 			found = true
 			address := instance.String()
-			if err := rule(address, g.instance(r, instance).(R)); err != nil {
+			if err := rule(address, instantiate(written, *r, instance)); err != nil {
 				held = g.fail("%s: %s: %v", r.Pos, address, err)
 			}
 		}

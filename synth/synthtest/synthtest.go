@@ -3,13 +3,12 @@
 //
 // Like those of testify's assert, the Assert methods mark the test as failed,
 // let it go on, and report whether they held. Addresses are those of
-// [synth.Vertex]. [Resource], Instances, AssertExists and AssertAbsent take instance keys too, also those of modules.
+// [synth.Vertex]. [Resource], [Given], Instances, Lifecycle, AssertExists and AssertAbsent take instance keys too, also those of modules.
 package synthtest
 
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -17,8 +16,10 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/scenario"
 	"github.com/corbel-iac/corbel/synth"
 )
 
@@ -35,55 +36,74 @@ type Graph struct {
 	t      T
 	config *program.Config
 	nodes  map[string]*program.Node
-	// variables holds the values that options gave, and the defaults.
-	variables map[string]cty.Value
-	values    func() *writtenValues
+
+	scenario scenario.Scenario
+	facts    scenario.Facts
+	// exact is what is known. guessed has placeholders too.
+	exact     *walk
+	guessed   func() *walk
+	mentioned func() map[string]cty.Type
 }
 
-// Option fits [Synth].
-type Option struct {
-	variables map[string]any
-	workspace string
-}
-
-// Vars gives settings their values, and variables those from which [Value] and instances
-// are worked out, in place of their defaults. A variable's is read as by [infra.AnyOf].
-func Vars(values map[string]any) Option { return Option{variables: values} }
-
-// Workspace names the workspace that the program sees, in place of "default".
-func Workspace(name string) Option { return Option{workspace: name} }
-
-// Synth runs the program, and ends the test if it has mistakes. To test for a mistake, call [synth.Synth].
+// Synth runs the program. It ends the test if the program has mistakes, refuses
+// a variable's value, or has a condition that does not hold. To test for that, use [AssertRefused].
 func Synth(t T, declare func(*infra.Scope), options ...Option) *Graph {
 	t.Helper()
-	values, workspace := map[string]any{}, ""
-	for _, option := range options {
-		maps.Copy(values, option.variables)
-		workspace = cmp.Or(option.workspace, workspace)
+	g, err := run(t, declare, options)
+	if err == nil {
+		err = g.exact.refusals.Sorted().Err()
 	}
-	graph, err := synth.Synth(declare, synth.Workspace(workspace), synth.Settings(values))
 	if err != nil {
 		t.Errorf("the program has mistakes:\n%v", err)
 		t.FailNow()
 	}
-	g := &Graph{Graph: graph, t: t, config: (*program.Sealed)(graph).Config(), nodes: map[string]*program.Node{}, variables: map[string]cty.Value{}}
-	g.values = sync.OnceValue(g.newWritten)
+	return g
+}
+
+// AssertRefused checks that a plan of the program would stop, with an error that has the message in it.
+func AssertRefused(t T, declare func(*infra.Scope), message string, options ...Option) bool {
+	t.Helper()
+	g, err := run(t, declare, options)
+	if err == nil {
+		err = slices.Concat(g.exact.refusals, g.exact.failures).Sorted().Err()
+	}
+	switch {
+	case err == nil:
+		t.Errorf("the program is accepted, but should be refused with %q", message)
+	case !strings.Contains(err.Error(), message):
+		t.Errorf("the program is refused, but not with %q:\n%v", message, err)
+	default:
+		return true
+	}
+	return false
+}
+
+// run returns the mistakes that synth finds, and ends the test for those of its options.
+func run(t T, declare func(*infra.Scope), options []Option) (*Graph, error) {
+	t.Helper()
+	g := &Graph{t: t, nodes: map[string]*program.Node{}, scenario: scenario.Of(options), facts: scenario.Facts{}}
+	var err error
+	if g.Graph, err = synth.Synth(declare, synth.Workspace(g.scenario.Workspace), synth.Settings(g.scenario.Vars)); err != nil {
+		return nil, err
+	}
+	sealed := (*program.Sealed)(g.Graph)
+	g.config = sealed.Config()
 	for _, node := range g.config.Nodes {
 		if !node.Computed() {
 			g.nodes[node.ID] = node
 		}
 	}
-	for _, variable := range g.config.Variables {
-		e := variable.Default
-		if value, given := values[variable.Name]; given {
-			e = golang.Dynamic(value)
-		}
-		if g.variables[variable.Name], err = settleVariable(variable, e); err != nil {
-			g.fail("var.%s: %v", variable.Name, err)
-			t.FailNow()
-		}
+	var problems diag.List
+	for _, given := range g.scenario.Given {
+		problems = append(problems, g.facts.Add(sealed, given)...)
 	}
-	return g
+	g.mentioned = sync.OnceValue(func() map[string]cty.Type { return mentionedAttributes(g.config) })
+	g.exact, g.guessed = g.walk(false), sync.OnceValue(func() *walk { return g.walk(true) })
+	if problems = append(problems, g.factsWithoutInstance()...); problems != nil {
+		g.fail("the test's Given is wrong:\n%v", problems.Sorted())
+		t.FailNow()
+	}
+	return g, nil
 }
 
 func (g *Graph) fail(format string, args ...any) bool {
@@ -133,7 +153,7 @@ func (g *Graph) declared(address string) bool {
 }
 
 func (g *Graph) isModule(address string) bool {
-	return slices.ContainsFunc(g.config.Modules[1:], func(m *program.Module) bool { return string(m.Addr) == address })
+	return address != "" && g.config.ByCall[addrs.Call(address)] != nil
 }
 
 // AssertAbsent is the opposite of [Graph.AssertExists].
@@ -177,7 +197,16 @@ func (g *Graph) AssertProvider(address, want string) bool {
 	return r.Provider.Addr.String() == want || g.fail("%s uses the provider %s, not %s", address, r.Provider.Addr, want)
 }
 
-// AssertNoWarnings checks that synth found nothing doubtful.
+// Warnings returns what synth found doubtful, and the checks that do not hold.
+func (g *Graph) Warnings() []string {
+	warnings := g.Graph.Warnings()
+	for _, warning := range g.exact.warnings {
+		warnings = append(warnings, warning.Error())
+	}
+	return warnings
+}
+
+// AssertNoWarnings checks that there are no [Graph.Warnings].
 func (g *Graph) AssertNoWarnings() bool {
 	g.t.Helper()
 	warnings := g.Warnings()

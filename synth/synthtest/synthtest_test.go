@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,11 +36,7 @@ func (r *recorder) Errorf(format string, args ...any) { fmt.Fprintf(r, format+"\
 
 // failures returns what a check reports.
 func failures(check func(*synthtest.Graph)) string {
-	var r recorder
-	var done sync.WaitGroup
-	done.Go(func() { check(synthtest.Synth(&r, program)) })
-	done.Wait()
-	return r.String()
+	return reported(func(t synthtest.T) { check(synthtest.Synth(t, program)) })
 }
 
 const first, second, pet = "module.m.local_file.first", "local_file.second", "random_pet.name"
@@ -121,11 +116,7 @@ func TestInstancesAndVariables(t *testing.T) {
 	assert.Equal(t, map[string]string{`local_file.card["ann"]`: "a@example.com", `local_file.card["bob"]`: "ops"}, contents)
 
 	for want, values := range map[string]map[string]any{`no variable "user"`: {"user": 1}, "map of object required": {"users": 1}} {
-		var r recorder
-		var done sync.WaitGroup
-		done.Go(func() { synthtest.Synth(&r, program, synthtest.Vars(values)) })
-		done.Wait()
-		assert.Contains(t, r.String(), want)
+		assert.Contains(t, reported(func(t synthtest.T) { synthtest.Synth(t, program, synthtest.Vars(values)) }), want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package synthtest
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -9,15 +10,17 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 // IsSet reports whether a field was given anything.
 func IsSet(v infra.Value) bool { return golang.Of(v) != expr.Null }
 
 // Value works out an Output from the program's literals, its variables (see
-// [Vars]) and the arguments of its resources. It ends the test if that is not enough.
+// [Vars]), the arguments of its resources, and what is [Given]. It ends the test if that is not enough.
 func Value[T infra.Scalar](g *Graph, output infra.Output[T]) (result T) {
 	g.t.Helper()
 	wanted, _ := gocty.ImpliedType(result)
@@ -30,6 +33,38 @@ func Value[T infra.Scalar](g *Graph, output infra.Output[T]) (result T) {
 		g.t.FailNow()
 	}
 	return result
+}
+
+// Output returns an output of the program, such as "vpc_id", or of one instance of
+// a module in HCL, such as "module.vpc.vpc_id". It ends the test if there is none.
+func Output[V infra.Value](g *Graph, name string) (output V) {
+	g.t.Helper()
+	outputs := g.outputs()
+	if outputs[name] == nil {
+		names := slices.Sorted(maps.Keys(outputs))
+		g.fail("there is no output %s. %s\nThe program has:%s", name, suggest.DidYouMean(name, slices.Values(names)), list(names))
+		g.t.FailNow()
+	}
+	golang.FillAsWritten(&output, outputs[name])
+	return output
+}
+
+func (g *Graph) outputs() map[string]expr.Expr {
+	outputs := map[string]expr.Expr{}
+	for _, output := range g.config.Outputs {
+		outputs[output.Name] = output.Value
+	}
+	for _, m := range g.config.Modules[1:] {
+		instances, _ := g.moduleInstances(m)
+		for _, instance := range instances {
+			for _, result := range m.Results {
+				keyed := result.Addr
+				keyed.Module = addrs.Call(instance.Resource.Module)
+				outputs[instance.String()+"."+keyed.Name] = &expr.Named{Value: keyed}
+			}
+		}
+	}
+	return outputs
 }
 
 // Items returns the elements of a list, whose length must be known as for [Value].
@@ -65,17 +100,24 @@ func hasLength(v cty.Value) bool {
 	return v.IsKnown() && v.CanIterateElements() && v.Length().IsKnown()
 }
 
+const supply = "Supply what is missing with synthtest.Given or synthtest.Vars."
+
 func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	g.t.Helper()
-	value, problems := g.values().evaluator.Scope(g.values()).Value(golang.Of(v))
-	value, _ = value.UnmarkDeep()
+	w, advice := g.exact, supply+" For a string, synthtest.Placeholders may do."
+	value, problems := w.value(v)
+	if g.scenario.Placeholders && problems == nil && !value.IsNull() && !enough(value) {
+		w, advice = g.guessed(), supply
+		value, problems = w.value(v)
+	}
 	switch {
 	case problems.HasErrors():
 		g.fail("the value cannot be worked out: %v", problems)
 	case value.IsNull():
 		g.fail("the value is unset")
 	case !enough(value):
-		g.fail("the value needs a provider, a value for a variable, or an instance key in the address. It refers to:%s%s", list(References(v)), g.failures())
+		g.fail("the value needs a provider, a value for a variable, or an instance key in the address. It refers to:%s\n%s%s",
+			list(References(v)), advice, w.hint())
 	default:
 		return value
 	}
@@ -83,9 +125,15 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 	return value
 }
 
-// failures tells of the named values that are unknown because they have failed.
-func (g *Graph) failures() string {
-	if err := g.values().problems.Err(); err != nil {
+func (w *walk) value(v infra.Value) (cty.Value, diag.List) {
+	value, problems := w.evaluator.Scope(&writtenValues{w.Table, w.graph.config}).Value(golang.Of(v))
+	value, _ = value.UnmarkDeep()
+	return value, problems
+}
+
+// hint tells of what is unknown because it has failed.
+func (w *walk) hint() string {
+	if err := w.failures.Sorted().Err(); err != nil {
 		return "\nIt may also rest on one of these:\n" + err.Error()
 	}
 	return ""

@@ -2,42 +2,17 @@ package synthtest
 
 import (
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/values"
 )
 
-// writtenValues knows what the program itself says. What it leaves unset, a provider may fill in.
+// writtenValues is a table as a test's expressions see it.
 type writtenValues struct {
 	*values.Table
-	config    *program.Config
-	evaluator *eval.Evaluator
-	// problems are those of the locals, the results and the modules' instances.
-	problems diag.List
-}
-
-func (g *Graph) newWritten() *writtenValues {
-	w := &writtenValues{Table: values.New(g.config, g.variables), config: g.config, evaluator: eval.New("")}
-	for _, node := range g.config.Nodes {
-		if node.Computed() {
-			w.problems = append(w.problems, w.Settle(w.evaluator, node)...)
-		} else if r := node.Resource; r != nil && r.Remote == nil {
-			expanded, known, _ := w.Expand(w.evaluator, r)
-			instances, written := values.NewInstances(expanded), golang.Of(g.written(r))
-			for i, instance := range expanded {
-				instances.Values[i] = unknownIfUnset(instance.Scope, written)
-			}
-			instances.Partial = !known
-			w.Set(r, instances)
-		}
-	}
-	return w
+	config *program.Config
 }
 
 // The expressions that tests hold are in no module instance. They come from
@@ -81,39 +56,3 @@ func (w *writtenValues) Variable(name string) cty.Value {
 
 // Memo is nil, since the table's holds for the program's own scopes only.
 func (*writtenValues) Memo() *eval.Memo { return nil }
-
-// settleVariable works out a variable from e, which is nil if it has no value.
-func settleVariable(v *program.Variable, e expr.Expr) (cty.Value, error) {
-	if e == nil {
-		return cty.DynamicVal, nil
-	}
-	if invalid, ok := e.(*expr.Invalid); ok {
-		return cty.NilVal, invalid.Problem
-	}
-	value, problems := eval.New("").Scope(eval.Unknowns{}).Value(e)
-	if problems.HasErrors() {
-		return cty.NilVal, problems
-	}
-	return convert.Convert(value, v.Type)
-}
-
-func unknownIfUnset(scope eval.Scope, e expr.Expr) cty.Value {
-	switch e := e.(type) {
-	case *expr.Object:
-		members := make(map[string]cty.Value, len(e.Items))
-		for _, item := range e.Items {
-			members[item.Key] = unknownIfUnset(scope, item.Value)
-		}
-		return cty.ObjectVal(members)
-	case *expr.Tuple:
-		items := make([]cty.Value, len(e.Items))
-		for i, item := range e.Items {
-			items[i] = unknownIfUnset(scope, item)
-		}
-		return cty.TupleVal(items)
-	}
-	if value, _ := scope.Value(e); !value.IsNull() {
-		return value
-	}
-	return cty.DynamicVal
-}

@@ -12,6 +12,11 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
+const violation = "a condition does not hold"
+
+// IsViolation tells a condition that is false from one that could not be worked out.
+func IsViolation(problem diag.Diagnostic) bool { return strings.HasPrefix(problem.Summary, violation) }
+
 // Check reports the conditions that do not hold, each with its own message.
 // known is false if any of them cannot be decided yet.
 func (s Scope) Check(conditions []program.Condition) (known bool, problems diag.List) {
@@ -37,7 +42,7 @@ func (s Scope) check(condition program.Condition) (bool, diag.List) {
 		return holds.IsKnown(), nil
 	}
 	value, problems = s.Value(condition.Message)
-	failed := diag.Diagnostic{Summary: "a condition does not hold"}
+	failed := diag.Diagnostic{Summary: violation}
 	switch message, err := convert.Convert(value, cty.String); {
 	case value.ContainsMarked():
 		failed.Detail = "Its message is withheld because it holds a sensitive value."
