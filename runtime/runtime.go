@@ -46,6 +46,8 @@ type Options struct {
 	LockTimeout time.Duration
 	// Backend, unless it is nil, keeps the state in place of the one that the program names.
 	Backend infra.Backend
+	// Key, unless it is nil, takes the place of the keys that the program encrypts with.
+	Key infra.Key
 	// AllowRealState lets a test use a state that may be in real use. Without it, go test
 	// refuses a program's backend that lies outside Dir, and a Dir that is the package's own.
 	AllowRealState bool
@@ -87,6 +89,7 @@ func open(declare func(*infra.Scope), options Options, more ...synth.Option) (*S
 		return nil, err
 	}
 	sealed := (*program.Sealed)(graph)
+	sealed.Config().Encryption = sealed.Config().Encryption.Under(options.Key)
 	vars, err := variables(sealed.Config(), options.Vars)
 	if err != nil {
 		return nil, err

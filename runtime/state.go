@@ -6,6 +6,9 @@ import (
 	"os"
 	"testing"
 
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/internal/encryption"
+	"github.com/corbel-iac/corbel/internal/frontend/golang"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
@@ -29,8 +32,13 @@ func (o Options) checkStore(place *store.Store) error {
 }
 
 // MigrateState copies every workspace's state from the backend that Dir last used, as init --migrate-state does.
-func (s *Stack) MigrateState(ctx context.Context) error { return s.session.MigrateState(ctx) }
+func (s *Stack) MigrateState(ctx context.Context) error {
+	return s.session.MigrateState(ctx, func(workspace string) encryption.Config {
+		inputs := golang.Inputs{Workspace: workspace, Dir: s.options.Dir, Values: s.options.Vars}
+		return golang.Run(func(root *golang.Scope) { s.declare((*infra.Scope)(root)) }, inputs).Config.Encryption.Under(s.options.Key)
+	})
+}
 
 // Reconfigure makes Dir forget the backend that it last used, as init --reconfigure does.
-// Until then, calls refuse a new backend that is empty if the last one tracked objects.
+// Until then, calls refuse a new backend that is empty if the last one tracked objects, or that holds another stack's state.
 func (s *Stack) Reconfigure(ctx context.Context) error { return s.session.Reconfigure(ctx) }

@@ -92,7 +92,7 @@ func RemoteName(addr addrs.Instance) string {
 // Merge lays top over c, argument by argument, and changes neither.
 func (c Config) Merge(top Config) Config {
 	merged := Config{
-		Blocks: map[string]Block{}, Remote: map[string]Target{},
+		Blocks: map[string]Block{}, Remote: map[string]Target{}, Pos: c.Pos, declared: c.declared,
 		State: c.State.merge(top.State), Plan: c.Plan.merge(top.Plan), Default: c.Default.merge(top.Default),
 	}
 	for _, layer := range []Config{c, top} {
@@ -122,7 +122,7 @@ func (c *Config) Include(loaded Config) (problems diag.List) {
 		}
 	}
 	merged := c.Merge(loaded)
-	merged.Pos, merged.declared = loaded.Pos, c.declared
+	merged.Pos = loaded.Pos
 	*c = merged
 	return problems
 }

@@ -65,6 +65,20 @@ func (c *Config) Declare(pos diag.Pos, keys []Key) (Target, diag.List) {
 	return Target{Pos: pos, Method: methods[0], Fallbacks: methods[1:]}, nil
 }
 
+// Declared reports whether Go has given any key.
+func (c Config) Declared() bool { return len(c.declared) > 0 }
+
+// Under returns a copy whose state and plans have only the one key, unless that is nil.
+func (c Config) Under(k Key) Config {
+	if k == nil {
+		return c
+	}
+	c.Blocks = maps.Clone(c.Blocks)
+	only := Target{Method: c.addMethod(diag.Pos{}, k.block())}
+	c.State, c.Plan = only, only
+	return c
+}
+
 func (c *Config) addMethod(pos diag.Pos, described *Block) string {
 	if described == nil {
 		return c.add(Block{Type: Method, Kind: Unencrypted, Name: "plain", Pos: pos})

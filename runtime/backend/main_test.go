@@ -6,6 +6,7 @@ package backend_test
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"strings"
@@ -24,6 +25,12 @@ import (
 
 // programVariable makes the test binary act as the program that it holds in JSON.
 const programVariable = "CORBEL_TEST_PROGRAM"
+
+var encrypted = flag.Bool("encrypted", false, "encrypt the states of TestAcceptanceKills")
+
+// encryption matches the key "main" of statetest.Keys.
+const encryption = `TF_ENCRYPTION={"state": {"method": "method.aes_gcm.main"}, "method": {"aes_gcm": {"main": {"keys": "key_provider.pbkdf2.main"}}},
+	"key_provider": {"pbkdf2": {"main": {"passphrase": "the passphrase of main", "iterations": 200000, "hash_function": "sha256"}}}}`
 
 func TestMain(m *testing.M) {
 	var p program
@@ -50,7 +57,11 @@ type stack struct {
 
 func newStack(t *testing.T, kind string) *stack {
 	p := program{State: newPlace(t, kind), World: recorder.World(t.TempDir())}
-	return &stack{t, p, append(lab.Environ(t), credentials()...)}
+	s := &stack{t, p, append(lab.Environ(t), credentials()...)}
+	if *encrypted {
+		s.environ = append(s.environ, encryption)
+	}
+	return s
 }
 
 func onEachBackend(t *testing.T, test func(*stack)) { onBackends(t, kinds, test) }
@@ -86,7 +97,11 @@ func (s *stack) run(args ...string) string {
 
 func (s *stack) state() *state.State {
 	s.Helper()
-	opened, err := store.Open(s.State.backend(), store.Options{})
+	var options store.Options
+	if *encrypted {
+		options.Keys = statetest.Keys(s, "main")
+	}
+	opened, err := store.Open(s.State.backend(), options)
 	require.NoError(s, err)
 	current, err := opened.Read(s.Context())
 	require.NoError(s, err)

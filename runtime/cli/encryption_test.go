@@ -25,7 +25,10 @@ func keysFrom(variable string) (keys []infra.Key) {
 
 func encrypted(s *infra.Scope) {
 	release := infra.Setting[string](s, "release", "")
-	if keys := keysFrom("KEYS"); keys != nil {
+	if dir := os.Getenv("STATES"); dir != "" {
+		infra.StoreState(s, local.New(local.Config{Path: dir + "/default.tfstate", WorkspaceDir: dir}))
+	}
+	if keys := keysFrom("KEYS" + strings.TrimPrefix(s.Workspace(), "default")); keys != nil {
 		infra.Encrypt(s, keys[0], keys[1:]...)
 	}
 	db := infra.Add(s, "db", rec.Object{Name: infra.Str("db"), Value: infra.Str(release), Secret: infra.Str("hush-literal")})

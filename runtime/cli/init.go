@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/corbel-iac/corbel/internal/encryption"
 	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/modules/fetch"
 	"github.com/corbel-iac/corbel/internal/provider/install"
@@ -40,7 +41,7 @@ func (c *initCommand) Run(ctx context.Context, in *invocation) error {
 	switch {
 	case err != nil:
 	case migrate:
-		err = session.MigrateState(ctx)
+		err = session.MigrateState(ctx, func(workspace string) encryption.Config { return in.trial(workspace).Config.Encryption })
 	case c.Reconfigure:
 		err = session.Reconfigure(ctx)
 	}

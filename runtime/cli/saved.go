@@ -11,16 +11,23 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
+// trial runs the program only to learn its keys, which its mistakes need not affect.
+func (in *invocation) trial(workspace string) golang.Result {
+	inputs, _ := in.inputs() // It fails only to find the workspace.
+	inputs.Workspace = workspace
+	return golang.Run(func(root *golang.Scope) { in.program((*infra.Scope)(root)) }, inputs)
+}
+
 // readPlan opens a saved plan. The program has the keys of an encrypted one, which in turn has the program's
-// settings. So the program is first run with those that are given now, and its mistakes are passed over.
+// settings. So the program is first run with those that are given now.
 func (in *invocation) readPlan(ctx context.Context, path string) (*plan.Plan, error) {
 	var trial golang.Result
 	p, err := plan.Load(ctx, path, func() (keyring.Ring, error) {
-		inputs, err := in.inputs()
+		workspace, err := in.workspace()
 		if err != nil {
 			return keyring.Ring{}, err
 		}
-		trial = golang.Run(func(root *golang.Scope) { in.program((*infra.Scope)(root)) }, inputs)
+		trial = in.trial(workspace)
 		return keyring.NewSet(trial.Config.Encryption, "").Plan()
 	})
 	switch {

@@ -138,3 +138,17 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		assert.NotContains(t, err.Error(), "hush")
 	}
 }
+
+func TestOptionsReplaceTheProgramsKey(t *testing.T) {
+	dir := t.TempDir()
+	stack, err := runtime.New(func(s *infra.Scope) {
+		infra.Encrypt(s, infra.Passphrase("main", ""))
+		infra.Export(s, "greeting", infra.Str("hello"))
+	}, runtime.Options{Dir: dir, Key: infra.Unencrypted()})
+	require.NoError(t, err)
+	_, err = stack.Apply(t.Context())
+	require.NoError(t, err)
+	content, err := os.ReadFile(filepath.Join(dir, "terraform.tfstate"))
+	require.NoError(t, err)
+	assert.Contains(t, string(content), "hello")
+}

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/corbel-iac/corbel/internal/encryption"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
@@ -50,8 +52,15 @@ func (s *Session) Push(ctx context.Context, content []byte, force bool) error {
 }
 
 // MigrateState copies every workspace from the backend that the directory last used.
-func (s *Session) MigrateState(ctx context.Context) error {
-	return s.withStore(s.options.Workspace, func(place *store.Store) error { return place.Migrate(ctx, s.lockRequest("init")) })
+// Each may have keys of its own, so encryptionIn runs the program for it.
+func (s *Session) MigrateState(ctx context.Context, encryptionIn func(workspace string) encryption.Config) error {
+	keysIn := func(workspace string) (keyring.Ring, error) {
+		if !s.config.Environment.UsesWorkspace {
+			return s.keys.State()
+		}
+		return keyring.NewSet(encryptionIn(workspace), s.options.Dir).State()
+	}
+	return s.withStore(s.options.Workspace, func(place *store.Store) error { return place.Migrate(ctx, s.lockRequest("init"), keysIn) })
 }
 
 // Reconfigure makes the directory take the workspace's state as it finds it, whatever it used before.

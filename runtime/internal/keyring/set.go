@@ -30,6 +30,15 @@ func NewSet(c encryption.Config, dir string) *Set {
 	return s
 }
 
+// Warnings tell of keys that were declared in vain, since the user may think that they protect the state.
+func (s *Set) Warnings() diag.List {
+	c := s.config
+	if len(c.Blocks) == 0 || c.State.Method != "" || c.Default.Method != "" || len(c.Remote) > 0 || c.Declared() {
+		return nil
+	}
+	return diag.List{diag.Warnf(c.Pos, "the state is not encrypted, although there are keys").Mend("Name a method in a state block, or call infra.Encrypt.")}
+}
+
 // State is for the state and all that is kept beside it.
 func (s *Set) State() (Ring, error) { return s.ring(s.config.State) }
 

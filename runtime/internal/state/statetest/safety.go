@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
@@ -93,7 +94,7 @@ func stateMovesInAndOut(b bench) {
 		b.remembering(next, "new", &notices).apply()
 
 		for range 2 {
-			require.NoError(b, main.Migrate(b.Context(), applying))
+			require.NoError(b, main.Migrate(b.Context(), applying, func(string) (keyring.Ring, error) { return b.keys, nil }))
 		}
 		assert.Equal(b, []string{"a", "b"}, Names(main.read()))
 		assert.Equal(b, []state.Operation{Creation("unfinished")}, main.read().Interrupted)

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
 // Migrate copies every workspace of the backend that the directory last used into this one, and leaves the originals.
-// It replaces no other stack's state and no newer one. After a failure it can be run again.
-func (s *Store) Migrate(ctx context.Context, request LockRequest) error {
+// It replaces no other stack's state and no newer one. After a failure it can be run again. keysIn gives the keys of the other workspaces.
+func (s *Store) Migrate(ctx context.Context, request LockRequest, keysIn func(workspace string) (keyring.Ring, error)) error {
 	last, err := s.recall(ctx)
 	if err != nil {
 		return err
@@ -26,10 +27,15 @@ func (s *Store) Migrate(ctx context.Context, request LockRequest) error {
 	}
 	// The selected workspace goes last, since its memory tells where the others come from.
 	for _, name := range names {
-		if name != s.place.Workspace {
-			if err := s.in(s.backend, name).copyFrom(ctx, s.in(earlier, name), request); err != nil {
-				return err
-			}
+		if name == s.place.Workspace {
+			continue
+		}
+		other := s.in(s.backend, name)
+		if other.options.Keys, err = keysIn(name); err != nil {
+			return err
+		}
+		if err := other.copyFrom(ctx, other.in(earlier, name), request); err != nil {
+			return err
 		}
 	}
 	return s.copyFrom(ctx, s.in(earlier, s.place.Workspace), request)
