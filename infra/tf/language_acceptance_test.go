@@ -37,12 +37,13 @@ func TestAcceptanceLoadedHCLMeansWhatItDoesToOpenTofu(t *testing.T) {
 	}
 }
 
-// compareStep has each engine plan and apply on a state of its own making.
+// compareStep has both engines plan on OpenTofu's state, and each apply on a state of its own making.
 func compareStep(t *testing.T, ours, theirs *peers) {
 	theirs.tofu.Run(t, "init")
-	expected, got := theirs.tofuPlan(), ours.corbelPlan()
+	expected, got := theirs.tofuPlan(), theirs.corbelPlan()
 	require.NotEmpty(t, expected.pending(), "the step changes nothing")
 	same(t, "the plans differ", expected.changes(), got.changes())
+	same(t, "the configurations differ", expected.Configuration, got.Configuration)
 	theirs.tofu.Run(t, "apply", "planned")
 	ours.corbelApply()
 	same(t, "the states differ", stored(t, theirs.dir), stored(t, ours.dir))
@@ -58,7 +59,7 @@ func checkExport(t *testing.T, p *peers) {
 	require.NoError(t, err)
 	tofu := lab.Tofu{Dir: t.TempDir(), Mirrors: p.tofu.Mirrors}
 	require.NoError(t, export.WriteDir(tofu.Dir))
-	for _, name := range []string{"terraform.tfstate", "rec"} {
+	for _, name := range []string{"terraform.tfstate", "rec", "stacks"} {
 		if _, err := os.Stat(filepath.Join(p.dir, name)); err == nil {
 			require.NoError(t, os.Symlink(filepath.Join(p.dir, name), filepath.Join(tofu.Dir, name)))
 		}

@@ -4,8 +4,8 @@ package tf_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -13,13 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
-	"github.com/corbel-iac/corbel/internal/provider/install"
-	"github.com/corbel-iac/corbel/internal/provider/resolve"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 	"github.com/corbel-iac/corbel/runtime"
-	"github.com/corbel-iac/corbel/synth"
 )
 
 // peers runs both engines in one directory.
@@ -31,24 +27,27 @@ type peers struct {
 	declare func(*infra.Scope)
 }
 
-// newPeers lets both engines find the lab's providers under either registry's name, and those of this binary.
+// mirror holds the recorder and the lab's providers, under OpenTofu's host.
+var mirror string
+
+func TestMain(m *testing.M) {
+	os.Exit(lab.Main(m, func(t lab.T) {
+		mirror = lab.OpenTofuMirror(t)
+		err := errors.Join(os.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t)), os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"),
+			bundled.WriteMirror(mirror, bundled.All()))
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
+	}))
+}
+
 func newPeers(t *testing.T, dir string, declare func(*infra.Scope)) *peers {
-	t.Helper()
-	require.NoError(t, os.Setenv("CORBEL_CACHE_DIR", lab.CacheDir(t)))
-	require.NoError(t, os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"))
-	own, alias := t.TempDir(), t.TempDir()
-	require.NoError(t, os.Symlink(filepath.Join(lab.Mirror(t), "registry.terraform.io"), filepath.Join(alias, "registry.opentofu.org")))
-	graph, err := synth.Synth(declare, synth.Dir(dir))
-	require.NoError(t, err)
-	_, compiled, err := resolve.ForExport((*program.Sealed)(graph).Config().Requirements, install.Options{Dir: dir, PluginDir: alias})
-	require.NoError(t, err)
-	require.NoError(t, bundled.WriteMirror(own, compiled))
-	return &peers{t, dir, lab.Tofu{Dir: dir, Mirrors: []string{own, alias}}, declare}
+	return &peers{t, dir, lab.Tofu{Dir: dir, Mirrors: []string{mirror}}, declare}
 }
 
 func (p *peers) corbel() *runtime.Stack {
 	p.t.Helper()
-	stack, err := runtime.New(p.declare, runtime.Options{Dir: p.dir, PluginDir: p.tofu.Mirrors[1], AllowRealState: true})
+	stack, err := runtime.New(p.declare, runtime.Options{Dir: p.dir, PluginDir: mirror, AllowRealState: true})
 	require.NoError(p.t, err)
 	return stack
 }
@@ -62,7 +61,9 @@ type planned struct {
 		Change          change
 	} `json:"resource_changes"`
 	OutputChanges map[string]change `json:"output_changes"`
-	Configuration map[string]any
+	Configuration struct {
+		RootModule map[string]any `json:"root_module"`
+	}
 }
 
 type change struct {

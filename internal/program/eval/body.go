@@ -102,7 +102,7 @@ func (d *decoder) object(body expr.Body, block *schema.Block, f *frame, prefix s
 func (d *decoder) asWrittenBlocks(argument expr.Argument, block *schema.Block, prefix string) []*expr.Block {
 	switch nested, path := block.Blocks[argument.Name], prefix+argument.Name; {
 	case nested != nil && argument.MayBeBlocks:
-		blocks, ok := jsonBlocks(argument.Value, expr.Block{Name: argument.Name, Pos: argument.Pos}, nested.Nesting == schema.Map)
+		blocks, ok := JSONBlocks(argument.Value, expr.Block{Name: argument.Name, Pos: argument.Pos}, nested.Nesting == schema.Map)
 		if ok {
 			return blocks
 		}

@@ -70,11 +70,11 @@ func nearestAttribute(name string, t cty.Type) string {
 	return suggest.DidYouMean(name, maps.Keys(t.AttributeTypes()))
 }
 
-// jsonBlocks reads a JSON value as the blocks that the schema says it is: an object or an array of objects,
+// JSONBlocks reads a JSON value as the blocks that the schema says it is: an object or an array of objects,
 // which for labelled blocks hold the labels first. ok is false for any other value.
-func jsonBlocks(e expr.Expr, header expr.Block, labelled bool) (blocks []*expr.Block, ok bool) {
+func JSONBlocks(e expr.Expr, header expr.Block, labelled bool) (blocks []*expr.Block, ok bool) {
 	add := func(inner expr.Expr, header expr.Block, labelled bool) {
-		more, fits := jsonBlocks(inner, header, labelled)
+		more, fits := JSONBlocks(inner, header, labelled)
 		blocks, ok = append(blocks, more...), ok && fits
 	}
 	ok = true

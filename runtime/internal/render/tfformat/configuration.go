@@ -28,11 +28,12 @@ type configuration struct {
 }
 
 type providerConfig struct {
-	Name              string      `json:"name"`
-	FullName          string      `json:"full_name"`
-	Alias             string      `json:"alias,omitempty"`
-	VersionConstraint string      `json:"version_constraint,omitempty"`
-	Expressions       expressions `json:"expressions,omitempty"`
+	Name              string       `json:"name"`
+	FullName          string       `json:"full_name"`
+	Alias             string       `json:"alias,omitempty"`
+	VersionConstraint string       `json:"version_constraint,omitempty"`
+	ModuleAddress     addrs.Module `json:"module_address,omitempty"`
+	Expressions       expressions  `json:"expressions,omitempty"`
 }
 
 type configModule struct {
@@ -50,16 +51,22 @@ type configOutput struct {
 }
 
 type configResource struct {
-	Address           string      `json:"address"`
-	Mode              string      `json:"mode"`
-	Type              string      `json:"type"`
-	Name              string      `json:"name"`
-	ProviderConfigKey string      `json:"provider_config_key"`
-	Expressions       expressions `json:"expressions,omitempty"`
-	SchemaVersion     int64       `json:"schema_version"`
-	CountExpression   *expression `json:"count_expression,omitempty"`
-	ForEachExpression *expression `json:"for_each_expression,omitempty"`
-	DependsOn         []string    `json:"depends_on,omitempty"`
+	Address           string        `json:"address"`
+	Mode              string        `json:"mode"`
+	Type              string        `json:"type"`
+	Name              string        `json:"name"`
+	ProviderConfigKey string        `json:"provider_config_key"`
+	Provisioners      []provisioner `json:"provisioners,omitempty"`
+	Expressions       expressions   `json:"expressions,omitempty"`
+	SchemaVersion     int64         `json:"schema_version"`
+	CountExpression   *expression   `json:"count_expression,omitempty"`
+	ForEachExpression *expression   `json:"for_each_expression,omitempty"`
+	DependsOn         []string      `json:"depends_on,omitempty"`
+}
+
+type provisioner struct {
+	Type        string      `json:"type"`
+	Expressions expressions `json:"expressions,omitempty"`
 }
 
 type moduleCall struct {
@@ -68,6 +75,7 @@ type moduleCall struct {
 	CountExpression   *expression   `json:"count_expression,omitempty"`
 	ForEachExpression *expression   `json:"for_each_expression,omitempty"`
 	Module            *configModule `json:"module"`
+	VersionConstraint string        `json:"version_constraint,omitempty"`
 	DependsOn         []string      `json:"depends_on,omitempty"`
 }
 
@@ -79,10 +87,11 @@ type configVariable struct {
 	Sensitive   json.RawMessage `json:"sensitive,omitempty"`
 }
 
-// describer reads the export back. Schemas and hosts come from the plan, so that no provider is needed.
+// describer reads back what the export has written for Go. Schemas and hosts come from the plan, so that no provider is needed.
 type describer struct {
 	program   *program.Config
 	blocks    map[string]hclsyntax.Blocks
+	values    map[*program.Module][]*program.Value
 	schemas   map[addrs.Declaration]*schema.Resource
 	sources   map[string]addrs.Source
 	providers map[string]*providerConfig
@@ -91,7 +100,10 @@ type describer struct {
 func configurationOf(prog *program.Config, p *plan.Plan, prior *plan.Snapshot) (*configuration, error) {
 	d := describer{
 		program: prog, blocks: map[string]hclsyntax.Blocks{}, schemas: map[addrs.Declaration]*schema.Resource{},
-		sources: map[string]addrs.Source{}, providers: map[string]*providerConfig{},
+		sources: map[string]addrs.Source{}, providers: map[string]*providerConfig{}, values: map[*program.Module][]*program.Value{},
+	}
+	for _, v := range prog.Values {
+		d.values[v.Module] = append(d.values[v.Module], v)
 	}
 	for _, o := range prior.Objects {
 		d.learn(o.Addr.Instance.Declaration(), o.Provider, o.Schema)
@@ -106,7 +118,7 @@ func configurationOf(prog *program.Config, p *plan.Plan, prior *plan.Snapshot) (
 		return nil, fmt.Errorf("describing the configuration: %w", err)
 	}
 	d.describeProviders()
-	return &configuration{d.providers, d.module(addrs.Root, ".")}, nil
+	return &configuration{d.providers, d.module(prog.Modules[0], ".")}, nil
 }
 
 // kindOf is what the resources that share a schema have in common.
@@ -127,7 +139,7 @@ func (d *describer) parseExport() error {
 		return err
 	}
 	for name, text := range exported.Files {
-		if path.Ext(name) != ".tf" {
+		if path.Ext(name) != ".tf" || exported.Origins[name] != "" {
 			continue
 		}
 		file, problems := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos)
@@ -150,9 +162,13 @@ func (d *describer) describeProviders() {
 		for _, constraint := range provider.Requirement.Constraints {
 			constraints = append(constraints, constraint.Text)
 		}
-		d.providers[provider.Addr.String()] = &providerConfig{
-			Name: source.Type, FullName: fullName(source), Alias: provider.Addr.Alias,
+		key, name := d.providerKey(provider)
+		d.providers[key] = &providerConfig{
+			Name: name, FullName: fullName(source), Alias: provider.Addr.Alias, ModuleAddress: provider.Addr.Module,
 			VersionConstraint: strings.Join(slices.Compact(constraints), ", "),
+		}
+		if provider.Body.Loaded {
+			d.providers[key].Expressions = loadedExpressions(provider.Body, nil)
 		}
 	}
 	for _, block := range d.blocks["."] {
@@ -172,8 +188,20 @@ func textOf(attribute *hclsyntax.Attribute) string {
 	return text
 }
 
-func (d *describer) module(addr addrs.Call, dir string) *configModule {
+// module takes the directory that the export has for one of Go's.
+func (d *describer) module(declared *program.Module, dir string) *configModule {
 	m := &configModule{Outputs: map[string]configOutput{}, ModuleCalls: map[string]moduleCall{}, Variables: map[string]configVariable{}}
+	if d.addLoaded(m, declared); declared.Source == nil {
+		d.addExported(m, declared.Addr, dir)
+	}
+	// Managed resources come before data sources.
+	slices.SortFunc(m.Resources, func(a, b configResource) int {
+		return cmp.Or(cmp.Compare(b.Mode, a.Mode), cmp.Compare(a.Address, b.Address))
+	})
+	return m
+}
+
+func (d *describer) addExported(m *configModule, addr addrs.Call, dir string) {
 	for _, block := range d.blocks[dir] {
 		written := block.Body.Attributes
 		switch block.Type {
@@ -186,19 +214,16 @@ func (d *describer) module(addr addrs.Call, dir string) *configModule {
 				constantOf(written["sensitive"]), expressionOf(written["value"]), dependsOn(block.Body), constantOf(written["description"]),
 			}
 		case "module":
-			source := textOf(written["source"])
-			m.ModuleCalls[block.Labels[0]] = moduleCall{
-				source, expressionsOf(block.Body, nil, "source", "providers", "depends_on", "count", "for_each"),
-				expressionOf(written["count"]), expressionOf(written["for_each"]),
-				d.module(addr.Child(block.Labels[0]), path.Join(dir, source)), dependsOn(block.Body),
+			// The block of a loaded call only overrides its source.
+			if called, source := d.program.ByCall[addr.Child(block.Labels[0])], textOf(written["source"]); !called.Pos.IsHCL() {
+				m.ModuleCalls[called.Name] = moduleCall{
+					source, expressionsOf(block.Body, nil, "source", "version", "providers", "depends_on", "count", "for_each"),
+					expressionOf(written["count"]), expressionOf(written["for_each"]),
+					d.module(called, path.Join(dir, source)), textOf(written["version"]), dependsOn(block.Body),
+				}
 			}
 		}
 	}
-	// Managed resources come before data sources.
-	slices.SortFunc(m.Resources, func(a, b configResource) int {
-		return cmp.Or(cmp.Compare(b.Mode, a.Mode), cmp.Compare(a.Address, b.Address))
-	})
-	return m
 }
 
 func (d *describer) resource(in addrs.Call, block *hclsyntax.Block) configResource {
@@ -206,18 +231,20 @@ func (d *describer) resource(in addrs.Call, block *hclsyntax.Block) configResour
 	if block.Type == "data" {
 		addr.Mode = addrs.Data
 	}
-	s := cmp.Or(d.schemas[kindOf(addr)], &schema.Resource{})
-	r := configResource{
-		Address: addr.Local(), Mode: addr.Mode.String(), Type: addr.Type, Name: addr.Name, SchemaVersion: s.Version,
-		Expressions:       expressionsOf(block.Body, s.Block, "count", "for_each", "provider", "depends_on", "lifecycle"),
-		CountExpression:   expressionOf(block.Body.Attributes["count"]),
-		ForEachExpression: expressionOf(block.Body.Attributes["for_each"]),
-		DependsOn:         dependsOn(block.Body),
-	}
-	if declared := d.program.ByAddr[addr]; declared != nil && declared.Provider != nil {
-		r.ProviderConfigKey = declared.Provider.Addr.String()
-	}
+	r, own := d.resourceAt(addr)
+	r.Expressions, r.DependsOn = expressionsOf(block.Body, own, "count", "for_each", "provider", "depends_on", "lifecycle"), dependsOn(block.Body)
+	r.CountExpression, r.ForEachExpression = expressionOf(block.Body.Attributes["count"]), expressionOf(block.Body.Attributes["for_each"])
 	return r
+}
+
+// resourceAt describes all but the expressions. The schema is nil if the plan has no object of the type.
+func (d *describer) resourceAt(addr addrs.Declaration) (configResource, *schema.Block) {
+	s := cmp.Or(d.schemas[kindOf(addr)], &schema.Resource{})
+	r := configResource{Address: addr.Local(), Mode: addr.Mode.String(), Type: addr.Type, Name: addr.Name, SchemaVersion: s.Version}
+	if declared := d.program.ByAddr[addr]; declared != nil && declared.Provider != nil {
+		r.ProviderConfigKey, _ = d.providerKey(declared.Provider)
+	}
+	return r, s.Block
 }
 
 func variableOf(written hclsyntax.Attributes) configVariable {

@@ -27,15 +27,24 @@ func expressionOf(attribute *hclsyntax.Attribute) *expression {
 	}
 	e := &expression{ConstantValue: constantOf(attribute)}
 	for _, traversal := range attribute.Expr.Variables() {
-		shortest := 2
-		if traversal.RootName() == "data" || isOutputOfInstance(traversal) {
-			shortest = 3
-		}
-		for length := len(traversal); length >= shortest; length-- {
-			e.References = append(e.References, traversalText(traversal[:length]))
-		}
+		e.References = append(e.References, referencesOf(traversal)...)
 	}
 	return e
+}
+
+// referencesOf lists a reference, and each shorter one that still names something.
+func referencesOf(traversal hcl.Traversal) (references []string) {
+	shortest := 2
+	switch root := traversal.RootName(); {
+	case root == "self":
+		shortest = 1
+	case root == "data" || root == "ephemeral" || isOutputOfInstance(traversal):
+		shortest = 3
+	}
+	for length := len(traversal); length >= shortest; length-- {
+		references = append(references, traversalText(traversal[:length]))
+	}
+	return references
 }
 
 // isOutputOfInstance recognizes module.NAME[KEY].OUTPUT, for which Terraform lists the instance and not the whole module.
@@ -96,22 +105,31 @@ func expressionsOf(body *hclsyntax.Body, block *schema.Block, meta ...string) ex
 		if child.Type == "dynamic" || slices.Contains(meta, child.Type) {
 			continue
 		}
-		nested := &schema.NestedBlock{Nesting: schema.List}
-		if block != nil && block.Blocks[child.Type] != nil {
-			nested = block.Blocks[child.Type]
-		}
-		switch inner := expressionsOf(child.Body, nested.Block); {
-		case len(child.Labels) > 0:
-			if all[child.Type] == nil {
-				all[child.Type] = map[string]expressions{}
-			}
-			all[child.Type].(map[string]expressions)[child.Labels[0]] = inner
-		case nested.Nesting == schema.Single || nested.Nesting == schema.Group:
-			all[child.Type] = inner
-		default:
-			list, _ := all[child.Type].([]expressions)
-			all[child.Type] = append(list, inner)
-		}
+		nested := nestedIn(block, child.Type)
+		all.addBlock(child.Type, child.Labels, nested, expressionsOf(child.Body, nested.Block))
 	}
 	return all
+}
+
+func nestedIn(block *schema.Block, name string) *schema.NestedBlock {
+	if block != nil && block.Blocks[name] != nil {
+		return block.Blocks[name]
+	}
+	return &schema.NestedBlock{Nesting: schema.List}
+}
+
+func (all expressions) addBlock(name string, labels []string, nested *schema.NestedBlock, inner expressions) {
+	switch {
+	case len(labels) > 0:
+		byLabel, ok := all[name].(map[string]expressions)
+		if !ok {
+			byLabel = map[string]expressions{}
+		}
+		byLabel[labels[0]], all[name] = inner, byLabel
+	case nested.Nesting == schema.Single || nested.Nesting == schema.Group:
+		all[name] = inner
+	default:
+		list, _ := all[name].([]expressions)
+		all[name] = append(list, inner)
+	}
 }
