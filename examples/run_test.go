@@ -85,7 +85,7 @@ func (s stack) tofu() func(args ...string) string {
 	s.t.Helper()
 	mirror := s.t.TempDir()
 	s.run("synth", "--out", ".", "--secrets", "secrets.auto.tfvars", "--mirror", mirror)
-	env := lab.Tofu{Mirrors: []string{mirror}, Env: s.env}.Environ(s.t)
+	env := lab.Tofu{Mirrors: []string{mirror, lab.OpenTofuMirror(s.t)}, Env: s.env}.Environ(s.t)
 	tofu := func(args ...string) string { return s.command(lab.TofuPath(s.t), env, args) }
 	tofu("fmt", "-check", "-recursive", "-diff")
 	tofu("init")

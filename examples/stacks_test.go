@@ -33,7 +33,7 @@ func TestAcceptanceStacks(t *testing.T) {
 	for creator, tr := range map[string]trial{"corbel": {false, lab.StartMoto(t)}, "tofu": {true, lab.StartMoto(t)}} {
 		for name, test := range map[string]func(*testing.T, trial){
 			"quickstart": quickstart, "pizza": pizza, "policy": policy, "network": network, "multi-region": multiRegion,
-			"eks": eks, "route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers,
+			"eks": eks, "route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers, "half-hcl": halfHCL,
 		} {
 			running.Go(func() { t.Run(name+"-"+creator, func(t *testing.T) { test(t, tr) }) })
 		}
@@ -53,6 +53,17 @@ func quickstart(t *testing.T, tr trial) {
 	s := tr.stack(t, "quickstart")
 	sums := filepath.Join(s.dir, "out", "SHA256SUMS")
 	s.prove(func(string) { assert.FileExists(t, sums) }, func() { assert.NoFileExists(t, sums) })
+}
+
+func halfHCL(t *testing.T, tr trial) {
+	s := tr.stack(t, "half-hcl")
+	require.NoError(t, os.CopyFS(s.dir, os.DirFS("half-hcl")))
+	notes := filepath.Join(s.dir, "out", "RELEASE")
+	s.prove(func(string) {
+		text, err := os.ReadFile(notes)
+		require.NoError(t, err)
+		assert.Contains(t, string(text), s.output("release"))
+	}, func() { assert.NoFileExists(t, notes) })
 }
 
 // pizza starts a shop for OpenTofu, which runs only the provider. The program opens its own on the same orders.
