@@ -112,6 +112,7 @@ func TestAcceptanceExportedBackends(t *testing.T) {
 				infra.Export(s, "id", infra.StackOutput[infra.List[infra.String]](upstream, "ids").At(0))
 			},
 		})
+		pair.LoadedPlanIsTheSame()
 		pair.CorbelApply()
 		pair.HandOver()
 		assert.Equal(producer, "o0-1", pair.Tofu.Run(producer, "output", "-raw", "id"))

@@ -49,11 +49,12 @@ func checkRandom(t *testing.T, program func(*infra.Scope)) {
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "other.tfstate"), []byte(otherStack), 0o600))
 	stack := twin.Stack{Program: program, Dir: dir}
-	if len(render(t, program).Notes()) == 0 {
-		twin.Check(t, stack)
+	tw := twin.New(t, stack)
+	tw.LoadedPlanIsTheSame()
+	if len(tw.Export.Notes) == 0 {
+		tw.Check()
 		return
 	}
-	tw := twin.New(t, stack)
 	tw.Validate()
 	tw.CorbelApply()
 	tw.HandOver()

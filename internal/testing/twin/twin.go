@@ -42,6 +42,7 @@ type Twin struct {
 
 	t       testing.TB
 	program *program.Config
+	options runtime.Options
 	corbel  *runtime.Stack
 }
 
@@ -50,7 +51,12 @@ type Twin struct {
 // destroys it. A program that OpenTofu cannot apply in one run needs [Twin.HandOver].
 func Check(t testing.TB, stack Stack) {
 	t.Helper()
-	tw := New(t, stack)
+	New(t, stack).Check()
+}
+
+// Check is [Check] for a stack that has been exported.
+func (tw *Twin) Check() {
+	tw.t.Helper()
 	tw.Validate()
 	tw.CorbelApply()
 	tw.TofuPlanIsEmpty()
@@ -95,12 +101,14 @@ func open(t testing.TB, stack Stack) *Twin {
 	require.NoError(t, os.Setenv("CORBEL_PROVIDER_START_TIMEOUT", "5m"))
 	require.NoError(t, os.Setenv("AWS_EC2_METADATA_DISABLED", "true"))
 
-	corbel, err := runtime.New(stack.Program, runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Workspace: stack.Workspace, Vars: stack.Vars, AllowRealState: true})
+	options := runtime.Options{Dir: stack.Dir, PluginDir: lab.Mirror(t), Workspace: stack.Workspace, Vars: stack.Vars, AllowRealState: true}
+	corbel, err := runtime.New(stack.Program, options)
 	require.NoError(t, err)
 	return &Twin{
 		Tofu:    lab.Tofu{Dir: stack.Dir, Env: stack.Env},
 		t:       t,
 		program: (*program.Sealed)(graph).Config(),
+		options: options,
 		corbel:  corbel,
 	}
 }
