@@ -171,6 +171,8 @@ func (p *planner) reasonToDelete(o *storedObject) plan.Reason {
 		return plan.DeleteBecauseNoModule
 	case instance.Key.Kind != o.resource.KeyKind():
 		return plan.DeleteBecauseWrongRepetition
+	case o.resource.Enabled != nil:
+		return plan.DeleteBecauseDisabled
 	case instance.Key.Kind == addrs.IntKeyKind:
 		return plan.DeleteBecauseCountIndex
 	default:

@@ -115,6 +115,8 @@ func because(c *plan.Change) string {
 		return "because index " + instance.Key.String() + " is out of range for Count"
 	case plan.DeleteBecauseEachKey:
 		return "because key " + instance.Key.String() + " is not in the ForEach map"
+	case plan.DeleteBecauseDisabled:
+		return "because enabled is false"
 	case plan.DeleteBecauseWrongRepetition:
 		return [...]string{
 			addrs.NoKeyKind:     "because the resource now uses Count or ForEach",
