@@ -21,6 +21,9 @@ func Synth(declare func(*infra.Scope), options ...Option) (*Graph, error) {
 		return nil, slices.Concat(result.Problems, link.Partial(c)).Sorted()
 	}
 	linking, sound := link.Graph(c)
+	for i, problem := range linking {
+		linking[i] = c.Blame(problem)
+	}
 	problems := slices.Concat(result.Problems, linking).Sorted()
 	if !sound || result.Problems.HasErrors() {
 		return nil, problems

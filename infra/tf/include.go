@@ -9,13 +9,16 @@ import (
 )
 
 // Include adds the HCL files of a directory to the scope, at their own addresses.
-// A relative path starts in the working directory.
+// A relative path starts in the working directory. In the root scope, the
+// directory's variable files and its lock file count too.
 //
 // The HCL can refer to what Go declares in the same scope, before or after this
-// call. Go refers to what the HCL declares with [infra.Forward] and [Ref].
+// call. Go refers to what the HCL declares with [infra.Forward], [Ref] and [Provider].
 func Include(s *infra.Scope, dir string) {
 	scope := (*golang.Scope)(s)
-	hcl.Include(scope.Host(), hcl.Dir{Path: filepath.ToSlash(dir)}, hcl.Located(scope.Modules()))
+	host := scope.Host()
+	host.Adopt(dir)
+	hcl.Include(host, hcl.Dir{Path: filepath.ToSlash(dir)}, hcl.Located(scope.Modules()))
 }
 
 // Ref is the value of a reference to what the scope's included HCL declares, spelled as it is there:
@@ -28,4 +31,12 @@ func Include(s *infra.Scope, dir string) {
 func Ref[V any](s *infra.Scope, reference string) (value V) {
 	golang.Fill(&value, hcl.Reference((*golang.Scope)(s).Referrer(), reference))
 	return value
+}
+
+// Provider returns, for [infra.Using], the configuration that an included provider block declares
+// with an alias. The handle does not hold its settings.
+func Provider[P infra.Provider](s *infra.Scope, alias string) *P {
+	handle := new(P)
+	(*golang.Scope)(s).ProviderHandle(alias, handle)
+	return handle
 }

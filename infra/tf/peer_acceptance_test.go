@@ -97,7 +97,7 @@ func (p planned) changes() map[string]any {
 // pending lists the addresses that would change.
 func (p planned) pending() (addresses []string) {
 	for _, c := range p.ResourceChanges {
-		if c.Change.Actions[0] != "no-op" {
+		if c.Change.Actions[0] != "no-op" || c.Change.Importing != nil {
 			addresses = append(addresses, c.Address)
 		}
 	}

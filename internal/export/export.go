@@ -65,6 +65,7 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	unpinHosts(c, pins)
 	whole, c := c, declaredInGo(c)
 	w := &writer{
 		config: c, pins: pins, checks: checksByModule(c),

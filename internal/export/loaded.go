@@ -138,3 +138,18 @@ func (w *writer) requireIncluded(m *module, required map[string]requirement) {
 		}
 	}
 }
+
+// unpinHosts leaves out Terraform's host for a provider that a loaded module names without one.
+// OpenTofu would take the two for different providers, and leave the module's unconfigured.
+func unpinHosts(c *program.Config, pins map[*program.Requirement]Resolved) {
+	for _, m := range c.Modules {
+		if m.Source == nil {
+			continue
+		}
+		for _, r := range m.Source.Names {
+			if pinned := pins[r]; r.Source.Host == "" && strings.HasPrefix(pinned.Source, addrs.TerraformHost+"/") {
+				pins[r] = Resolved{r.Source.String(), pinned.Version}
+			}
+		}
+	}
+}

@@ -133,6 +133,8 @@ type Requirement struct {
 	Constraints []Constraint
 	// BindingsVersion is the version that the bindings were generated from.
 	BindingsVersion string
+	// LockedIn lists included directories, whose lock files count if the working directory's lacks the provider.
+	LockedIn []string
 }
 
 // Constraint limits a provider's version.

@@ -13,6 +13,9 @@ type Source struct {
 	Written, Constraint string
 	// Dir is the value of path.module.
 	Dir string
+	// Place is its absolute path, and Pos is the line that loads it.
+	Place string
+	Pos   diag.Pos
 	// Fetched tells that it is part of a package, which OpenTofu fetches for itself.
 	Fetched bool
 	// Texts are the files that were loaded.

@@ -44,7 +44,7 @@ func (in *invocation) sources() *vars.Given {
 
 // inputs is what the program is run with. Its directory is the current one, to which --chdir has changed.
 func (in *invocation) inputs() (inputs golang.Inputs, err error) {
-	inputs = golang.Inputs{Workspace: in.runsIn, Lookup: in.setting}
+	inputs = golang.Inputs{Workspace: in.runsIn, Lookup: in.setting, Include: func(dir string) diag.List { return in.sources().Include(dir) }}
 	if inputs.Workspace == "" {
 		inputs.Workspace, err = in.workspace()
 	}

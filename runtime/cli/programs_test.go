@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/infra/tf"
 	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
 	"github.com/corbel-iac/corbel/providers/files"
 	"github.com/corbel-iac/corbel/runtime/backend/local"
@@ -11,8 +12,14 @@ import (
 
 var programs = map[string]func(*infra.Scope){
 	"site": site, "chain": chain, "rounds": rounds, "secrets": secrets, "broken": broken, "cycle": cycle, "formats": formats,
-	"repeated": repeated,
-	"stored":   stored, "environments": environments,
+	"repeated": repeated, "included": included,
+	"stored": stored, "environments": environments,
+}
+
+func included(s *infra.Scope) {
+	infra.SettingOr(s, "early", "", "")
+	infra.Variable(s, "moved", infra.Var[infra.String]{})
+	tf.Include(s, "legacy")
 }
 
 func site(s *infra.Scope) {

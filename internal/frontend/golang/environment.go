@@ -21,6 +21,8 @@ type Inputs struct {
 	Values map[string]any
 	// Lookup, which may be nil, is asked for a setting that Values lacks. It returns cty.NilVal if it has none.
 	Lookup func(*program.Variable) (cty.Value, diag.List)
+	// Include, which may be nil, is told of each further directory whose variable files count.
+	Include func(dir string) diag.List
 	// Modules finds the remote modules of included HCL. If it is nil, they are those that init has put in Dir.
 	Modules modules.Locator
 }

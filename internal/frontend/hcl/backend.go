@@ -129,10 +129,16 @@ func (m *module) canonical(field string, value any) any {
 		}
 		return Dir{Path: filepath.ToSlash(written)}.place(m.workingDir)
 	}
-	if u, err := url.Parse(written); field == "URL" && err == nil {
+	switch u, err := url.Parse(written); {
+	case field == "URL" && err == nil:
 		return u.Host + u.Path
+	case field == "Endpoint" && err == nil:
+		return u.Host + strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/storage/v1")
+	case field == "Prefix":
+		return strings.Trim(written, "/")
+	default:
+		return value
 	}
-	return value
 }
 
 // storeState spells the Go that matches. A database's URL stays out of it, since it may hold a password.

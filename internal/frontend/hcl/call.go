@@ -33,9 +33,9 @@ func (m *module) call(b *block) {
 	if !ok {
 		return
 	}
-	child := m.open(into, m, dir, request.Pos)
+	child := m.open(into, m, dir, request.Pos, false)
 	child.source.Written, child.source.Constraint = request.Source, request.Version
-	child.Source, child.passed, child.given = child.source, m.passings(b), map[string]argument{}
+	child.passed, child.given = m.passings(b), map[string]argument{}
 	for _, given := range b.rest.arguments {
 		child.given[given.Name] = argument{pos: posOf(given.Range), syntax: given.Expr}
 	}

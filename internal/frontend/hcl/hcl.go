@@ -58,10 +58,7 @@ func Include(host Host, dir Dir, resolve Resolver) {
 	if host.Module().Parent == nil {
 		l.root = dir.spelled()
 	}
-	m := l.open(host.Module(), nil, dir, host.Pos())
-	m.included = true
-	m.Included = append(m.Included, m.source)
-	m.declare()
+	l.open(host.Module(), nil, dir, host.Pos(), true).declare()
 }
 
 // Call is a module block that Go has written.
@@ -79,9 +76,9 @@ type Call struct {
 // Into makes the host's module, which must be new, the one that the call names.
 func (c Call) Into(host Host) {
 	l := newLoader(host, c.Resolve)
-	l.unbound, l.caller = c.Unbound, host.Pos()
-	m := l.open(host.Module(), nil, c.Dir, host.Pos())
-	m.Source, m.source.Passed = m.source, c.Providers
+	l.unbound = c.Unbound
+	m := l.open(host.Module(), nil, c.Dir, host.Pos(), false)
+	m.source.Passed = c.Providers
 	for name, provider := range c.Providers {
 		m.passed = append(m.passed, passing{name, provider, m.Pos})
 	}

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,9 +22,7 @@ type loader struct {
 	resolve Resolver
 	// workingDir is absolute, and root is the value of path.root.
 	workingDir, root string
-	// caller is the Go line that calls the module, if one does.
-	caller  diag.Pos
-	unbound bool
+	unbound          bool
 	// parsed is by a directory's absolute path.
 	parsed map[string]*directory
 	// broken holds the modules whose files could not be read, so that nothing is said about what they lack.
@@ -44,27 +41,24 @@ func newLoader(host Host, resolve Resolver) *loader {
 	}
 }
 
-func (l *loader) report(problems ...diag.Diagnostic) {
+func (m *module) report(problems ...diag.Diagnostic) {
 	for _, problem := range problems {
-		if l.caller.Line != 0 && problem.Pos != l.caller {
-			problem.Detail = strings.TrimSpace(problem.Detail + "\nThe module is called at " + l.caller.String() + ".")
-		}
-		l.host.Report(problem)
+		m.host.Report(m.config.BlameIn(m.Module, problem))
 	}
 }
 
-func (l *loader) errorf(pos diag.Pos, mend, format string, args ...any) {
-	l.report(diag.Errorf(pos, format, args...).Mend("%s", mend))
+func (m *module) errorf(pos diag.Pos, mend, format string, args ...any) {
+	m.report(diag.Errorf(pos, format, args...).Mend("%s", mend))
 }
 
 // ok reports HCL's problems, and whether there are none.
-func (l *loader) ok(problems hcl.Diagnostics) bool {
-	l.report(translated(problems)...)
+func (m *module) ok(problems hcl.Diagnostics) bool {
+	m.report(translated(problems)...)
 	return len(problems) == 0
 }
 
-func (l *loader) duplicate(pos diag.Pos, subject string, first diag.Pos) {
-	l.errorf(pos, "Remove one of them, or give it another name.", "%s is already declared at %s", subject, first)
+func (m *module) duplicate(pos diag.Pos, subject string, first diag.Pos) {
+	m.errorf(pos, "Remove one of them, or give it another name.", "%s is already declared at %s", subject, first)
 }
 
 // directory is a module's files, with the overrides applied. The calls of a module share it.
@@ -75,25 +69,25 @@ type directory struct {
 	sound bool
 }
 
-func (l *loader) parse(dir Dir, from diag.Pos) *directory {
-	place := dir.place(l.workingDir)
-	if known := l.parsed[place]; known != nil {
+func (m *module) parse(dir Dir, from diag.Pos) *directory {
+	place := dir.place(m.workingDir)
+	if known := m.parsed[place]; known != nil {
 		return known
 	}
 	d := &directory{}
 	var names []string
 	var err error
-	if d.files, err = dir.files(l.workingDir); err == nil {
+	if d.files, err = dir.files(m.workingDir); err == nil {
 		names, err = listFiles(d.files)
 	}
 	const whereFrom = "The source of a module block starts in its file's directory, and other paths in the working directory."
 	if err != nil {
-		l.errorf(from, whereFrom, "cannot read the directory %s: %v", dir.spelled(), cause(err))
+		m.errorf(from, whereFrom, "cannot read the directory %s: %v", dir.spelled(), cause(err))
 		return d
 	}
 	// Taking the wrong directory for an empty configuration would plan to delete everything.
 	if len(names) == 0 {
-		l.errorf(from, whereFrom, "the directory %s has no .tf or .tofu files", dir.spelled())
+		m.errorf(from, whereFrom, "the directory %s has no .tf or .tofu files", dir.spelled())
 		return d
 	}
 	var parsing errgroup.Group
@@ -107,11 +101,11 @@ func (l *loader) parse(dir Dir, from diag.Pos) *directory {
 	}
 	_ = parsing.Wait() // Each file keeps its own problems.
 	merged := merge(d.texts)
-	l.report(merged.problems...)
+	m.report(merged.problems...)
 	if d.sound = merged.problems == nil; d.sound {
 		d.content = merged.content
 	}
-	l.parsed[place] = d
+	m.parsed[place] = d
 	return d
 }
 
@@ -154,13 +148,19 @@ type module struct {
 	takesSecrets bool
 }
 
-func (l *loader) open(into *program.Module, parent *module, dir Dir, from diag.Pos) *module {
-	m := &module{loader: l, Module: into, directory: l.parse(dir, from), parent: parent, dir: dir}
+func (l *loader) open(into *program.Module, parent *module, dir Dir, from diag.Pos, included bool) *module {
+	m := &module{loader: l, Module: into, parent: parent, dir: dir, included: included}
 	m.providers, m.statics = map[providerKey]*program.Provider{}, map[string]cty.Value{}
 	m.source = &program.Source{
 		Address: dir.Source, Version: dir.Version, Dir: dir.spelled(), Fetched: dir.Root != "",
-		Names: map[string]*program.Requirement{},
+		Place: dir.place(l.workingDir), Pos: from, Names: map[string]*program.Requirement{},
 	}
+	if included {
+		m.Included = append(m.Included, m.source)
+	} else {
+		m.Source = m.source
+	}
+	m.directory = m.parse(dir, from)
 	for _, f := range m.texts {
 		m.source.Texts = append(m.source.Texts, &program.Text{Name: f.name, Content: f.text, Required: f.required})
 	}

@@ -53,6 +53,9 @@ func (m *merger) declaration(with *block) {
 			m.fail(nested.pos, "a %s block cannot be overridden", nested.kind)
 		}
 	}
+	if e := lifecycle.argument("enabled"); e != nil {
+		m.fail(posOf(e.Range()), "enabled cannot be overridden, since OpenTofu would pass over it")
+	}
 	// A lifecycle block is merged, while the others are replaced. OpenTofu passes over an empty list in it.
 	lifecycle.arguments = slices.DeleteFunc(lifecycle.arguments, func(argument *hcl.Attribute) bool {
 		items, problems := hcl.ExprList(argument.Expr)

@@ -53,11 +53,14 @@ type Given struct {
 	unchecked   []assignment
 	problems    diag.List
 	inArguments bool
+	// included lists the further directories, and asked holds the names whose values have been used.
+	included []string
+	asked    map[string]bool
 }
 
 // Read reads the sources. Their problems come with each value that is asked for.
 func Read(sources Sources) *Given {
-	l := &Given{given: map[string]given{}}
+	l := &Given{given: map[string]given{}, asked: map[string]bool{}}
 	l.environment(sources.Environ)
 	l.automaticFiles(sources.Dir)
 	l.inArguments = true
@@ -143,6 +146,9 @@ func (l *Given) file(path string) {
 func (l *Given) Value(input *program.Variable) (Value, diag.List) {
 	if l.problems.HasErrors() {
 		return Value{}, l.problems.Only(diag.Error)
+	}
+	if l.asked != nil {
+		l.asked[input.Name] = true
 	}
 	return l.parsed(input)
 }

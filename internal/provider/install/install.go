@@ -69,7 +69,10 @@ func installLocked(ctx context.Context, requirements []*program.Requirement, opt
 	if err != nil {
 		return nil, err
 	}
-	jobs := newJobs(requirements, locks)
+	jobs, err := newJobs(requirements, locks)
+	if err != nil {
+		return nil, err
+	}
 	if err := run(ctx, jobs, options); err != nil {
 		return nil, err
 	}
@@ -107,7 +110,10 @@ func Hosts(requirements []*program.Requirement, options Options) ([]addrs.Source
 	if err != nil {
 		return nil, err
 	}
-	jobs := newJobs(requirements, locks)
+	jobs, err := newJobs(requirements, locks)
+	if err != nil {
+		return nil, err
+	}
 	sources := make([]addrs.Source, len(requirements))
 	for i, requirement := range requirements {
 		sources[i] = in.likelySource(jobs[indexOfJob(jobs, requirement.Source)])

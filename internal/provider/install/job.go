@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/go-version"
@@ -38,7 +39,7 @@ type job struct {
 	executable string
 }
 
-func newJobs(requirements []*program.Requirement, locks lockfile.File) []*job {
+func newJobs(requirements []*program.Requirement, locks lockfile.File) ([]*job, error) {
 	var jobs []*job
 	for _, requirement := range requirements {
 		if i := indexOfJob(jobs, requirement.Source); i >= 0 {
@@ -49,14 +50,27 @@ func newJobs(requirements []*program.Requirement, locks lockfile.File) []*job {
 		}
 	}
 	for _, j := range jobs {
-		for _, source := range j.candidates() {
-			if entry, ok := locks[source]; ok {
-				j.lockedAs, j.lock = source, entry
-				break
+		j.takeLock(locks)
+	}
+	for _, requirement := range requirements {
+		for _, dir := range requirement.LockedIn {
+			inherited, err := lockfile.Read(filepath.Join(dir, LockFileName))
+			if err != nil {
+				return nil, err
 			}
+			jobs[indexOfJob(jobs, requirement.Source)].takeLock(inherited)
 		}
 	}
-	return jobs
+	return jobs, nil
+}
+
+// takeLock keeps the first entry that it finds.
+func (j *job) takeLock(locks lockfile.File) {
+	for _, source := range j.candidates() {
+		if entry, ok := locks[source]; ok && !j.isLocked() {
+			j.lockedAs, j.lock = source, entry
+		}
+	}
 }
 
 func indexOfJob(jobs []*job, source addrs.Source) int {

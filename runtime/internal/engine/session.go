@@ -74,7 +74,7 @@ func New(c *program.Config, o Options) *Session {
 const defaultParallelism = 10
 
 func (s *Session) newJob() *job.Job {
-	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn})
+	reporter := report.New(report.Listener{Event: s.options.Event, Warn: s.options.Warn, Blame: s.config.Blame})
 	j := job.New(s.config, s.options.Dir, cmp.Or(max(0, s.options.Parallelism), defaultParallelism), reporter)
 	j.Keys = s.keys
 	return j

@@ -17,6 +17,8 @@ import (
 type Listener struct {
 	Event func(plan.Event)
 	Warn  func(diag.Diagnostic)
+	// Blame completes each problem.
+	Blame func(diag.Diagnostic) diag.Diagnostic
 }
 
 // Reporter is safe for concurrent use.
@@ -46,7 +48,12 @@ func (r *Reporter) Add(problems ...diag.Diagnostic) bool {
 	}
 	r.problemsMu.Lock()
 	defer r.problemsMu.Unlock()
-	r.problems = append(r.problems, problems...)
+	for _, problem := range problems {
+		if r.listener.Blame != nil {
+			problem = r.listener.Blame(problem)
+		}
+		r.problems = append(r.problems, problem)
+	}
 	return !diag.List(problems).HasErrors()
 }
 

@@ -59,7 +59,7 @@ func unlessZero[T bool | string](value T) json.RawMessage {
 func (d *describer) loadedResource(r *program.Resource) configResource {
 	described, block := d.resourceAt(r.Addr)
 	described.Expressions, described.DependsOn = loadedExpressions(r.Body, block), loadedDependsOn(r.DependsOn)
-	described.CountExpression, described.ForEachExpression = loadedExpression(r.Count), loadedExpression(r.ForEach)
+	described.CountExpression, described.ForEachExpression = loadedRepetition(r.Count), loadedRepetition(r.ForEach)
 	for _, p := range r.Provisioners {
 		described.Provisioners = append(described.Provisioners, provisioner{"local-exec", loadedExpressions(p.Body, nil)})
 	}
@@ -69,7 +69,7 @@ func (d *describer) loadedResource(r *program.Resource) configResource {
 func (d *describer) loadedCall(called *program.Module) moduleCall {
 	call := moduleCall{
 		Source: called.Source.Written, VersionConstraint: called.Source.Constraint, Expressions: expressions{}, Module: d.module(called, ""),
-		CountExpression: loadedExpression(called.Count), ForEachExpression: loadedExpression(called.ForEach), DependsOn: loadedDependsOn(called.DependsOn),
+		CountExpression: loadedRepetition(called.Count), ForEachExpression: loadedRepetition(called.ForEach), DependsOn: loadedDependsOn(called.DependsOn),
 	}
 	for _, v := range d.values[called] {
 		if v.Variable != nil && v.Expr != nil {
@@ -77,6 +77,14 @@ func (d *describer) loadedCall(called *program.Module) moduleCall {
 		}
 	}
 	return call
+}
+
+// loadedRepetition leaves out, as OpenTofu does, an expression of which there is nothing to say.
+func loadedRepetition(e expr.Expr) *expression {
+	if described := loadedExpression(e); described != nil && len(described.ConstantValue)+len(described.References) > 0 {
+		return described
+	}
+	return nil
 }
 
 func loadedVariable(v *program.Variable) configVariable {
