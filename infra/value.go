@@ -14,6 +14,7 @@ type (
 	objectMark     = golang.ObjectMark
 	resourceMark   = golang.ResourceMark
 	dataSourceMark = golang.DataSourceMark
+	ephemeralMark  = golang.EphemeralMark
 	providerMark   = golang.ProviderMark
 )
 
@@ -161,6 +162,12 @@ type IsDataSource[P Provider] struct {
 	dataSourceMark
 }
 
+// IsEphemeral is embedded by the bindings of an ephemeral resource of the provider P.
+type IsEphemeral[P Provider] struct {
+	_ [0]*P
+	ephemeralMark
+}
+
 // IsProvider is embedded by the bindings of a provider.
 type IsProvider struct{ providerMark }
 
@@ -169,6 +176,9 @@ type Resource interface{ golang.Resource }
 
 // DataSource is the struct of a data source in the bindings, or a pointer to one.
 type DataSource interface{ golang.DataSource }
+
+// Ephemeral is the struct of an ephemeral resource in the bindings, or a pointer to one.
+type Ephemeral interface{ golang.Ephemeral }
 
 // Provider is the struct of a provider in the bindings, or a pointer to one.
 type Provider interface{ golang.Provider }

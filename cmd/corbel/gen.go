@@ -96,8 +96,12 @@ func sameDirectory(a, b string) bool {
 
 func (c genCommand) report(bindings gen.Bindings, summary gen.Summary) string {
 	release := strings.TrimSpace(bindings.Source.String() + " " + bindings.Version)
+	resources := count(summary.Resources, "resource")
+	if summary.Ephemerals > 0 {
+		resources += ", " + count(summary.Ephemerals, "ephemeral resource")
+	}
 	text := fmt.Sprintf("Wrote package %s in %s: %s and %s of %s.\n", summary.Package, c.Out,
-		count(summary.Resources, "resource"), count(summary.DataSources, "data source"), release)
+		resources, count(summary.DataSources, "data source"), release)
 	if summary.Removed > 0 {
 		text += fmt.Sprintf("Removed %s of an earlier run.\n", count(summary.Removed, "file"))
 	}

@@ -14,9 +14,10 @@ type Kind string
 const (
 	Resource   Kind = "resource"
 	DataSource Kind = "data source"
+	Ephemeral  Kind = "ephemeral resource"
 )
 
-// Type is a resource type or a data source, with its name in Go and the stem of its file's.
+// Type is a resource type, a data source or an ephemeral resource, with its name in Go and the stem of its file's.
 type Type struct {
 	Kind       Kind
 	Wire       string
@@ -45,7 +46,11 @@ func Types(providerType string, schema *provider.Schema) []Type {
 	add(Resource, schema.Resources)
 	add(DataSource, schema.DataSources)
 
-	types := append(prefixed, others...) //nolint:gocritic // prefixed is not used again
+	types := slices.Concat(prefixed, others)
+	// These claim their names last, so that they change none.
+	prefixed, others = nil, nil
+	add(Ephemeral, schema.Ephemerals)
+	types = slices.Concat(types, prefixed, others)
 	names, files := Namespace{"Provider": true}, Namespace{"provider": true}
 	for i, t := range types {
 		types[i].Name, types[i].File = names.Claim(t.Name), files.Claim(t.File)
@@ -65,11 +70,15 @@ func cutPrefix(wire, providerType string) (rest string, found bool) {
 	return wire, false
 }
 
-// qualify starts data sources with Data. It starts a resource with Resource if its name could
+// qualify starts data sources with Data, and ephemeral resources with Ephemeral.
+// It starts a resource with Resource if its name could
 // otherwise be a data source's or the provider's, whether or not that data source exists today.
 func qualify(k Kind, parts []string) []string {
 	if k == DataSource {
 		return slices.Concat([]string{"data"}, parts)
+	}
+	if k == Ephemeral {
+		return slices.Concat([]string{"ephemeral"}, parts)
 	}
 	bare := parts
 	for len(bare) > 1 && bare[0] == "resource" {

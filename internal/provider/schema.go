@@ -6,21 +6,32 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
 
 // Schema is all that a provider says about itself. It outlives the process.
 type Schema struct {
 	// Provider is the schema of the provider's configuration, and never nil.
-	Provider     *schema.Block
-	Resources    Catalog
-	DataSources  Catalog
+	Provider    *schema.Block
+	Resources   Catalog
+	DataSources Catalog
+	// Ephemerals is nil unless the provider is an Opener.
+	Ephemerals   Catalog
 	Functions    map[string]*Function
 	Capabilities Capabilities
 	// Lists has the arguments of each resource type's list, if it has one. It may be nil.
 	Lists Catalog
 	// Meta is the schema of provider_meta blocks, or nil if the provider takes none.
 	Meta *schema.Block
+}
+
+// Catalog returns the resource types, the data sources or the ephemeral resources.
+func (s *Schema) Catalog(mode addrs.Mode) Catalog {
+	if catalog := [...]Catalog{addrs.Managed: s.Resources, addrs.Data: s.DataSources, addrs.Ephemeral: s.Ephemerals}[mode]; catalog != nil {
+		return catalog
+	}
+	return Types(nil)
 }
 
 // Capabilities are the optional calls that a provider answers. Write-only

@@ -21,3 +21,5 @@ type (
 	isDataSource = infra.IsDataSource[Provider]
 	isObject     = infra.IsNested
 )
+
+type isEphemeral = infra.IsEphemeral[Provider]

@@ -16,3 +16,5 @@ type (
 	isDataSource = infra.IsDataSource[Provider]
 	isObject     = infra.IsNested
 )
+
+type isEphemeral = infra.IsEphemeral[Provider]

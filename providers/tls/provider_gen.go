@@ -36,3 +36,5 @@ type (
 	isDataSource = infra.IsDataSource[Provider]
 	isObject     = infra.IsNested
 )
+
+type isEphemeral = infra.IsEphemeral[Provider]

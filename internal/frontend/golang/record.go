@@ -36,5 +36,5 @@ func (s *shape) isRecord() bool { return s.isStruct() && s.object().record }
 // neverAbsent tells structs and handles from optional blocks, whose fields are read through a list.
 func (s *shape) neverAbsent() bool {
 	return s.kind == structKind || s.isRecord() ||
-		s.typ.Implements(reflect.TypeFor[Resource]()) || s.typ.Implements(reflect.TypeFor[DataSource]())
+		s.typ.Implements(reflect.TypeFor[Resource]()) || s.typ.Implements(reflect.TypeFor[DataSource]()) || s.typ.Implements(reflect.TypeFor[Ephemeral]())
 }

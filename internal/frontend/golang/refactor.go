@@ -20,6 +20,10 @@ func (s *Scope) parse(address string, base *program.Module, pos diag.Pos) (addrs
 		s.program.report(diag.Errorf(pos, "%s is a data source", address).Mend("Data sources are read afresh on each run. Remove this line."))
 		return target, false
 	}
+	if target.Resource.Mode == addrs.Ephemeral {
+		s.program.report(diag.Errorf(pos, "%s is an ephemeral resource", address).Mend("No state holds one. Remove this line."))
+		return target, false
+	}
 	target.Resource.Module = s.module.Addr.Unkeyed().Below(base.Addr.Unkeyed()).Join(target.Resource.Module)
 	return target, true
 }

@@ -24,6 +24,8 @@ func (s *Scope) addressOf(of *shape, name string) addrs.Declaration {
 	addr := addrs.Declaration{Module: s.module.Addr, Type: of.mark.Tag.Get("corbel"), Name: name}
 	if of.typ.Implements(reflect.TypeFor[DataSource]()) {
 		addr.Mode = addrs.Data
+	} else if of.typ.Implements(reflect.TypeFor[Ephemeral]()) {
+		addr.Mode = addrs.Ephemeral
 	}
 	return addr
 }

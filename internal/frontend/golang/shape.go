@@ -57,7 +57,7 @@ type field struct {
 	traits       expr.Traits
 	min, max     int
 
-	required, computedOnly, secret, block, group bool
+	required, computedOnly, secret, writeOnly, block, group bool
 	// asList is set on a pointer that stands for a list or a set of at most one block.
 	asList bool
 }
@@ -68,7 +68,7 @@ var (
 	listMarkType = reflect.TypeFor[ListMark]()
 	markTypes    = map[reflect.Type]bool{
 		reflect.TypeFor[NestedMark](): true, reflect.TypeFor[ObjectMark](): true, reflect.TypeFor[ResourceMark](): true,
-		reflect.TypeFor[DataSourceMark](): true, reflect.TypeFor[ProviderMark](): true,
+		reflect.TypeFor[DataSourceMark](): true, reflect.TypeFor[EphemeralMark](): true, reflect.TypeFor[ProviderMark](): true,
 	}
 )
 
@@ -217,7 +217,7 @@ func newField(member reflect.StructField, of *shape) field {
 	var optional, computed, list bool
 	switches := map[string]*bool{
 		"required": &f.required, "optional": &optional, "computed": &computed, "sensitive": &f.traits.Sensitive,
-		"writeonly": &f.secret, "block": &f.block, "group": &f.group, "list": &list, "set": &f.traits.Set,
+		"writeonly": &f.writeOnly, "block": &f.block, "group": &f.group, "list": &list, "set": &f.traits.Set,
 	}
 	for flag := range strings.SplitSeq(flags, ",") {
 		switch flag, number, _ := strings.Cut(flag, "="); {
@@ -230,7 +230,7 @@ func newField(member reflect.StructField, of *shape) field {
 		}
 	}
 	f.computedOnly = computed && !optional && !f.required
-	f.secret = f.secret || f.traits.Sensitive
+	f.secret = f.writeOnly || f.traits.Sensitive
 	f.asList = of.kind == pointerKind && (list || f.traits.Set)
 	return f
 }

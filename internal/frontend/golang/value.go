@@ -19,6 +19,9 @@ type Resource interface{ resource() }
 // DataSource is a struct that embeds DataSourceMark.
 type DataSource interface{ dataSource() }
 
+// Ephemeral is a struct that embeds EphemeralMark.
+type Ephemeral interface{ ephemeral() }
+
 // Provider is a struct that embeds ProviderMark.
 type Provider interface{ provider() }
 
@@ -75,10 +78,12 @@ type (
 	ObjectMark     struct{ origin *origin }
 	ResourceMark   struct{ origin *origin }
 	DataSourceMark struct{ origin *origin }
+	EphemeralMark  struct{ origin *origin }
 	ProviderMark   struct{ origin *origin }
 )
 
 func (ObjectMark) value()          {}
 func (ResourceMark) resource()     {}
 func (DataSourceMark) dataSource() {}
+func (EphemeralMark) ephemeral()   {}
 func (ProviderMark) provider()     {}

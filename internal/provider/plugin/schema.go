@@ -30,6 +30,7 @@ func decodeSchemas(encoded *wire.Schemas, options Options) (*provider.Schema, er
 		Resources:   &lazyCatalog{decoder: decoder, encoded: reply.GetResources(), identities: encoded.Identities},
 		DataSources: &lazyCatalog{decoder: decoder, encoded: reply.GetDataSources()},
 		Lists:       &lazyCatalog{decoder: decoder, encoded: reply.GetLists()},
+		Ephemerals:  &lazyCatalog{decoder: decoder, encoded: reply.GetEphemerals()},
 		Functions:   functions,
 		Meta:        meta,
 		Capabilities: provider.Capabilities{

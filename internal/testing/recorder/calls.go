@@ -25,6 +25,9 @@ const (
 	Delete    Op = "delete"
 	Import    Op = "import"
 	Lookup    Op = "lookup"
+	Open      Op = "open"
+	Renew     Op = "renew"
+	Close     Op = "close"
 )
 
 // Call is one entry of the log. Each call has two: its start, and then its end with Done set.
@@ -33,7 +36,9 @@ type Call struct {
 	// Host is UnknownHost if the provider was configured with an unknown one.
 	Host string
 	// Name is the object's, and is empty for Configure and Import. ID is empty at the start of a Create.
-	Name, ID     string `json:",omitempty"`
+	Name, ID string `json:",omitempty"`
+	// Token is the setting that a Configure was given.
+	Token        string `json:",omitempty"`
 	Done, Failed bool   `json:",omitempty"`
 }
 

@@ -50,15 +50,17 @@ func (*recorder) Metadata(_ context.Context, _ provider.MetadataRequest, respons
 
 func (*recorder) Schema(_ context.Context, _ provider.SchemaRequest, response *provider.SchemaResponse) {
 	response.Schema.Attributes = map[string]schema.Attribute{
-		"dir":  schema.StringAttribute{Optional: true, Description: "The world's directory, by default rec in the working directory."},
-		"host": schema.StringAttribute{Optional: true, Description: "An object can be reached only through the host that made it."},
+		"dir":   schema.StringAttribute{Optional: true, Description: "The world's directory, by default rec in the working directory."},
+		"token": schema.StringAttribute{Optional: true, Sensitive: true, Description: "It is only logged."},
+		"host":  schema.StringAttribute{Optional: true, Description: "An object can be reached only through the host that made it."},
 	}
 }
 
 func (r *recorder) Configure(ctx context.Context, request provider.ConfigureRequest, response *provider.ConfigureResponse) {
 	var settings struct {
-		Dir  types.String `tfsdk:"dir"`
-		Host types.String `tfsdk:"host"`
+		Dir   types.String `tfsdk:"dir"`
+		Host  types.String `tfsdk:"host"`
+		Token types.String `tfsdk:"token"`
 	}
 	response.Diagnostics.Append(request.Config.Get(ctx, &settings)...)
 	c := client{cmp.Or(World(settings.Dir.ValueString()), In(".")), cmp.Or(settings.Host.ValueString(), DefaultHost)}
@@ -66,7 +68,7 @@ func (r *recorder) Configure(ctx context.Context, request provider.ConfigureRequ
 		c.host = UnknownHost
 	}
 	r.clients.Store(ctx.Value(connectionKey{}), c)
-	r.perform(ctx, &response.Diagnostics, Call{Op: Configure}, func(World, *Call) error { return nil })
+	r.perform(ctx, &response.Diagnostics, Call{Op: Configure, Token: settings.Token.ValueString()}, func(World, *Call) error { return nil })
 }
 
 // perform makes a call in the configured world, unless there are errors already.

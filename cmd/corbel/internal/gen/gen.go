@@ -40,8 +40,8 @@ type Bindings struct {
 
 // Summary says what Write did.
 type Summary struct {
-	Package                string
-	Resources, DataSources int
+	Package                            string
+	Resources, DataSources, Ephemerals int
 	// Removed counts the files of an earlier run that are no longer wanted.
 	Removed int
 }
@@ -69,9 +69,12 @@ func (b Bindings) Write(dir string) (Summary, error) {
 	}
 	summary := Summary{Package: b.Package}
 	for _, t := range types {
-		if t.Kind == bindings.DataSource {
+		switch t.Kind {
+		case bindings.DataSource:
 			summary.DataSources++
-		} else {
+		case bindings.Ephemeral:
+			summary.Ephemerals++
+		default:
 			summary.Resources++
 		}
 	}
@@ -90,7 +93,7 @@ func (b Bindings) render(types []bindings.Type, packageDoc bool) ([]file, error)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	group.Go(func() error {
-		source, err := b.providerFile(packageDoc)
+		source, err := b.providerFile(types, packageDoc)
 		if err != nil {
 			return fmt.Errorf("the configuration of %s: %w", b.Source, err)
 		}

@@ -38,6 +38,8 @@ func mark(wanted []bool, types []bindings.Type, pattern string) error {
 		glob, only = rest, bindings.DataSource
 	} else if rest, ok := strings.CutPrefix(pattern, "resource."); ok {
 		glob, only = rest, bindings.Resource
+	} else if rest, ok := strings.CutPrefix(pattern, "ephemeral."); ok {
+		glob, only = rest, bindings.Ephemeral
 	}
 	if _, err := path.Match(glob, ""); err != nil || glob == "" {
 		return fmt.Errorf("--only %q is not a pattern: write a type's name, with * for any text", pattern)
@@ -66,6 +68,8 @@ func nearest(types []bindings.Type, glob string) []string {
 		pattern := t.Wire
 		if t.Kind == bindings.DataSource {
 			pattern = "data." + t.Wire
+		} else if t.Kind == bindings.Ephemeral {
+			pattern = "ephemeral." + t.Wire
 		}
 		for _, spelling := range []string{t.Wire, strings.ToLower(t.Name)} {
 			patterns[spelling] = append(patterns[spelling], pattern)

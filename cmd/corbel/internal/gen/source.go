@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/format"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,9 @@ type (
 )
 `
 
-func (b Bindings) providerFile(packageDoc bool) ([]byte, error) {
+const ephemeralMarker = "\ntype isEphemeral = infra.IsEphemeral[Provider]\n"
+
+func (b Bindings) providerFile(types []bindings.Type, packageDoc bool) ([]byte, error) {
 	tag := fmt.Sprintf("corbel:%q source:%q", tagFormat, b.Source)
 	release := b.Source.String()
 	if b.Version != "" {
@@ -60,7 +63,11 @@ func (b Bindings) providerFile(packageDoc bool) ([]byte, error) {
 	if b.Implementation != "" {
 		imports = fmt.Sprintf("(\n%s\n_ %q // compiles the provider into the program\n)", imports, b.Implementation)
 	}
-	return b.assemble(doc, imports, append(body.Bytes(), markers...))
+	body.WriteString(markers)
+	if slices.ContainsFunc(types, func(t bindings.Type) bool { return t.Kind == bindings.Ephemeral }) {
+		body.WriteString(ephemeralMarker)
+	}
+	return b.assemble(doc, imports, body.Bytes())
 }
 
 // compatible is the constraint that admits a version and the later ones that promise not to break it.
@@ -86,8 +93,11 @@ func (b Bindings) typeFile(t bindings.Type) ([]byte, error) {
 		return nil, err
 	}
 	marker, verb := "isResource ", "Add"
-	if t.Kind == bindings.DataSource {
+	switch t.Kind {
+	case bindings.DataSource:
 		marker, verb = "isDataSource ", "Read"
+	case bindings.Ephemeral:
+		marker, verb = "isEphemeral ", "Open"
 	}
 	body := printer{descriptions: b.Descriptions}
 	summary := fmt.Sprintf("%s is the %s %s. Pass it to infra.%s.", t.Name, t.Kind, t.Wire, verb)

@@ -174,11 +174,7 @@ func (ts *Types) block(r *program.Resource) *schema.Block {
 	if all == nil {
 		return nil
 	}
-	catalog := all.Resources
-	if r.Addr.Mode == addrs.Data {
-		catalog = all.DataSources
-	}
-	found, err := catalog.Lookup(r.Addr.Type)
+	found, err := all.Catalog(r.Addr.Mode).Lookup(r.Addr.Type)
 	if err != nil {
 		return nil
 	}

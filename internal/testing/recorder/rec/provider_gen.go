@@ -21,6 +21,11 @@ type Provider struct {
 	//
 	// An object can be reached only through the host that made it.
 	Host infra.String `corbel:"host,optional"`
+
+	// Optional. Sensitive.
+	//
+	// It is only logged.
+	Token infra.String `corbel:"token,optional,sensitive"`
 }
 
 type (
@@ -29,3 +34,5 @@ type (
 	isDataSource = infra.IsDataSource[Provider]
 	isObject     = infra.IsNested
 )
+
+type isEphemeral = infra.IsEphemeral[Provider]
