@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"testing"
@@ -8,7 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
+	"github.com/corbel-iac/corbel/runtime/internal/state/backend/localfile"
+	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 	"github.com/corbel-iac/corbel/runtime/internal/state/store"
 )
 
@@ -80,3 +85,30 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkEncryption is a run of 10,000 creates without the wait for each sync, and a read of its state.
+func BenchmarkEncryption(b *testing.B) {
+	const size = 10_000
+	changes := tree(size)
+	for name, keys := range map[string]keyring.Ring{"plain": {}, "encrypted": statetest.Keys(b, "main")} {
+		b.Run(name, func(b *testing.B) {
+			_, err := keys.NewSubkey(b.Context())
+			require.NoError(b, err)
+			unsynced := statetest.Intercepted{Backend: localfile.Backend{}, Wrap: func(w backend.Writer) backend.Writer { return noJournal{w} }}
+			for b.Loop() {
+				s, err := store.Open(unsynced, store.Options{Dir: b.TempDir(), Keys: keys})
+				require.NoError(b, err)
+				session := lock(b, s)
+				for _, change := range changes {
+					create(b, session, change)
+				}
+				require.NoError(b, session.Close())
+				read(b, s)
+			}
+		})
+	}
+}
+
+type noJournal struct{ backend.Writer }
+
+func (noJournal) Append(context.Context, []byte) error { return nil }
