@@ -32,6 +32,8 @@ type Options struct {
 	// Prune drops the lock entries of providers that are neither required nor in Keep.
 	// Set it when the requirements cover both the program and its state.
 	Prune bool
+	// ReadOnly leaves the lock file as it is.
+	ReadOnly bool
 	// Keep lists providers that need no installing, such as bundled ones.
 	Keep []addrs.Source
 	// Progress may be nil. Calls never overlap.
@@ -76,8 +78,10 @@ func installLocked(ctx context.Context, requirements []*program.Requirement, opt
 	if err := run(ctx, jobs, options); err != nil {
 		return nil, err
 	}
-	if err := updateLocks(path, locks, jobs, options); err != nil {
-		return nil, err
+	if !options.ReadOnly {
+		if err := updateLocks(path, locks, jobs, options); err != nil {
+			return nil, err
+		}
 	}
 	providers := make([]Provider, len(requirements))
 	for i, requirement := range requirements {

@@ -59,6 +59,7 @@ func connect(ctx context.Context, executable Executable, options Options) (*conn
 	}
 	chatty := executable.Bundled || executable.Path == ""
 	c := &connection{name: options.Name, process: newProcess(cmd, &output{log: log}, chatty)}
+	c.process.offline = options.Offline
 	if managesMemory(executable.Source, options.Env) {
 		cmd.Env = append(cmd.Env, lazyCollector)
 		c.sweeper = newSweeper(cmd.Path, c.stopIdle)

@@ -36,6 +36,8 @@ type Options struct {
 	Dir string
 	// Env is the whole environment. Nil means ours.
 	Env []string
+	// Offline keeps the process, and those that it starts, from connecting to anything.
+	Offline bool
 	// CacheDir holds cached schemas, and may be shared between processes.
 	// Without it nothing is cached.
 	CacheDir string

@@ -20,6 +20,7 @@ type process struct {
 	handshake *handshakeFilter
 	output    *output
 	guest     terminal.Guest
+	offline   bool
 	// done is closed once the process is reaped and its output is read.
 	done chan struct{}
 
@@ -44,7 +45,9 @@ func (p *process) Start(context.Context) error {
 		// Linux sends the parent's death signal when the starting thread ends,
 		// so no other goroutine may take that thread down with it.
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
+		if !p.offline {
+			defer runtime.UnlockOSThread()
+		}
 		release, err := p.launch()
 		started <- err
 		if err == nil {
@@ -63,6 +66,11 @@ func (p *process) launch() (release func(), err error) {
 	defer p.mu.Unlock()
 	if p.killed {
 		return nil, context.Canceled
+	}
+	if p.offline {
+		if err := cutOff(p.cmd); err != nil {
+			return nil, err
+		}
 	}
 	return startIsolated(p.cmd)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/report"
@@ -64,10 +65,15 @@ type Session struct {
 	config  *program.Config
 	options Options
 	keys    *keyring.Set
+	// cloud is nil except in a Rehearsal.
+	cloud *fake.Cloud
 }
 
 // New does no work yet.
 func New(c *program.Config, o Options) *Session {
+	if rehearsal, ok := o.Backend.(*Rehearsal); ok {
+		return rehearsal.session(c, o)
+	}
 	return &Session{config: c, options: o, keys: keyring.NewSet(c.Encryption, o.Dir)}
 }
 
@@ -81,7 +87,7 @@ func (s *Session) newJob() *job.Job {
 }
 
 func (s *Session) poolOptions() pool.Options {
-	return pool.Options{Dir: s.options.Dir, PluginDir: s.options.PluginDir, InProcess: s.options.InProcess, Notice: s.options.Notice}
+	return pool.Options{Dir: s.options.Dir, PluginDir: s.options.PluginDir, InProcess: s.options.InProcess, Notice: s.options.Notice, Cloud: s.cloud}
 }
 
 // withProviders runs work with the providers of the program and some others installed.

@@ -11,6 +11,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -107,7 +108,7 @@ func (e *execution) call(ctx context.Context, action state.Action, request provi
 		return 0, response, nil, false //nolint:nilerr // The run reports an interrupt once, not for each step.
 	}
 	e.announce()
-	response, problems = e.subject.Client.Apply(ctx, request)
+	response, problems = fake.At(e.subject.Client, e.subject.Addr.Instance).Apply(ctx, request)
 	return intent, response, problems, true
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -75,10 +76,10 @@ func (s *Subject) Accept(object provider.Object) (provider.Object, bool) {
 func (s *Subject) ReadData(ctx context.Context, c Configuration) (cty.Value, *state.Object, bool) {
 	var value cty.Value
 	var problems diag.List
-	if s.Provider.Addr.Source == addrs.BuiltIn {
+	if s.Provider.Addr.Source == addrs.BuiltIn && !fake.Is(s.Client) {
 		value, problems = s.readStack(ctx, c.Value)
 	} else {
-		value, problems = s.Client.ReadDataSource(ctx, s.TypeName(), c.Value)
+		value, problems = fake.At(s.Client, s.Addr.Instance).ReadDataSource(ctx, s.TypeName(), c.Value)
 	}
 	switch {
 	case !s.Answered(ctx, problems):

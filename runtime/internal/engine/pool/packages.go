@@ -14,6 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/internal/provider/install"
 	"github.com/corbel-iac/corbel/internal/provider/plugin"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
 )
 
 // Options say where providers come from and where they run.
@@ -24,6 +25,8 @@ type Options struct {
 	// InProcess makes the providers that need no process of their own.
 	InProcess map[addrs.Source]func() provider.Provider
 	Notice    func(line string)
+	// Cloud, unless it is nil, cuts every provider off and answers for it. The lock file is then only read.
+	Cloud *fake.Cloud
 }
 
 // Package is a provider that is ready to start.
@@ -46,7 +49,7 @@ func (p *Package) executable() plugin.Executable {
 func Install(ctx context.Context, requirements []*program.Requirement, options Options) ([]*Package, error) {
 	installing := install.Options{
 		Dir: options.Dir, PluginDir: options.PluginDir, Upgrade: options.Upgrade, Prune: options.Prune,
-		Progress: throttled(options.Notice),
+		ReadOnly: options.Cloud != nil, Progress: throttled(options.Notice),
 	}
 	packages := make([]*Package, len(requirements))
 	var external []*program.Requirement

@@ -14,6 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/install"
 	"github.com/corbel-iac/corbel/internal/provider/plugin"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
 )
 
 // Pool is safe for concurrent use, except that Configure and Retire need their configuration to themselves.
@@ -26,6 +27,7 @@ type Pool struct {
 	cancel   context.CancelFunc
 	packages []*Package
 	options  plugin.Options
+	cloud    *fake.Cloud
 	schemas  map[addrs.Source]func() (*provider.Schema, error)
 
 	mu        sync.Mutex
@@ -64,6 +66,9 @@ func Open(ctx context.Context, requirements []*program.Requirement, options Opti
 		Limit: limit, packages: packages, options: plugin.Options{Dir: options.Dir},
 		processes: map[addrs.ProviderConfig]*process{}, spares: map[addrs.ProviderConfig]*process{},
 		vacating: map[addrs.Source]chan struct{}{}, schemas: map[addrs.Source]func() (*provider.Schema, error){},
+	}
+	if p.cloud = options.Cloud; p.cloud != nil {
+		p.options.Env, p.options.Offline = p.cloud.Environ(), true
 	}
 	if dir, err := install.CacheDir(install.Options{}); err == nil {
 		p.options.CacheDir = filepath.Join(dir, "schemas")
@@ -124,6 +129,14 @@ func (p *Pool) reserve(addr addrs.ProviderConfig) {
 }
 
 func (p *Pool) start(addr addrs.ProviderConfig) (provider.Provider, error) {
+	client, err := p.launch(addr)
+	if err == nil && p.cloud != nil {
+		client = p.cloud.Wrap(addr.Source, client)
+	}
+	return client, err
+}
+
+func (p *Pool) launch(addr addrs.ProviderConfig) (provider.Provider, error) {
 	pkg := p.Package(addr.Source)
 	if pkg.inProcess != nil {
 		return pkg.inProcess(), nil
