@@ -15,7 +15,7 @@ import (
 // Environment is all that differs between staging and production.
 type Environment struct {
 	Region, CIDR string
-	Zones        []string
+	Zones        int
 	InstanceType string
 	KeepsData    bool
 
@@ -23,8 +23,8 @@ type Environment struct {
 }
 
 var environments = map[string]Environment{
-	"staging":    {Region: "eu-west-1", CIDR: "10.20.0.0/16", Zones: []string{"a"}, InstanceType: "t3.small"},
-	"production": {Region: "us-east-2", CIDR: "10.30.0.0/16", Zones: []string{"a", "b"}, InstanceType: "m7i.large", KeepsData: true},
+	"staging":    {Region: "eu-west-1", CIDR: "10.20.0.0/16", Zones: 1, InstanceType: "t3.small"},
+	"production": {Region: "us-east-2", CIDR: "10.30.0.0/16", Zones: 3, InstanceType: "m7i.large", KeepsData: true},
 }
 
 // Enter sets a stack up for the environment that the workspace names.

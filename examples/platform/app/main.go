@@ -21,6 +21,7 @@ func Program(s *infra.Scope) {
 	network := infra.ReadStack[platform.Network](s, "network", env.State("network"))
 	release := infra.SettingOr(s, "release", "stable", "The release that the server runs.")
 	attempts := infra.Variable(s, "attempts", infra.Var[infra.Number]{Default: infra.Num(5), Description: "How often an order is tried."})
+	infra.Validate(s, attempts, infra.AtMost(attempts, 1000), "SQS allows 1000 attempts at most.")
 
 	orders := queue.New(s.Module("orders"), queue.Config{Name: env.Name("orders"), Timeout: time.Minute, Attempts: attempts})
 	receipts := Receipts(s.Module("receipts"), env)

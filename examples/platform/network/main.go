@@ -15,15 +15,12 @@ func Program(s *infra.Scope) {
 	env := platform.Enter(s, "network")
 
 	vpc := infra.Add(s, "this", aws.Vpc{CidrBlock: infra.Str(env.CIDR)})
-	var subnets []infra.String
-	for i, zone := range env.Zones {
-		subnet := infra.Add(s, zone, aws.Subnet{
-			VpcID:            vpc.ID,
-			CidrBlock:        infra.CIDRSubnet(vpc.CidrBlock, 8, i),
-			AvailabilityZone: infra.Str(env.Region + zone),
-		})
-		subnets = append(subnets, subnet.ID)
-	}
+	available := infra.Read(s, "here", aws.DataAvailabilityZones{State: infra.Str("available")})
+	zones := infra.Slice(available.Names, 0, env.Zones)
+	subnets := infra.ForEach(s, "zone", infra.KeySet(zones), func(zone, _ infra.String) aws.Subnet {
+		return aws.Subnet{VpcID: vpc.ID, AvailabilityZone: zone, CidrBlock: infra.CIDRSubnet(vpc.CidrBlock, 8, infra.IndexOf(zones, zone))}
+	})
 
-	infra.ExportAll(s, platform.Network{VpcID: vpc.ID, SubnetIDs: infra.ListOf(subnets...)})
+	ids := infra.Collect(subnets, func(_ infra.String, subnet aws.Subnet) infra.String { return subnet.ID })
+	infra.ExportAll(s, platform.Network{VpcID: vpc.ID, SubnetIDs: ids})
 }

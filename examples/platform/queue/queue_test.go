@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/examples/platform/queue"
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/synth"
@@ -26,4 +27,15 @@ func TestWrongInputsAreRefused(t *testing.T) {
 	})
 	assert.ErrorContains(t, err, "SQS allows 12 hours at most")
 	assert.ErrorContains(t, err, "at least one attempt")
+}
+
+func TestAQueueCanBecomeTheComponent(t *testing.T) {
+	before := synthtest.Synth(t, func(s *infra.Scope) {
+		infra.Add(s, "jobs", aws.SqsQueue{Name: infra.Str("jobs")})
+	})
+	after := synthtest.Synth(t, func(s *infra.Scope) {
+		jobs := queue.New(s.Module("jobs"), queue.Config{Name: "jobs", Timeout: time.Minute, Attempts: infra.Num(3)})
+		infra.Moved(s, "aws_sqs_queue.jobs", jobs)
+	})
+	after.AssertKeeps(before)
 }
