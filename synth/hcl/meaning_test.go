@@ -73,6 +73,8 @@ func meanings(s *Scope) []meaning {
 		{Pluck(MapOf(map[string]setting{"b": {Value: port}, "a": {Value: AnyOf("x")}}), func(s setting) Any { return s.Value }), `["x",8080]`},
 		{Concat(List[String]{}, texts, When(Not(on), texts), When(on, Strs("z"))), `["a","3","z"]`},
 		{Concat(List[String]{}), `[]`},
+		{Concat(texts, Variable(s, "more", Var[List[String]]{Optional: true})), `["a","3"]`},
+		{Variable(s, "loose", Var[List[Any]]{Default: mixed}), `[3,"3",3,true]`},
 		{Concat(texts, LookupOr(MapOf(map[string]List[String]{"a": texts}), given("b"), List[String]{})), `["a","3"]`},
 
 		{ReplaceRegex(given("ab12"), `(\d)`, "[$1]"), `"ab[1][2]"`},

@@ -24,6 +24,8 @@ type author struct {
 	declared  []any
 	providers []infra.Provider
 	names     int
+	// nesting counts the repeated modules around the one that is being filled.
+	nesting int
 }
 
 type randomModule struct {
@@ -50,7 +52,7 @@ func writeRandomProgram(s *infra.Scope, g *generator) {
 	}
 	a.depth = randomDepth
 	for range randomSteps {
-		pick(g, a.module, a.module, a.alias, a.object, a.object, a.objects, a.objects, a.data, a.data, a.counted, a.lookups, a.output, a.checks, a.revised)()
+		pick(g, a.module, a.module, a.alias, a.object, a.object, a.objects, a.objects, a.data, a.data, a.counted, a.lookups, a.output, a.checks, a.revised, a.repeated, a.local)()
 	}
 	a.exportAll()
 	// What each resource gives to others is compared as well, and has to cross the modules for it.

@@ -143,6 +143,10 @@ func (t Type) orEmpty(list expr.Expr, done *rewrites[expr.Expr]) expr.Expr {
 		if then, otherwise := branch(e.Then), branch(e.Else); then != e.Then || otherwise != e.Else {
 			return t.Choose(e.If, then, otherwise)
 		}
+	case *expr.Var:
+		if e.Optional {
+			return t.Choose(IsNull(e), tuple(), e)
+		}
 	case *expr.Call:
 		if e.Name == "lookup" && isUnset(e.Args[2]) {
 			return t.Choose(IsNull(e), tuple(), e)

@@ -40,7 +40,7 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	}
 	p.variables[v.Name] = &v
 	p.config.Variables = append(p.config.Variables, &v)
-	ref := &expr.Var{Name: v.Name}
+	ref := &expr.Var{Name: v.Name, Optional: v.Default == expr.Null}
 	if fallback != nil && shapeOf(reflect.TypeOf(fallback)).isLoose() {
 		v.Validations = append(v.Validations, shapeOf(reflect.TypeOf(fallback)).looseRule(ref))
 	}

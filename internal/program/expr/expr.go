@@ -58,6 +58,8 @@ type Var struct {
 	Name string
 	// InSecret is set, while the program runs, once the variable ends up in a secret place.
 	InSecret bool
+	// Optional tells that it is null unless a value is given. It does not affect evaluation.
+	Optional bool
 }
 
 // Role tells what a Symbol stands for.
