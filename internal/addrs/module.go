@@ -81,6 +81,19 @@ func (m Module) Resolve(call Call) Module {
 	return call.Unkeyed()
 }
 
+// Around returns the steps that m has in common with a module, or the root if none of those has a key.
+// References between the two stay within that instance.
+func (m Module) Around(call Call) Module {
+	if m.Keyed() {
+		for _, step := range slices.Backward(m.Steps()) {
+			if step.Instance != step.All && step.Instance.Call().Contains(call) {
+				return step.Instance
+			}
+		}
+	}
+	return Root
+}
+
 // Parent drops the last step. The root's is the root.
 func (m Module) Parent() Module {
 	if steps := m.Steps(); len(steps) > 1 {

@@ -55,7 +55,7 @@ type planner struct {
 	targets, excluded targetSet
 	forgotten         func(addrs.Declaration) bool
 	// leftOut holds the resources that go with the excluded ones: their dependents or, in a destroy, their dependencies.
-	leftOut resourceSet
+	leftOut map[state.Dependency]extent
 	replace map[addrs.Instance]bool
 	imports map[addrs.Declaration][]*program.Import
 
@@ -79,7 +79,7 @@ type planner struct {
 func newPlanner(j *job.Job, stored *state.State, request Request, earlier History) *planner {
 	p := &planner{
 		Job: j, Request: request, earlier: earlier, table: j.NewTable(),
-		targets: newTargetSet(request.Targets), excluded: newTargetSet(request.Excludes), leftOut: resourceSet{}, forgotten: moves.Forgotten(j.Config),
+		targets: newTargetSet(request.Targets), excluded: newTargetSet(request.Excludes), leftOut: map[state.Dependency]extent{}, forgotten: moves.Forgotten(j.Config),
 		replace: map[addrs.Instance]bool{}, imports: map[addrs.Declaration][]*program.Import{},
 		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
 		plan: &plan.Plan{

@@ -19,8 +19,8 @@ import (
 type node struct {
 	// objects lists the stored objects of a managed resource, in order.
 	objects []*storedObject
-	// whole tells that a target needs it with all of its instances.
-	whole bool
+	// needed tells where a target needs it, with all the instances that it has there.
+	needed extent
 	// settled tells that it is planned, in this round or an earlier one.
 	settled bool
 	// deferred and failed pass on to whatever depends on it.

@@ -54,18 +54,34 @@ func (p *planner) planDestroy(ctx context.Context) {
 
 // dependentsOfTargets goes by the state: a dependency that was never applied is no reason to destroy an object.
 func (p *planner) dependentsOfTargets() map[*storedObject]bool {
-	upstream, dependents := resourceSet{}, map[*storedObject]bool{}
+	// Stored dependencies have no keys, so each is taken to lie in the module instances that it shares with its dependent.
+	upstream, dependents := map[state.Dependency]map[addrs.Module]bool{}, map[*storedObject]bool{}
+	add := func(i addrs.Instance) {
+		on := state.On(i.Declaration())
+		if upstream[on] == nil {
+			upstream[on] = map[addrs.Module]bool{addrs.Root: true}
+		}
+		for _, step := range i.Resource.Module.Steps() {
+			upstream[on][step.Instance] = true
+		}
+	}
+	follows := func(from addrs.Module, dependencies *state.Dependencies) bool {
+		return len(upstream) > 0 && slices.ContainsFunc(dependencies.Closure(), func(d state.Dependency) bool {
+			return upstream[d] != nil && upstream[d][from.Around(d.Resource().Module)]
+		})
+	}
 	for addr := range p.plan.State.Objects {
 		if p.targets.contains(addr.Instance) {
-			upstream[state.On(addr.Instance.Declaration())] = true
+			add(addr.Instance)
 		}
 	}
 	// A targeted apply can leave the stored closures incomplete.
 	for found := -1; found < len(dependents); {
 		found = len(dependents)
 		for _, o := range p.objects {
-			if !dependents[o] && (dependsOnAny(o.stored.Dependencies, upstream) || o.provider != nil && dependsOnAny(p.Upstream(o.provider), upstream)) {
-				dependents[o], upstream[state.On(o.addr.Instance.Declaration())] = true, true
+			if !dependents[o] && (follows(o.addr.Instance.Resource.Module, o.stored.Dependencies) || o.provider != nil && follows(addrs.Root, p.Upstream(o.provider))) {
+				dependents[o] = true
+				add(o.addr.Instance)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -14,15 +15,19 @@ type targetSet struct {
 	// keys holds NoKey for a whole resource.
 	keys    map[addrs.Resource][]addrs.Key
 	touches func(addrs.Declaration) bool
+	// named holds the module instances in which the set names a resource.
+	named map[addrs.Declaration]extent
 }
 
 func newTargetSet(targets []addrs.Target) targetSet {
-	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}, touches: addrs.Touching(targets)}
+	set := targetSet{keys: map[addrs.Resource][]addrs.Key{}, touches: addrs.Touching(targets), named: map[addrs.Declaration]extent{}}
 	for _, target := range targets {
 		if target.IsModule() {
 			set.modules = append(set.modules, target)
 		} else {
 			set.keys[target.Resource] = append(set.keys[target.Resource], target.Key)
+			r := target.Resource.Declaration()
+			set.named[r] = set.named[r].with(target.Resource.Module.Around(r.Module))
 		}
 	}
 	return set
@@ -31,6 +36,21 @@ func newTargetSet(targets []addrs.Target) targetSet {
 func (s targetSet) contains(i addrs.Instance) bool {
 	return slices.ContainsFunc(s.keys[i.Resource], func(key addrs.Key) bool { return key == addrs.NoKey || key == i.Key }) ||
 		slices.ContainsFunc(s.modules, func(module addrs.Target) bool { return module.Contains(i) })
+}
+
+// extentOf returns the module instances in which the set has any instance of a node's resource.
+func (s targetSet) extentOf(n *program.Node) extent {
+	if n.Kind != program.ResourceNode {
+		return nil
+	}
+	r := n.Resource.Addr
+	e := maps.Clone(s.named[r])
+	for _, target := range s.modules {
+		if module := target.Resource.Module; module.Call().Contains(r.Module) {
+			e = e.with(module.Around(r.Module))
+		}
+	}
+	return e
 }
 
 // containsAll reports whether the set has every instance that a resource can have.
@@ -60,7 +80,7 @@ func (p *planner) covers(i addrs.Instance) bool {
 		return true
 	}
 	r := p.Config.ByAddr[i.Declaration()]
-	return r != nil && p.nodes[r.Node.Index].whole
+	return r != nil && p.nodes[r.Node.Index].needed.contains(i.Resource.Module)
 }
 
 // selectNodes returns the nodes that are targeted, those that they need, and the outputs that need no others.
@@ -72,26 +92,25 @@ func (p *planner) selectNodes() []bool {
 	if len(p.Targets) == 0 {
 		return slices.Repeat([]bool{true}, len(nodes))
 	}
-	selected, needed := make([]bool, len(nodes)), make([]bool, len(nodes))
-	for _, r := range p.Config.Resources {
-		if selected[r.Node.Index] = p.targets.touches(r.Addr); selected[r.Node.Index] {
-			for _, edge := range r.Node.Edges {
-				needed[edge.To.Index] = true
-			}
-		}
-	}
 	for _, o := range p.objects {
 		if p.targeted(o.addr.Instance) && o.provider != nil && o.provider.Config.Node != nil {
-			needed[o.provider.Config.Node.Index] = true
+			p.nodes[o.provider.Config.Node.Index].needed = extent{addrs.Root: true}
 		}
 	}
-	p.Config.AddDependencies(needed)
+	selected := make([]bool, len(nodes))
+	for i, n := range slices.Backward(nodes) {
+		named, needed := p.targets.extentOf(n), p.nodes[i].needed
+		selected[i] = len(named)+len(needed) > 0
+		for _, edge := range n.Edges {
+			other := &p.nodes[edge.To.Index]
+			other.needed = other.needed.across(edge, named, edge.To).across(edge, needed, edge.To)
+		}
+	}
 	partial := p.Config.WithDependents(func(n *program.Node) bool {
-		return n.Kind == program.ResourceNode && !needed[n.Index] && !p.targets.containsAll(n.Resource)
+		return n.Kind == program.ResourceNode && !p.nodes[n.Index].needed.everywhere() && !p.targets.containsAll(n.Resource)
 	})
 	for i, n := range nodes {
-		p.nodes[i].whole = needed[i]
-		selected[i] = selected[i] || needed[i] || (n.Kind == program.OutputNode || n.Kind == program.CheckNode) && !partial[i]
+		selected[i] = selected[i] || (n.Kind == program.OutputNode || n.Kind == program.CheckNode) && !partial[i]
 	}
 	// That adds only the values between the outputs and their resources.
 	p.Config.AddDependencies(selected)
