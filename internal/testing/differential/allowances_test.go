@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
 )
 
@@ -57,7 +59,7 @@ func (v *verdict) forgetsGone(address string, id any) bool {
 // theirActions lists a move once, where OpenTofu repeats it for a deposed object that is gone.
 func (v *verdict) theirActions() (actions []string) {
 	for _, line := range v.theirs.actions {
-		if v.isIdleDelete(strings.Fields(line)[0], strings.Fields(line)[1]) {
+		if v.isIdle(strings.Fields(line)[0], strings.Fields(line)[1]) {
 			continue
 		}
 		if !strings.HasPrefix(line, "move ") || !slices.Contains(actions, line) {
@@ -67,12 +69,23 @@ func (v *verdict) theirActions() (actions []string) {
 	return actions
 }
 
-// isIdleDelete reports whether an action is a delete outside the target, in a module instance that is gone.
-// OpenTofu plans those. The states show that it does not make them.
-func (v *verdict) isIdleDelete(verb, address string) bool {
+// isIdle reports whether an action lies outside the target, in a module instance that is gone or in another than the
+// target's, and only OpenTofu plans it. The states show whether it makes it.
+func (v *verdict) isIdle(verb, address string) bool {
 	_, named := below(address, v.run.target)
-	return verb == "delete" && v.run.target != "" && !named && strings.HasPrefix(address, "module.") &&
-		!slices.ContainsFunc(v.steps, func(s *step) bool { return s.address == address })
+	return v.run.target != "" && !named && (verb == "delete" && strings.HasPrefix(address, "module.") || elsewhere(address, v.run.target)) &&
+		!slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == address })
+}
+
+// elsewhere reports whether two addresses lie in different instances of one module.
+func elsewhere(a, b string) bool {
+	x, y := strings.Split(a, "."), strings.Split(b, ".")
+	for i := 1; i < min(len(x), len(y)) && x[i-1] == "module" && y[i-1] == "module" && declaration(x[i]) == declaration(y[i]); i += 2 {
+		if x[i] != y[i] && x[i] != declaration(x[i]) && y[i] != declaration(y[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // has reports whether an object exists after the step.

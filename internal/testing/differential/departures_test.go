@@ -67,12 +67,17 @@ func (v *verdict) findDepartures() {
 			concern("a data source that waits for more", it.name)
 		}
 	}
+	for _, address := range v.reachedElsewhere() {
+		concern("another module instance than the target's", address)
+	}
 	for _, s := range v.steps {
 		switch {
 		case v.leavesDeposed(s):
 			concern("a deposed object beside the target", s.subject)
 		case v.skipsPlanned(s):
 			concern("a planned change beside the target", s.subject)
+		case v.waitsForOtherInstance(s):
+			concern("a failure in another module instance", s.subject)
 		case v.dropsInheritance(s):
 			concern("create_before_destroy from outside the target", s.subject)
 		}
@@ -183,6 +188,33 @@ func (v *verdict) leavesDeposed(s *step) bool {
 func (v *verdict) skipsPlanned(s *step) bool {
 	planned := slices.ContainsFunc(v.theirs.actions, func(line string) bool { return strings.Fields(line)[1] == s.address })
 	return v.pulledIn(s) && planned && v.theirs.err == nil && v.ours.started(s) >= 0 && v.theirs.started(s) < 0
+}
+
+// reachedElsewhere lists the objects in other module instances than the target's that only OpenTofu has read or changed.
+func (v *verdict) reachedElsewhere() (addresses []string) {
+	if v.run.target == "" || v.ours.plan == nil {
+		return nil
+	}
+	before, ours, theirs := v.prior.records(), v.ours.state.records(), v.theirs.state.records()
+	same := func(a, b map[string]record, name string) bool {
+		x, y := a[name], b[name]
+		return (x.storedObject == nil) == (y.storedObject == nil) && (x.storedObject == nil || maps.Equal(x.facts(), y.facts()))
+	}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(theirs))) {
+		if address := strings.Fields(name)[0]; elsewhere(address, v.run.target) && !strings.Contains(address, ".data.") && same(before, ours, name) && !same(before, theirs, name) {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// waitsForOtherInstance reports whether only Corbel took a step, after one that it depends on had failed in another module instance.
+func (v *verdict) waitsForOtherInstance(s *step) bool {
+	return v.ours.started(s) >= 0 && v.theirs.started(s) < 0 && slices.ContainsFunc(v.steps, func(other *step) bool {
+		tied := slices.Contains(v.design.dependencies()[s.resource], other.resource) || slices.Contains(s.stored, other.wasAt) || slices.Contains(other.stored, s.wasAt)
+		return tied && elsewhere(s.address, other.address) &&
+			slices.ContainsFunc(v.theirs.calls, func(call recorder.Call) bool { return call.Failed && stepOf(call).String() == other.String() })
+	})
 }
 
 // dropsInheritance reports whether a targeted OpenTofu deleted an object first that only inherits create_before_destroy.

@@ -41,6 +41,8 @@ type author struct {
 	serial   int
 	// rekeyed tells that this step changes how a module repeats.
 	rekeyed bool
+	// recounted tells that it changes how a resource repeats, which can imply a move.
+	recounted bool
 }
 
 func newAuthor(seed int) *author {
@@ -68,7 +70,7 @@ func (a *author) note(format string, args ...any) {
 
 // next edits the design and returns how to apply it.
 func (a *author) next(existing []recorder.Object) run {
-	a.run, a.existing, a.rekeyed = run{}, existing, false
+	a.run, a.existing, a.rekeyed, a.recounted = run{}, existing, false, false
 	a.design.moves, a.design.forgets, a.design.imports, a.design.protected = nil, nil, nil, nil
 	if len(a.design.items) < 4 {
 		for range 4 + a.IntN(3) {
@@ -177,7 +179,7 @@ func (a *author) repeat(it *item) {
 		return
 	}
 	if it.repetition == once || a.chance(4) {
-		it.repetition = pick(a, once, counted, keyed)
+		it.repetition, a.recounted = pick(a, once, counted, keyed), true
 	}
 	it.size = a.IntN(4)
 	a.note("repeat %s", it.name)
@@ -221,6 +223,10 @@ func (a *author) chooseFlags() {
 		}
 	case 12:
 		a.design.protected = it
+	}
+	// OpenTofu refuses most targets beside a move, so few steps are spent on them.
+	if (a.design.moves != nil || a.rekeyed || a.recounted) && a.run.target != "" && !a.chance(5) {
+		a.run.target = ""
 	}
 }
 

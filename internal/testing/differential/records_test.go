@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
 )
@@ -144,17 +145,25 @@ func (v *verdict) allowancesFor(ours, theirs record) (all []allowance) {
 	namesake := slices.ContainsFunc(v.steps, func(s *step) bool { return s.subject == id && s.hasNamesake && s.replacement == nil })
 	allow(namesake, allowance{"a dropped object with a namesake", flag, !ours.CreateFirst, true})
 
+	// To OpenTofu, what a module has held is still part of the module while it is in the state.
+	leftovers := slices.DeleteFunc(slices.Clone(theirs.Dependencies), func(d string) bool {
+		_, declared := v.design.dependencies()[d]
+		return declared || !strings.HasPrefix(d, "module.") || slices.Contains(ours.Dependencies, d)
+	})
+	current := without(theirs.Dependencies, leftovers)
+	allow(len(leftovers) > 0, allowance{"a dependency on what a module no longer declares", dependencies, true, sameSet(ours.Dependencies, current)})
+
 	switch {
 	// OpenTofu's destroy takes both from the program first.
 	case v.run.mode == destroy:
-		allow(true, allowance{"dependencies in a destroy", dependencies, sameSet(ours.Dependencies, stored), subset(theirs.Dependencies, either)})
+		allow(true, allowance{"dependencies in a destroy", dependencies, sameSet(ours.Dependencies, stored), subset(current, either)})
 		allow(true, allowance{"a flag in a destroy", flag, ours.CreateFirst == prior.CreateFirst, true})
 	// OpenTofu keeps the old dependencies too.
 	case v.settlesOutputs() && v.updatesNothing(id):
-		allow(true, allowance{"an update that changes nothing", dependencies, sameSet(ours.Dependencies, declared), subset(theirs.Dependencies, either)})
+		allow(true, allowance{"an update that changes nothing", dependencies, sameSet(ours.Dependencies, declared), subset(current, either)})
 	// Short of a whole apply, Corbel may keep dependencies of the state and add those of the program.
 	case !v.settlesOutputs():
-		needed := v.theirs.state.onlyPresent(theirs.Dependencies)
+		needed := v.theirs.state.onlyPresent(current)
 		if v.updatesNothing(id) {
 			needed = declared
 		}
