@@ -4,6 +4,7 @@ package bindings
 
 import (
 	"cmp"
+	"go/token"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,4 +74,31 @@ func PlainFirst(names []string) []string {
 		}
 	}
 	return append(plain, odd...)
+}
+
+// PackageName makes a package name of a directory's or a provider's name, or returns "".
+func PackageName(text string) string {
+	name := strings.ToLower(strings.Join(Words(text), ""))
+	if token.IsKeyword(name) || name == "main" || name == "init" || name == "infra" {
+		return name + "provider"
+	}
+	if !token.IsIdentifier(name) {
+		return ""
+	}
+	return name
+}
+
+// Unexported joins words into the name of a parameter or a local variable.
+func Unexported(words []string) string {
+	if len(words) == 0 {
+		return "value"
+	}
+	name := strings.ToLower(words[0])
+	if len(words) > 1 {
+		name += Exported(words[1:])
+	}
+	if !token.IsIdentifier(name) || !unicode.IsLower([]rune(name)[0]) {
+		return "the" + Exported(words)
+	}
+	return name
 }

@@ -86,7 +86,7 @@ func (d *directory) packageName(asked, providerType string) (string, error) {
 	}
 	absolute, err := filepath.Abs(d.path)
 	return cmp.Or(asked, d.usersPackage, d.earlierPackage,
-		packageFrom(filepath.Base(absolute)), packageFrom(providerType), "provider"), err
+		bindings.PackageName(filepath.Base(absolute)), bindings.PackageName(providerType), "provider"), err
 }
 
 // replace writes the files and removes the generated ones that are not among them.
@@ -127,16 +127,4 @@ func (d *directory) install(files []file) error {
 		}
 	}
 	return batch.Commit()
-}
-
-// packageFrom makes a package name of a directory's or a provider's name, or returns "".
-func packageFrom(text string) string {
-	name := strings.ToLower(strings.Join(bindings.Words(text), ""))
-	if token.IsKeyword(name) || name == "main" || name == "init" || name == "infra" {
-		return name + "provider"
-	}
-	if !token.IsIdentifier(name) {
-		return ""
-	}
-	return name
 }

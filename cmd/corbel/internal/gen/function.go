@@ -2,11 +2,9 @@ package gen
 
 import (
 	"fmt"
-	"go/token"
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -42,7 +40,7 @@ func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
 	}
 	signature := &bindings.Shape{Fields: []bindings.Field{{Name: "Result", GoType: s.ValueType(f.Result, true)}}}
 	for _, parameter := range all {
-		own := taken.Claim(parameterName(parameter.Name))
+		own := taken.Claim(bindings.Unexported(bindings.Words(parameter.Name)))
 		signature.Fields = append(signature.Fields, bindings.Field{Name: bindings.Exported([]string{own}), Wire: own, GoType: s.ValueType(parameter.Type, false)})
 	}
 	l := bindings.LayOut(name, signature)
@@ -94,19 +92,4 @@ func looseConstraint(t cty.Type) string {
 	default:
 		return ""
 	}
-}
-
-func parameterName(wire string) string {
-	parts := bindings.Words(wire)
-	if len(parts) == 0 {
-		return "value"
-	}
-	name := strings.ToLower(parts[0])
-	if len(parts) > 1 {
-		name += bindings.Exported(parts[1:])
-	}
-	if !token.IsIdentifier(name) || !unicode.IsLower([]rune(name)[0]) {
-		return "the" + bindings.Exported(parts)
-	}
-	return name
 }

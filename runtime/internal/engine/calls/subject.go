@@ -34,6 +34,8 @@ type Subject struct {
 	Schema   *schema.Resource
 	// Postpone, if set, lets the provider answer that it cannot plan the object yet, and hears what it said.
 	Postpone func(diag.List)
+	// Overhear, if set, gets all problems in place of the report.
+	Overhear func(diag.List)
 }
 
 // About looks up the schema of an object.
@@ -75,6 +77,10 @@ func (s *Subject) Null() cty.Value { return cty.NullVal(s.Schema.Block.Type()) }
 
 // OK adds problems about the object, and reports whether none is an error.
 func (s *Subject) OK(problems ...diag.Diagnostic) bool {
+	if s.Overhear != nil {
+		s.Overhear(problems)
+		return !diag.List(problems).HasErrors()
+	}
 	return s.job.ReportAt(s.Addr, problems...)
 }
 

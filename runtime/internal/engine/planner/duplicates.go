@@ -2,7 +2,6 @@ package planner
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -102,9 +101,7 @@ func (p *planner) refuseImport(to addrs.Object, through addrs.ProviderConfig, ol
 func (p *planner) guardTracked(s *calls.Subject, imported *storedObject, askedFor string) {
 	id := idOf(imported.object.State)
 	for _, o := range p.objects {
-		var attributes struct{ ID string }
-		if id != "" && o.addr.Instance.Resource.Type == s.TypeName() && o.provider == s.Provider &&
-			json.Unmarshal(o.stored.Attributes, &attributes) == nil && attributes.ID == id {
+		if id != "" && o.addr.Instance.Resource.Type == s.TypeName() && o.provider == s.Provider && storedID(o.stored) == id {
 			problem := diag.Warnf(diag.Pos{}, "%s has the same ID; if it is the same object, deleting either destroys both", o.addr).
 				Mend("Drop the address that you do not want with state rm.")
 			if id == askedFor {

@@ -181,13 +181,11 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
 	p.matchStored(ctx)
 	r := j.Config.ByAddr[to.Declaration()]
-	switch {
-	case r == nil || r.Addr.Mode != addrs.Managed:
-		j.Report.Add(noSuchInstance(to))
+	if r == nil || r.Addr.Mode != addrs.Managed {
+		j.Report.Add(noSuchInstance(to).Mend("Check the address. To have a declaration printed, leave out the module and the key: import TYPE.NAME ID"))
 		return nil
-	case stored.Objects[to.Current()] != nil:
-		j.ReportAt(to.Current(), diag.Errorf(diag.Pos{}, "the state has an object at this address already, or one that moves there").
-			Mend("To import another in its place, drop it first with state rm."))
+	}
+	if !p.isVacant(to) {
 		return nil
 	}
 	selected := make([]bool, len(p.nodes))
@@ -196,11 +194,7 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	}
 	through := j.ProviderOf(r)
 	table := p.observe(ctx, selected, nil, through)
-	if !p.connections[through.Index].ready {
-		if !j.Report.Failed() {
-			j.ReportOn(through, diag.List{diag.Errorf(diag.Pos{}, "its settings depend on objects that do not exist yet").
-				Mend("Apply those first, or declare the import with infra.Import, which waits for them.")})
-		}
+	if !p.reached(through) {
 		return nil
 	}
 	instances, known, _ := table.Expand(j.Evaluator, r)
@@ -223,6 +217,22 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	p.guardTracked(s, o, id)
 	j.Stamp(o.stored, r)
 	return o.stored
+}
+
+func (p *planner) isVacant(addr addrs.Instance) bool {
+	return p.plan.State.Objects[addr.Current()] == nil ||
+		p.ReportAt(addr.Current(), diag.Errorf(diag.Pos{}, "the state has an object at this address already, or one that moves there").
+			Mend("To import another in its place, drop it first with state rm."))
+}
+
+// reached reports whether a provider has been configured from the state.
+func (p *planner) reached(through *job.Provider) bool {
+	ready := p.connections[through.Index].ready
+	if !ready && !p.Report.Failed() {
+		p.ReportOn(through, diag.List{diag.Errorf(diag.Pos{}, "its settings depend on objects that do not exist yet").
+			Mend("Apply those first, or declare the import with infra.Import, which waits for them.")})
+	}
+	return ready
 }
 
 // declaredSecrets lists the arguments of an instance that the program makes sensitive. Mistakes in them are left to the next plan.
