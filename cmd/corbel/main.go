@@ -1,4 +1,4 @@
-// Corbel does what comes before a program exists: it starts a new module, and generates
+// Corbel does what comes before a program exists: it starts or converts a module, and generates
 // bindings for providers. Plan, apply and the rest are commands of the program itself.
 package main
 
@@ -18,6 +18,8 @@ import (
 type commands struct {
 	New newCommand `cmd:"" help:"Make a module with a program and a test that run at once."`
 	Gen genCommand `cmd:"" help:"Generate typed Go bindings from a provider's schema."`
+
+	Convert convertCommand `cmd:"" help:"Turn a Terraform configuration or a CDKTF stack into Go, and prove the two equivalent."`
 
 	Version versionCommand `cmd:"" help:"Print the version of this tool."`
 }

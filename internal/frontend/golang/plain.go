@@ -50,7 +50,7 @@ func plainFields(t reflect.Type) []plainField {
 				fields = append(fields, inner)
 			}
 		case name != "-" && member.IsExported():
-			fields = append(fields, plainField{cmp.Or(name, snakeCase(member.Name)), member.Index, member.Type, flags == "required"})
+			fields = append(fields, plainField{cmp.Or(name, SnakeCase(member.Name)), member.Index, member.Type, flags == "required"})
 		}
 	}
 	return fields

@@ -209,7 +209,7 @@ func offsetOf(t reflect.Type, index []int) (offset uintptr, direct bool) {
 func newField(member reflect.StructField, of *shape) field {
 	name, flags, flagged := strings.Cut(member.Tag.Get("corbel"), ",")
 	if name == "" {
-		name = snakeCase(member.Name)
+		name = SnakeCase(member.Name)
 	}
 	f := field{name: name, goName: member.Name, offset: member.Offset, shape: of}
 	// Users can put a set in any List of their own structs.
@@ -235,8 +235,8 @@ func newField(member reflect.StructField, of *shape) field {
 	return f
 }
 
-// snakeCase turns VpcID into vpc_id, DNSName into dns_name and SubnetIDs into subnet_ids.
-func snakeCase(name string) string {
+// SnakeCase turns VpcID into vpc_id, DNSName into dns_name and SubnetIDs into subnet_ids.
+func SnakeCase(name string) string {
 	letters := []rune(name)
 	lowerAt := func(i int) bool { return i < len(letters) && unicode.IsLower(letters[i]) }
 	var text strings.Builder

@@ -63,7 +63,7 @@ func (m Module) Write(dir string) (ModuleSummary, error) {
 	if m.Package, err = out.packageName(m.Package, m.Name); err != nil {
 		return ModuleSummary{}, err
 	}
-	inputs, outputs, err := m.shapes()
+	inputs, outputs, err := m.Shapes()
 	if err != nil {
 		return ModuleSummary{}, err
 	}
@@ -93,7 +93,8 @@ func (d *directory) adopt(names ...string) {
 	}
 }
 
-func (m Module) shapes() (inputs, outputs *bindings.Shape, err error) {
+// Shapes are those of the structs Inputs and Outputs.
+func (m Module) Shapes() (inputs, outputs *bindings.Shape, err error) {
 	in, out := newModuleShapes(m.Types.Secrets()), newModuleShapes(nil)
 	inputFields, outputFields := map[string]bindings.Field{}, map[string]bindings.Field{}
 	for _, v := range m.Values {

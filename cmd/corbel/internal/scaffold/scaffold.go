@@ -49,7 +49,7 @@ type Module struct {
 // Write makes dir a module that uses corbel. Its path defaults to one made of dir's name.
 // It replaces no file, and on failure leaves none behind.
 func Write(dir, modulePath string, corbel Corbel) (made Module, err error) {
-	if made.Path, err = choosePath(dir, modulePath); err != nil {
+	if made.Path, err = ModulePath(dir, modulePath); err != nil {
 		return made, err
 	}
 	if made.Stack, err = survey(dir); err != nil {
@@ -74,10 +74,22 @@ func Write(dir, modulePath string, corbel Corbel) (made Module, err error) {
 	return made, writeAll(dir, files)
 }
 
+// WriteModule makes dir, which must not exist, a module that uses corbel and has no code yet.
+func WriteModule(dir, modulePath string, corbel Corbel) error {
+	files, err := corbel.moduleFiles(modulePath)
+	if err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		return err
+	}
+	return writeAll(dir, files)
+}
+
 var unfitForPath = regexp.MustCompile(`[^a-z0-9]+`)
 
-// choosePath puts a host before the directory's name, which alone could be a standard package's.
-func choosePath(dir, asked string) (string, error) {
+// ModulePath checks the one that is asked for. Without one, it puts a host before the directory's name, which alone could be a standard package's.
+func ModulePath(dir, asked string) (string, error) {
 	if asked != "" {
 		if asked == corbelModule {
 			return "", fmt.Errorf("--module %s is Corbel itself: choose a path such as example.com/shop", asked)

@@ -133,17 +133,22 @@ func (r ModuleRequest) schemas(ctx context.Context, c *program.Config) (infer.Sc
 		if r.NoSchemas {
 			break
 		}
-		wanted, err := versionFor(required, r.Install.Dir)
-		var bindings gen.Bindings
-		if err == nil {
-			bindings, err = published(ctx, gen.Bindings{Source: required.Source}, wanted, r.Install)
-		}
+		bindings, err := Required(ctx, required, r.Install)
 		if err != nil {
 			return nil, fmt.Errorf("%w\n  The types of the module's outputs come from the schema of %s. To do without them, pass --no-schemas", diag.FromError(err), required.Source)
 		}
 		schemas[required.Source] = bindings.Schema
 	}
 	return schemas, nil
+}
+
+// Required installs a provider that HCL asks for, in the version that the lock file in options.Dir has.
+func Required(ctx context.Context, required *program.Requirement, options install.Options) (gen.Bindings, error) {
+	wanted, err := versionFor(required, options.Dir)
+	if err != nil {
+		return gen.Bindings{}, err
+	}
+	return published(ctx, gen.Bindings{Source: required.Source}, wanted, options)
 }
 
 // versionFor is the locked version if the module takes that, and else the module's constraints.

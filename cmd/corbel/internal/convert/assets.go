@@ -1,0 +1,278 @@
+package convert
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/provider/install"
+)
+
+// secretsFile sets the variables that secret literals have become. The module's .gitignore covers its name.
+const secretsFile = "secrets_from_hcl.auto.tfvars"
+
+var (
+	configurationFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
+	variableFile      = regexp.MustCompile(`\.tfvars(\.json)?$`)
+	// neverCopied matches states, plans, and what tools keep for themselves.
+	neverCopied = regexp.MustCompile(`\.tfstate(\.|$)|^\.terraform$|^\.git$|(^|\.)tfplan$|^\.env(rc)?$|^\.terragrunt-cache$`)
+)
+
+// assets takes along the files that the program reads. Relative paths must lead to the same content, and keep their spelling.
+type assets struct {
+	*draft
+	stage string
+	// ignored lists what version control should not take.
+	ignored []string
+}
+
+func (d *draft) copyAssets(stage string) error {
+	a := &assets{draft: d, stage: stage}
+	wanted, err := a.variableFiles()
+	problems := []error{err}
+	for _, name := range []string{install.LockFileName, ".terraform/environment"} {
+		if _, err := os.Stat(filepath.Join(d.Origin.Source, name)); err == nil {
+			problems = append(problems, a.copyFile(name))
+		}
+	}
+	for _, dir := range d.directories {
+		if dir.kept == remote {
+			continue
+		}
+		if dir.kept != "" {
+			problems = append(problems, a.copyModule(dir))
+		}
+		for _, u := range dir.units {
+			wanted = append(wanted, a.paths(dir, u)...)
+		}
+	}
+	slices.Sort(wanted)
+	for _, name := range slices.Compact(wanted) {
+		problems = append(problems, a.copyTree(name))
+	}
+	if len(d.moved) > 0 {
+		file := hclwrite.NewEmptyFile()
+		for _, name := range slices.Sorted(maps.Keys(d.moved)) {
+			file.Body().SetAttributeValue(name, cty.StringVal(d.moved[name]))
+		}
+		problems = append(problems, os.WriteFile(filepath.Join(stage, secretsFile), file.Bytes(), 0o600))
+		d.notes = append(d.notes, Note{Text: "the secrets that the HCL spelled out are variables now, set in " + secretsFile + ", which git ignores"})
+	}
+	return errors.Join(append(problems, a.ignore())...)
+}
+
+// paths lists what a unit's expressions may name: all that starts with path.module, and each text that is a file's path.
+func (a *assets) paths(dir *directory, u *unit) (names []string) {
+	exprs := u.expressions(a.original.Config)
+	if u.variable != nil {
+		exprs = append(exprs, written(u.variable))
+	}
+	var visit func(e expr.Expr) bool
+	visit = func(e expr.Expr) bool {
+		switch e := e.(type) {
+		case *expr.Context:
+			if strings.HasPrefix(e.Name, "path.") {
+				names = append(names, e.Value)
+			}
+		case *expr.Call:
+			if e.Name == "abspath" && dir.isRoot() {
+				a.notes = append(a.notes, Note{e.Pos, "an absolute path depends on the directory, and so changes with the move to another"})
+			}
+			if text, _ := proof.TextOf(at(e.Args, 0)); e.Name == "fileset" && path.Clean(text) == "." && text != "" {
+				names = append(names, ".")
+			}
+		case *expr.Literal:
+			if text, _ := proof.TextOf(e); namesFile(text) {
+				names = append(names, text)
+			}
+		case *expr.Template:
+			start, isText := proof.TextOf(e.Parts[0])
+			rest := e.Parts[1:]
+			if context, ok := e.Parts[0].(*expr.Context); ok && strings.HasPrefix(context.Name, "path.") {
+				start = context.Value + "/"
+				if more, ok := proof.TextOf(at(rest, 0)); ok {
+					start, rest = context.Value+more, rest[1:]
+				}
+			} else if !isText {
+				return true
+			}
+			if len(rest) > 0 {
+				start, _ = path.Split(start)
+			}
+			if !isText || namesFile(start) {
+				names = append(names, start)
+			}
+			expr.Walk(&expr.Tuple{Items: rest}, visit)
+			return false
+		}
+		return true
+	}
+	for _, e := range exprs {
+		if e != nil {
+			expr.Walk(e, visit)
+		}
+	}
+	return names
+}
+
+// namesFile passes over the texts that, as paths, would name a whole tree by chance.
+func namesFile(text string) bool {
+	return strings.Trim(text, "./") != "" && !path.IsAbs(text) && len(text) < 1024 && !strings.ContainsAny(text, "\n\x00")
+}
+
+// outside refuses a path that leaves the source, unless it leads to the same place from the program.
+func (a *assets) outside(name string) error {
+	if filepath.Join(a.Origin.Source, name) == filepath.Join(a.out, name) {
+		return nil
+	}
+	return diag.Errorf(diag.Pos{}, "the configuration uses %s, and from %s that path leads elsewhere", name, a.out).
+		Mend("Choose an --out beside %s.", a.Origin.Source)
+}
+
+func (a *assets) copyModule(dir *directory) error {
+	if !filepath.IsLocal(dir.Source.Dir) {
+		return a.outside(dir.Source.Dir)
+	}
+	var problems []error
+	for _, text := range dir.Source.Texts {
+		problems = append(problems, a.copyFile(path.Join(dir.Source.Dir, text.Name)))
+	}
+	return errors.Join(problems...)
+}
+
+// copyTree copies a file or a directory if it is there, but for the configuration itself.
+func (a *assets) copyTree(name string) error {
+	if name = path.Clean(name); !filepath.IsLocal(name) {
+		if _, err := os.Stat(filepath.Join(a.Origin.Source, name)); err != nil {
+			return nil //nolint:nilerr // It is not a path after all.
+		}
+		return a.outside(name)
+	}
+	loaded := func(dir string) bool {
+		return slices.ContainsFunc(a.directories, func(d *directory) bool { return d.source().Dir == dir })
+	}
+	return fs.WalkDir(os.DirFS(a.Origin.Source), name, func(file string, entry fs.DirEntry, err error) error {
+		switch base := path.Base(file); {
+		case err != nil && file == name:
+			return nil //nolint:nilerr // It is not a path after all, or the run makes it.
+		case err != nil:
+			return err
+		case neverCopied.MatchString(base) && file != name && entry.IsDir():
+			return fs.SkipDir
+		case entry.IsDir() || neverCopied.MatchString(base) || variableFile.MatchString(base):
+			return nil
+		case loaded(path.Dir(file)) && (configurationFile.MatchString(base) || strings.HasSuffix(base, ".go") || base == "go.mod" || base == "go.sum" || base == ".gitignore"):
+			return nil
+		default:
+			return a.copyFile(file)
+		}
+	})
+}
+
+// copyFile keeps the mode. What only its owner may read stays out of version control.
+func (a *assets) copyFile(name string) error {
+	from, to := filepath.Join(a.Origin.Source, name), filepath.Join(a.stage, name)
+	info, err := os.Stat(from)
+	if _, present := os.Lstat(to); present == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return a.link(name)
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if info.Mode().Perm()&0o044 == 0 && !configurationFile.MatchString(name) && name != install.LockFileName {
+		a.ignored = append(a.ignored, name)
+	}
+	return cmp.Or(os.WriteFile(to, content, 0o600), os.Chmod(to, info.Mode().Perm()))
+}
+
+func (a *assets) link(name string) error {
+	to := filepath.Join(a.stage, name)
+	target, err := filepath.Rel(filepath.Dir(to), filepath.Join(a.Origin.Source, name))
+	return cmp.Or(err, os.MkdirAll(filepath.Dir(to), 0o777), os.Symlink(target, to))
+}
+
+// variableFiles copies those of the source, links to the ones that hold secrets, and returns the texts in them that may be paths.
+func (a *assets) variableFiles() (paths []string, err error) {
+	err = fs.WalkDir(os.DirFS(a.Origin.Source), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && name != "." && (entry.Name()[0] == '.' || holdsConfiguration(filepath.Join(a.Origin.Source, name))) {
+			return fs.SkipDir
+		}
+		if entry.IsDir() || !variableFile.MatchString(name) {
+			return nil
+		}
+		values, readable := readVariables(filepath.Join(a.Origin.Source, name))
+		secret := !readable
+		for variable, value := range values {
+			secret = secret || a.secrets.Variables[variable] || proof.SoundsSecret(variable)
+			proof.Contains(proof.Written(value), func(e expr.Expr) bool {
+				if text, _ := proof.TextOf(e); namesFile(text) {
+					paths = append(paths, text)
+				}
+				return false
+			})
+		}
+		if !secret {
+			return a.copyFile(name)
+		}
+		a.notes, a.ignored = append(a.notes, Note{Text: name + " may hold secrets, so it is a link to the original: move that before you delete its directory"}), append(a.ignored, name)
+		return a.link(name)
+	})
+	return paths, err
+}
+
+func holdsConfiguration(dir string) bool {
+	entries, _ := os.ReadDir(dir) // What reads it next reports that.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return configurationFile.MatchString(entry.Name()) })
+}
+
+func readVariables(file string) (values map[string]cty.Value, ok bool) {
+	content, err := os.ReadFile(file)
+	parsed, problems := hclsyntax.ParseConfig(content, file, hcl.InitialPos)
+	if strings.HasSuffix(file, ".json") {
+		parsed, problems = hcljson.Parse(content, file)
+	}
+	attributes, more := parsed.Body.JustAttributes()
+	values = map[string]cty.Value{}
+	for name, attribute := range attributes {
+		if value, _ := attribute.Expr.Value(nil); value.IsWhollyKnown() {
+			values[name] = value
+		}
+	}
+	return values, err == nil && !problems.HasErrors() && !more.HasErrors()
+}
+
+// ignore adds to the module's .gitignore what the source's had, and the copies that are private.
+func (a *assets) ignore() error {
+	own, err := os.ReadFile(filepath.Join(a.stage, ".gitignore"))
+	if theirs, missing := os.ReadFile(filepath.Join(a.Origin.Source, ".gitignore")); missing == nil {
+		own = append(append(own, '\n'), theirs...)
+	}
+	for _, name := range a.ignored {
+		own = append(own, "\n/"+name...)
+	}
+	return cmp.Or(err, os.WriteFile(filepath.Join(a.stage, ".gitignore"), append(bytes.TrimRight(own, "\n"), '\n'), 0o666))
+}
