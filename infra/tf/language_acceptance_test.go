@@ -40,7 +40,7 @@ func TestAcceptanceLoadedHCLMeansWhatItDoesToOpenTofu(t *testing.T) {
 }
 
 // describedOtherwise lists the archives that meet a difference in the plan's "configuration" that docs/hcl.md gives.
-var describedOtherwise = []string{"expressions", "idioms", "json", "modules", "overrides", "paths", "providers"}
+var describedOtherwise = []string{"expressions", "idioms", "json", "modules", "overrides", "paths", "providers", "unreached"}
 
 // compareStep has both engines plan on OpenTofu's state, and each apply on a state of its own making.
 func compareStep(t *testing.T, ours, theirs *peers) {

@@ -15,18 +15,18 @@ func (c *Config) Blame(problem diag.Diagnostic) diag.Diagnostic {
 	if !problem.Pos.IsHCL() {
 		return problem
 	}
-	return c.BlameIn(c.moduleAt(problem.Address), problem)
+	return c.moduleAt(problem.Address).Blame(problem)
 }
 
-// BlameIn is Blame for a problem whose module is known.
-func (c *Config) BlameIn(m *Module, problem diag.Diagnostic) diag.Diagnostic {
-	if problem.Severity != diag.Error || !problem.Pos.IsHCL() {
+// Blame is that of Config, for a problem whose module is known. That may be nil.
+func (m *Module) Blame(problem diag.Diagnostic) diag.Diagnostic {
+	if m == nil || problem.Severity != diag.Error || !problem.Pos.IsHCL() {
 		return problem
 	}
 	written, note := problem.Pos, ""
 	// Only the outermost call is surely in the user's own files.
 	for ; m.Source != nil; m = m.Parent {
-		if written = m.Pos; written != problem.Pos {
+		if written = m.Pos; written.String() != problem.Pos.String() {
 			note = "The module is called at " + written.String() + "."
 		}
 	}

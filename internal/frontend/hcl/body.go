@@ -48,6 +48,7 @@ func (s scope) dynamic(b *block) expr.Block {
 	if b.all("content") == nil {
 		s.errorf(b.pos, "", "a dynamic block needs a content block")
 	}
+	s = s.maybe()
 	s.bound = &binding{outer: s.bound, name: iterator, iterator: &loop}
 	nested := expr.Block{Name: b.labels[0], Pos: b.pos, Dynamic: &loop, Body: s.body(b.one("content").rest)}
 	if labels := s.list(b.argument("labels")); s.checkLabels(b, len(labels)) {

@@ -2,6 +2,7 @@ package hcl
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,8 +22,10 @@ type scope struct {
 	hasEach, hasCount, hasSelf bool
 	// destroying is set in a provisioner that runs when nothing but its own object may be left.
 	destroying bool
-	bound      *binding
-	depth      int
+	// skippable is set where HCL may never ask for the value, or may catch its failure.
+	skippable bool
+	bound     *binding
+	depth     int
 	// from is the line of a reference that Go makes. With trusting, what it names need not be declared yet.
 	from     diag.Pos
 	trusting bool
@@ -51,6 +54,20 @@ var failed expr.Expr = &expr.Literal{Value: cty.DynamicVal}
 func (s scope) fail(pos diag.Pos, mend, format string, args ...any) expr.Expr {
 	s.errorf(pos, mend, format, args...)
 	return failed
+}
+
+func (s scope) maybe() scope {
+	s.skippable = true
+	return s
+}
+
+// absent is fail for a name that OpenTofu looks up only when it needs the value, so that working configurations have such mistakes.
+func (s scope) absent(pos diag.Pos, name, mend, summary string) expr.Expr {
+	if !s.skippable {
+		return s.fail(pos, mend, "%s", summary)
+	}
+	s.report(diag.Warnf(pos, "%s", summary).Mend("%s", mend))
+	return &expr.Attr{X: &expr.Object{}, Name: name, Pos: pos}
 }
 
 const (
@@ -88,8 +105,9 @@ func (s scope) expr(e hcl.Expression) expr.Expr {
 	case *hclsyntax.FunctionCallExpr:
 		return s.function(e, pos)
 	case *hclsyntax.ConditionalExpr:
-		return &expr.Conditional{If: s.expr(e.Condition), Then: s.expr(e.TrueResult), Else: s.expr(e.FalseResult), Pos: pos}
+		return &expr.Conditional{If: s.expr(e.Condition), Then: s.maybe().expr(e.TrueResult), Else: s.maybe().expr(e.FalseResult), Pos: pos}
 	case *hclsyntax.BinaryOpExpr:
+		s.skippable = s.skippable || e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr
 		return &expr.Binary{Op: operators[e.Op], X: s.expr(e.LHS), Y: s.expr(e.RHS), Pos: pos}
 	case *hclsyntax.UnaryOpExpr:
 		return &expr.Unary{Op: operators[e.Op], X: s.expr(e.Val), Pos: pos}
@@ -165,14 +183,18 @@ func (s scope) template(e *hclsyntax.TemplateExpr, pos diag.Pos) expr.Expr {
 }
 
 func (s scope) function(e *hclsyntax.FunctionCallExpr, pos diag.Pos) expr.Expr {
-	call := &expr.Call{Name: e.Name, Args: s.exprs(e.Args), Spread: e.ExpandFinal, Pos: pos}
+	inner := s
+	if name := strings.TrimPrefix(e.Name, "core::"); name == "try" || name == "can" {
+		inner = s.maybe()
+	}
+	call := &expr.Call{Name: e.Name, Args: inner.exprs(e.Args), Spread: e.ExpandFinal, Pos: pos}
 	switch f, exists := funcs.Lookup(e.Name); {
 	case strings.HasPrefix(e.Name, "provider::"):
 		return s.providerFunction(call)
 	case !exists && strings.HasSuffix(e.Name, "ephemeralasnull"):
 		return s.fail(pos, noEphemerals, "the function %s is not supported", e.Name)
 	case !exists:
-		return s.fail(pos, suggest.DidYouMean(e.Name, funcs.Names()), "there is no function %q", e.Name)
+		return s.absent(pos, e.Name, suggest.DidYouMean(e.Name, funcs.Names()), fmt.Sprintf("there is no function %q", e.Name))
 	case f.ReadsMachine && len(call.Args) > 0 && strings.Contains(e.Name, "file"):
 		s.noteRead(call.Args[0])
 	}
@@ -231,6 +253,7 @@ func newLoop(over expr.Expr, pos diag.Pos) expr.Loop {
 
 func (s scope) loop(e *hclsyntax.ForExpr, pos diag.Pos) expr.Expr {
 	loop := newLoop(s.expr(e.CollExpr), pos)
+	s = s.maybe()
 	s.bound = &binding{name: e.ValVar, symbol: loop.Value, outer: &binding{name: e.KeyVar, symbol: loop.Key, outer: s.bound}}
 	return &expr.For{Loop: loop, ResultKey: s.expr(e.KeyExpr), Result: s.expr(e.ValExpr), If: s.expr(e.CondExpr), Group: e.Group, Pos: pos}
 }

@@ -118,7 +118,7 @@ func (s scope) dependencies(b *block) (dependencies []program.Dependency) {
 			continue
 		}
 		d := program.Dependency{Pos: posOf(item.Range())}
-		head, rest := s.head(steps)
+		head, rest := s.maybe().head(steps)
 		switch head := head.(type) {
 		case *expr.Ref:
 			d.Target.Resource, rest = head.Resource.Unkeyed(), withoutKey(rest)
@@ -127,7 +127,7 @@ func (s scope) dependencies(b *block) (dependencies []program.Dependency) {
 		case *expr.Named:
 			d.Value = head.Value
 		default:
-			// Nothing has to be made for a variable of the root module.
+			// Nothing has to be made for a variable of the root module, or an output that does not exist.
 			continue
 		}
 		if len(rest) > 0 {

@@ -43,7 +43,7 @@ func newLoader(host Host, resolve Resolver) *loader {
 
 func (m *module) report(problems ...diag.Diagnostic) {
 	for _, problem := range problems {
-		m.host.Report(m.config.BlameIn(m.Module, problem))
+		m.host.Report(m.Blame(problem))
 	}
 }
 

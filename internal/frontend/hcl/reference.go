@@ -1,6 +1,7 @@
 package hcl
 
 import (
+	"fmt"
 	"iter"
 	"strings"
 
@@ -179,8 +180,9 @@ func (s scope) named(addr addrs.Value, pos diag.Pos) expr.Expr {
 		}
 		return ""
 	})
-	if addr.Kind == addrs.Result {
-		return s.missing(addr.Module, pos, addr.Name, others, "the module %q has no output %q", s.config.ByCall[addr.Module].Name, addr.Name)
+	if addr.Kind == addrs.Result && !s.broken[addr.Module] {
+		summary := fmt.Sprintf("the module %q has no output %q", s.config.ByCall[addr.Module].Name, addr.Name)
+		return s.absent(pos, addr.Name, suggest.DidYouMean(addr.Name, others), summary)
 	}
 	return s.missing(addr.Module, pos, addr.Name, others, "%s.%s is not declared", addr.Kind, addr.Name)
 }

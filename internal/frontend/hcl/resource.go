@@ -1,6 +1,8 @@
 package hcl
 
 import (
+	"slices"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -24,7 +26,8 @@ func (m *module) resource(b *block) *program.Resource {
 	m.refuse(b.content, onlyLocalExec, "connection")
 	m.repetition(b, &r.Repetition)
 	m.later(func(s scope) {
-		r.DependsOn = s.dependencies(b)
+		// OpenTofu lets a resource name itself.
+		r.DependsOn = slices.DeleteFunc(s.dependencies(b), func(d program.Dependency) bool { return d.Target.Resource == r.Addr.Unkeyed() })
 		s = s.within(r.Repetition)
 		r.Body, r.Lifecycle, r.Provisioners = s.body(b.rest), s.lifecycle(b.one("lifecycle")), s.provisioners(b)
 	})
