@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/corbel-iac/corbel/internal/program"
 )
 
 // manifestFile lists the copies that an export has made, which cannot say so in a header.
@@ -50,7 +52,14 @@ func (r *Result) contents(dir string, earlier map[string]bool) (map[string]conte
 			return nil, err
 		}
 	}
+	included := map[string]bool{}
+	for file, origin := range r.Origins {
+		included[path.Dir(file)] = included[path.Dir(file)] || sameFile(path.Dir(origin), filepath.Join(dir, path.Dir(file)))
+	}
 	for file, text := range r.Files {
+		if included[path.Dir(file)] && r.Origins[file] == "" {
+			text += "\n" + program.NotIncluded + "\n"
+		}
 		all[file], origins[file] = content{text, 0o666}, r.Origins[file]
 	}
 	var copies []string

@@ -30,6 +30,9 @@ type Source struct {
 	Passed  map[string]*Provider
 }
 
+// NotIncluded ends each file that an export writes into an included directory, where it would declare Go's part twice.
+const NotIncluded = "# tf.Include passes over this file as long as it ends in this line, since the Go program declares the same."
+
 // Text is one file of a Source, as UTF-8.
 type Text struct {
 	Name    string

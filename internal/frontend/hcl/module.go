@@ -1,9 +1,11 @@
 package hcl
 
 import (
+	"bytes"
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -100,6 +102,9 @@ func (m *module) parse(dir Dir, from diag.Pos) *directory {
 		})
 	}
 	_ = parsing.Wait() // Each file keeps its own problems.
+	d.texts = slices.DeleteFunc(d.texts, func(f *file) bool {
+		return m.included && bytes.HasSuffix(bytes.TrimSpace(f.text), []byte(program.NotIncluded))
+	})
 	merged := merge(d.texts)
 	m.report(merged.problems...)
 	if d.sound = merged.problems == nil; d.sound {

@@ -3,6 +3,7 @@ package twin
 import (
 	"encoding/json"
 	"maps"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -57,6 +58,8 @@ func (tw *Twin) changes(p *runtime.Plan) map[string]any {
 	require.NoError(tw.t, json.Unmarshal(text, &document))
 	changes := map[string]any{}
 	maps.Copy(changes, document.Outputs)
+	// The export has null outputs of its own, which only carry conditions.
+	maps.DeleteFunc(changes, func(name string, _ any) bool { return strings.HasPrefix(name, "corbel_") })
 	for _, r := range document.Resources {
 		changes[r.Address] = r.Change
 	}

@@ -1,0 +1,63 @@
+package tf_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/infra/tf"
+	"github.com/corbel-iac/corbel/providers/terraform"
+	"github.com/corbel-iac/corbel/synth"
+	"github.com/corbel-iac/corbel/synth/hcl"
+	"github.com/corbel-iac/corbel/synth/synthtest"
+)
+
+func mixed(s *infra.Scope) {
+	includeHere(s)
+	infra.Add(s, "in_go", terraform.Data{Input: tf.Ref[infra.Any](s, "local.text")})
+}
+
+func exportTo(t *testing.T, declare func(*infra.Scope), dir, out string) (files []string) {
+	t.Helper()
+	graph, err := synth.Synth(declare, synth.Dir(dir))
+	require.NoError(t, err)
+	export, err := hcl.Render(graph)
+	require.NoError(t, err)
+	require.NoError(t, export.WriteDir(out))
+	require.NoError(t, fs.WalkDir(os.DirFS(out), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, name)
+		}
+		return err
+	}))
+	return files
+}
+
+func TestAnExportBesideTheIncludedFilesIsNotLoaded(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "main.tf", `locals { text = "a" }`)
+	for range 2 {
+		assert.Equal(t, []string{"corbel_main.tf", "main.tf", "zz_corbel_override.tf"}, exportTo(t, mixed, dir, dir))
+	}
+}
+
+func TestAnExportElsewhereIsWholeAndHoldsNoState(t *testing.T) {
+	dir, out := t.TempDir(), t.TempDir()
+	write(t, dir, "main.tf", `module "child" { source = "./child" }`+"\n"+`locals { text = file("texts/a.txt") }`)
+	write(t, dir, "child/main.tf", `output "dir" { value = path.module }`)
+	for _, name := range []string{"texts/a.txt", "texts/unread.txt", "child/data.txt", "child/.env", "child/old.tfstate", "child/prod.tfvars"} {
+		write(t, dir, name, "")
+	}
+	own := []string{".corbel-copies.json", "corbel_main.tf", "main.tf", "zz_corbel_override.tf"}
+	assert.ElementsMatch(t, append(own, "child/main.tf", "child/data.txt", "texts/a.txt"), exportTo(t, mixed, dir, out))
+	synthtest.Synth(t, func(s *infra.Scope) { tf.Include(s, out) }).AssertExists("terraform_data.in_go")
+
+	write(t, dir, "main.tf", `locals { text = "a" }`)
+	assert.ElementsMatch(t, own, exportTo(t, mixed, dir, out), "the copies that are no longer needed must go")
+	assert.FileExists(t, filepath.Join(dir, "child", "main.tf"))
+}
