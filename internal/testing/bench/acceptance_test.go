@@ -24,13 +24,16 @@ func TestAcceptanceEachKindOfScenarioRunsInMiniature(t *testing.T) {
 			return e.optional != nil || s.Kind != shape.Tree && (e.name == tofu.name || e.name == quietTofu.name)
 		})
 		s.Size = min(s.Size, 12)
-		if s.Kind == shape.Delays {
+		if s.Kind == shape.Delays || s.Kind == shape.Aliases || s.Kind == shape.Subnets {
 			s.Size = 2
 		}
 		t.Run(s.name, func(t *testing.T) {
 			for _, step := range s.measure(t, effort{runs: 1}) {
 				for _, samples := range step {
 					assert.Positive(t, samples[0].cpuSeconds)
+					if s.Kind == shape.Subnets {
+						assert.Positive(t, samples[0].requests)
+					}
 					if s.Kind == shape.Delays {
 						assert.GreaterOrEqual(t, samples[0].seconds, s.CriticalPath().Seconds())
 					}

@@ -42,6 +42,13 @@ var (
 	plainCorbel = engine{name: "Corbel, GOGC=100", prepare: func(t lab.T, s scenario, env []string) place {
 		return prepareCorbel(t, s, slices.Concat(env, []string{"GOGC=100"}))
 	}}
+	changedCorbel = corbelWith("--refresh=changed")
+	bulkCorbel    = corbelWith("--refresh=bulk")
+	baseline      = engine{
+		name:     "Baseline",
+		prepare:  func(t lab.T, _ scenario, env []string) place { return prepareProgram(t, *baselineProgram, env) },
+		optional: func() bool { return *baselineProgram != "" },
+	}
 	floor = engine{name: "Floor", prepare: prepareFloor}
 	goRun = engine{name: "go run", prepare: prepareQuickstart}
 	tofu  = engine{name: "OpenTofu", prepare: func(t lab.T, _ scenario, env []string) place {
@@ -72,7 +79,19 @@ func terraformLine(program ...string) func(string, int) []string {
 }
 
 func prepareCorbel(t lab.T, _ scenario, env []string) place {
-	program := lab.Build(t, "./internal/testing/bench/stack")
+	return prepareProgram(t, lab.Build(t, "./internal/testing/bench/stack"), env)
+}
+
+func corbelWith(flag string) engine {
+	return engine{name: "Corbel " + flag, prepare: func(t lab.T, s scenario, env []string) place {
+		p := prepareCorbel(t, s, env)
+		plain := p.line
+		p.line = func(command string, parallelism int) []string { return append(plain(command, parallelism), flag) }
+		return p
+	}}
+}
+
+func prepareProgram(t lab.T, program string, env []string) place {
 	p := place{dir: tempDir(t), env: append(lab.Environ(t), env...), line: terraformLine(program)}
 	p.run(t, program, "validate")
 	return p

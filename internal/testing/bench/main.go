@@ -2,7 +2,7 @@
 // on the same provider binaries, and prints a Markdown table for each scenario.
 //
 //	scripts/install-tools
-//	go run ./internal/testing/bench [-runs 3] [-limit 1m] [-scenarios REGEXP] [-engines REGEXP]
+//	go run ./internal/testing/bench [-runs 3] [-limit 1m] [-scenarios REGEXP] [-engines REGEXP] [-baseline PROGRAM]
 package main
 
 import (
@@ -15,6 +15,8 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 )
+
+var baselineProgram = flag.String("baseline", "", "also run the `program` at this absolute path: the package stack, built with another version of Corbel")
 
 type command struct {
 	t                  lab.T

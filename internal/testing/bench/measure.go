@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,8 +17,9 @@ type sample struct {
 	seconds float64
 	// cpuSeconds includes the providers.
 	cpuSeconds float64
-	// peakMB is the engine's own resident memory, or 0 on a system without /proc.
-	peakMB float64
+	memory
+	// requests is how many the cloud got.
+	requests int
 	// stateMB is the size of the state file that the command left.
 	stateMB float64
 }
@@ -49,7 +49,7 @@ func (p place) run(t lab.T, line ...string) (sample, []byte) {
 	check(t, cmd.Start())
 	peak := watchMemory(cmd.Process.Pid)
 	failure := cmd.Wait()
-	got := sample{seconds: time.Since(start).Seconds(), peakMB: peak()}
+	got := sample{seconds: time.Since(start).Seconds(), memory: peak()}
 
 	output, err := os.ReadFile(file.Name())
 	check(t, err)
@@ -61,30 +61,3 @@ func (p place) run(t lab.T, line ...string) (sample, []byte) {
 }
 
 func ending(output []byte) []byte { return output[max(0, len(output)-2000):] }
-
-// watchMemory polls the kernel's high-water mark until peak is called.
-// The one that wait returns would count the providers in.
-func watchMemory(pid int) (peak func() float64) {
-	stop, result := make(chan struct{}), make(chan float64)
-	go func() {
-		ticker := time.NewTicker(20 * time.Millisecond)
-		defer ticker.Stop()
-		for kibibytes := 0.0; ; {
-			select {
-			case <-stop:
-				result <- kibibytes * 1024 / 1e6
-				return
-			case <-ticker.C:
-				// A process that has just ended has no mark, and the last one stands.
-				status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-				if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
-					_, _ = fmt.Sscan(rest, &kibibytes)
-				}
-			}
-		}
-	}()
-	return func() float64 {
-		close(stop)
-		return <-result
-	}
-}

@@ -20,6 +20,7 @@ type step struct {
 var (
 	apply     = step{"apply", "apply", `\bSIZE added`}
 	firstPlan = step{"plan", "plan", `\bSIZE to add`}
+	editPlan  = step{"plan", "plan", `\b0 to add, 1 to change, 0 to destroy`}
 	emptyPlan = step{"empty plan", "plan", `No changes`}
 	destroy   = step{"destroy", "destroy", `\bSIZE destroyed`}
 	lifecycle = []step{apply, emptyPlan, destroy}
@@ -34,9 +35,13 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
+	{"throttled", shape.Shape{Kind: shape.Subnets, Size: 500, Edited: true}, 10, []step{editPlan}, []engine{corbel, changedCorbel, bulkCorbel, tofu}},
+	{"aliases-30", shape.Shape{Kind: shape.Aliases, Size: 30}, 10, []step{firstPlan}, []engine{corbel, baseline, tofu}},
+	// With a process for each alias, the others would need some 13 GB.
+	{"aliases-100", shape.Shape{Kind: shape.Aliases, Size: 100}, 10, []step{firstPlan}, []engine{corbel}},
 	{"tree-1000", shape.Shape{Kind: shape.Tree, Size: 1000}, 10, lifecycle, []engine{corbel, floor, plainCorbel, tofu, quietTofu, terraform}},
 	// Terraform's apply grows with the square of the size.
-	{"tree-10000", shape.Shape{Kind: shape.Tree, Size: 10_000}, 10, lifecycle, []engine{corbel, floor, plainCorbel, tofu, quietTofu}},
+	{"tree-10000", shape.Shape{Kind: shape.Tree, Size: 10_000}, 10, lifecycle, []engine{corbel, floor, baseline, plainCorbel, tofu, quietTofu}},
 	{"free-10000", shape.Shape{Kind: shape.Free, Size: 10_000}, 10, lifecycle, []engine{corbel}},
 	{"free-100000", shape.Shape{Kind: shape.Free, Size: 100_000}, 10, lifecycle, []engine{corbel}},
 	{"chain-500", shape.Shape{Kind: shape.Chain, Size: 500}, 10, lifecycle, []engine{corbel, floor}},
@@ -58,17 +63,14 @@ type effort struct {
 
 // measure has the engines take turns, so that a change in the machine's speed hits them alike.
 func (s scenario) measure(t lab.T, effort effort) results {
-	env := []string{s.Environ()}
-	if s.Kind == shape.AWS {
-		env = append(env, lab.StartMoto(t).Environ()...)
-	}
+	site := s.prepareSite(t)
 	all := make(results, len(s.steps))
 	for i := range all {
 		all[i] = make([][]sample, len(s.engines))
 	}
 	places := make([]place, len(s.engines))
 	for i, e := range s.engines {
-		places[i] = e.prepare(t, s, env)
+		places[i] = e.prepare(t, s, site.env)
 	}
 	spent := make([]float64, len(places))
 	for range effort.runs {
@@ -76,10 +78,12 @@ func (s scenario) measure(t lab.T, effort effort) results {
 			if effort.limit > 0 && spent[i] > effort.limit.Seconds() {
 				continue
 			}
-			p.reset(t)
+			p.reset(t, site.state)
 			for j, step := range s.steps {
+				site.requests()
 				got := p.perform(t, s, step)
-				log.Printf("%s, %s, %s: %.2f s, CPU %.2f s, %.0f MB", s.name, step.name, s.engines[i].name, got.seconds, got.cpuSeconds, got.peakMB)
+				got.requests = site.requests()
+				log.Printf("%s, %s, %s: %.2f s, CPU %.2f s, %.0f MB", s.name, step.name, s.engines[i].name, got.seconds, got.cpuSeconds, got.engine)
 				all[j][i] = append(all[j][i], got)
 				spent[i] += got.seconds
 			}
@@ -88,12 +92,15 @@ func (s scenario) measure(t lab.T, effort effort) results {
 	return all
 }
 
-// reset returns to a stack that has never been applied.
-func (p place) reset(t lab.T) {
+// reset returns to a state, or else to a stack that has never been applied.
+func (p place) reset(t lab.T, state []byte) {
 	states, err := filepath.Glob(filepath.Join(p.dir, "*state*"))
 	check(t, err)
 	for _, path := range states {
 		check(t, os.RemoveAll(path))
+	}
+	if state != nil {
+		check(t, os.WriteFile(filepath.Join(p.dir, "terraform.tfstate"), state, 0o600))
 	}
 	if p.edit != nil {
 		p.edit()

@@ -18,15 +18,18 @@ func table(s scenario, all results) string {
 	if size := all[0][0][0].stateMB; size > 0 {
 		fmt.Fprintf(&text, " State: %.1f MB.", size)
 	}
-	text.WriteString("\n\n| Command | Engine | Runs | Time (s) | Range (s) | Ratio | CPU (s) | Memory (MB) |\n|---|---|--:|--:|--:|--:|--:|--:|\n")
+	text.WriteString("\n\n| Command | Engine | Runs | Time (s) | Range (s) | Ratio | CPU (s) | Engine (MB) | All, private (MB) | Requests |\n" +
+		"|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n")
 	for i, step := range s.steps {
 		first := median(sorted(all[i][0], func(s sample) float64 { return s.seconds }))
 		for j, samples := range all[i] {
 			times := sorted(samples, func(s sample) float64 { return s.seconds })
-			fmt.Fprintf(&text, "| %s | %s | %d | %.2f | %.2f–%.2f | %.2f | %.2f | %.0f |\n",
+			fmt.Fprintf(&text, "| %s | %s | %d | %.2f | %.2f–%.2f | %.2f | %.2f | %.0f | %.0f | %.0f |\n",
 				step.name, s.engines[j].name, len(times), median(times), times[0], times[len(times)-1], median(times)/first,
 				median(sorted(samples, func(s sample) float64 { return s.cpuSeconds })),
-				median(sorted(samples, func(s sample) float64 { return s.peakMB })))
+				median(sorted(samples, func(s sample) float64 { return s.engine })),
+				median(sorted(samples, func(s sample) float64 { return s.private })),
+				median(sorted(samples, func(s sample) float64 { return float64(s.requests) })))
 		}
 	}
 	return text.String()

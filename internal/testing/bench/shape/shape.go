@@ -23,24 +23,32 @@ const (
 	Delays Kind = "delays"
 	// AWS is a VPC and a subnet.
 	AWS Kind = "aws"
+	// Subnets is a VPC and up to 1,024 subnets.
+	Subnets Kind = "subnets"
+	// Aliases is configurations of the AWS provider, with a VPC each.
+	Aliases Kind = "aliases"
 )
 
-// Shape is a stack of resources numbered from 0. Each but the first refers to the ID of an earlier one.
+// Shape is a stack of resources numbered from 0. Outside AWS, each but the first refers to the ID of an earlier one.
 type Shape struct {
 	Kind Kind
 	Size int
+	// Edited adds a tag to one of the Subnets.
+	Edited bool
 }
 
 const variable = "CORBEL_BENCH_SHAPE"
 
 // Environ is the environment entry that FromEnvironment reads.
-func (s Shape) Environ() string { return fmt.Sprintf("%s=%s %d", variable, s.Kind, s.Size) }
+func (s Shape) Environ() string {
+	return fmt.Sprintf("%s=%s %d %t", variable, s.Kind, s.Size, s.Edited)
+}
 
 // FromEnvironment ends the process if it was given no shape.
 func FromEnvironment() Shape {
 	var s Shape
-	if _, err := fmt.Sscan(os.Getenv(variable), &s.Kind, &s.Size); err != nil {
-		fmt.Fprintf(os.Stderr, "Set %s to a kind and a size, such as \"tree 1000\".\n", variable)
+	if _, err := fmt.Sscan(os.Getenv(variable), &s.Kind, &s.Size, &s.Edited); err != nil {
+		fmt.Fprintf(os.Stderr, "Set %s to a kind, a size and whether to edit, such as \"tree 1000 false\".\n", variable)
 		os.Exit(1)
 	}
 	return s

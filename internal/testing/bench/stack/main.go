@@ -4,7 +4,6 @@ package main
 import (
 	"strconv"
 
-	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/testing/bench/shape"
 	"github.com/corbel-iac/corbel/providers/null"
@@ -16,11 +15,19 @@ import (
 func main() { cli.Main(program) }
 
 func program(s *infra.Scope) {
-	wanted := shape.FromEnvironment()
-	if wanted.Kind == shape.AWS {
+	switch wanted := shape.FromEnvironment(); wanted.Kind {
+	case shape.AWS:
 		network(s)
-		return
+	case shape.Subnets:
+		subnets(s, wanted)
+	case shape.Aliases:
+		aliases(s, wanted.Size)
+	default:
+		linked(s, wanted)
 	}
+}
+
+func linked(s *infra.Scope, wanted shape.Shape) {
 	ids := make([]infra.String, wanted.Size)
 	for i := range ids {
 		name, parent := "r"+strconv.Itoa(i), infra.Str("none")
@@ -37,10 +44,4 @@ func program(s *infra.Scope) {
 			ids[i] = infra.Add(s, name, null.Resource{Triggers: triggers}).ID
 		}
 	}
-}
-
-func network(s *infra.Scope) {
-	infra.Configure(s, aws.Provider{Region: infra.Str("eu-central-1"), SkipMetadataAPICheck: infra.Str("true")})
-	vpc := infra.Add(s, "main", aws.Vpc{CidrBlock: infra.Str("10.0.0.0/16")})
-	infra.Add(s, "public", aws.Subnet{VpcID: vpc.ID, CidrBlock: infra.Str("10.0.1.0/24")})
 }
