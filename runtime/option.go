@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -81,9 +82,21 @@ func appendParsed[T any](parsed []T, addresses []string, parse func(string) (T, 
 
 // SkipRefresh trusts the state and reads no managed object, except one whose
 // provider has got its settings from an earlier round. It does not fit Refresh.
-func SkipRefresh() Option {
+func SkipRefresh() Option { return refreshing(planner.ReadNone) }
+
+// RefreshChanged plans from the state, reads the objects that would change and those that the changes are
+// made from, and plans again. It finds no drift in the others, which [Plan.Unread] counts. It does not fit Refresh.
+func RefreshChanged() Option { return refreshing(planner.ReadChanged) }
+
+// RefreshBulk gives the same plan as the default with fewer requests, for the types that their provider can list.
+func RefreshBulk() Option { return refreshing(planner.ReadBulk) }
+
+func refreshing(way planner.Refresh) Option {
 	return Option{func(r *request) error {
-		r.SkipRefresh = true
+		if r.Refresh != planner.ReadAll && r.Refresh != way {
+			return errors.New("only one of SkipRefresh, RefreshChanged and RefreshBulk can be given")
+		}
+		r.Refresh = way
 		return nil
 	}}
 }

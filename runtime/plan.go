@@ -52,6 +52,9 @@ func (p *Plan) Changes() []Change { return changesOf(p.plan.Changes) }
 // Drift lists the objects that were changed (Update) or deleted (Delete) outside the program.
 func (p *Plan) Drift() []Change { return changesOf(p.plan.Drift) }
 
+// Unread is how many objects [RefreshChanged] took from the state without reading them.
+func (p *Plan) Unread() int { return p.plan.Unread }
+
 // Deferral is a resource that cannot be planned until a round is applied.
 type Deferral struct {
 	// Address is the resource's, without an instance key.

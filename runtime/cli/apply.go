@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/render/human"
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
@@ -117,6 +118,7 @@ func (f *applyFlags) planAndApply(ctx context.Context, in *invocation, mode mode
 		return err
 	}
 	in.warnOfNewWorkspace(ctx, session)
+	in.timeRefresh(request)
 	r.mode = request.Mode
 	r.result, err = session.Apply(ctx, request, func(p *plan.Plan) error { return f.review(ctx, in, p) })
 	return err
@@ -143,7 +145,7 @@ func (f *applyFlags) review(ctx context.Context, in *invocation, p *plan.Plan) e
 }
 
 func (c *applyCommand) applySaved(ctx context.Context, in *invocation, r *applyRun) error {
-	if c.Destroy || c.RefreshOnly || !c.Refresh || len(c.Target)+len(c.Exclude)+len(c.Replace) > 0 {
+	if c.Destroy || c.RefreshOnly || planner.Refresh(c.Refresh) != planner.ReadAll || c.MinimalRefresh || len(c.Target)+len(c.Exclude)+len(c.Replace) > 0 {
 		return diag.Errorf(diag.Pos{}, "a saved plan is applied as it is").
 			Mend(`Give --destroy, --refresh-only, --refresh, --target, --exclude and --replace to "plan" instead.`)
 	}

@@ -32,6 +32,7 @@ type console struct {
 	display  *progress.Display
 	events   *progress.Events
 	timeline *timeline.Recorder
+	refresh  *refreshClock
 	// warnings wait here so that those which repeat are printed as one.
 	warnings diag.List
 }
@@ -87,6 +88,9 @@ func (c *console) showEvents() {
 }
 
 func (c *console) event(e plan.Event) {
+	if c.refresh != nil {
+		c.refresh.event(e)
+	}
 	if c.timeline != nil {
 		c.timeline.Event(e)
 	}
@@ -182,6 +186,9 @@ func (c *console) finish(err error) bool {
 	c.endProgress()
 	if unwritten := c.out.Flush(); err == nil && unwritten != nil && !readerLeft(unwritten) && !c.outputIsLog {
 		err = fmt.Errorf("the output is incomplete: %w", unwritten)
+	}
+	if c.refresh != nil && c.refresh.hint() != "" {
+		c.notice(c.refresh.hint())
 	}
 	c.report(err)
 	return err == nil

@@ -7,6 +7,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program/vars"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -26,10 +27,11 @@ func (f lockFlags) options(in *invocation) engine.Options {
 
 // runFlags are those of plan, apply and destroy.
 type runFlags struct {
-	Target      []string `sep:"none" placeholder:"ADDRESS" help:"Limit the run to this module, resource or instance and what it needs. Repeatable."`
-	Exclude     []string `sep:"none" placeholder:"ADDRESS" help:"Leave out this module, resource or instance and what needs it. Repeatable."`
-	Refresh     bool     `default:"true" help:"Read each object first, to find what changed outside. --refresh=false trusts the state."`
-	Parallelism int      `default:"10" placeholder:"N" help:"Run at most N provider calls at once. Default: 10."`
+	Target         []string    `sep:"none" placeholder:"ADDRESS" help:"Limit the run to this module, resource or instance and what it needs. Repeatable."`
+	Exclude        []string    `sep:"none" placeholder:"ADDRESS" help:"Leave out this module, resource or instance and what needs it. Repeatable."`
+	Refresh        refreshFlag `help:"Read each object first, to find what changed outside. --refresh=bulk does so with fewer requests, --refresh=changed reads only what would change and what that is made from, and --refresh=false trusts the state."`
+	MinimalRefresh bool        `hidden:""`
+	Parallelism    int         `default:"10" placeholder:"N" help:"Run at most N provider calls at once. Default: 10."`
 	lockFlags
 }
 
@@ -41,7 +43,13 @@ type modeFlags struct {
 }
 
 func (f *runFlags) request(mode modeFlags) (engine.Request, error) {
-	request := engine.Request{SkipRefresh: !f.Refresh}
+	request := engine.Request{Refresh: planner.Refresh(f.Refresh)}
+	if f.MinimalRefresh {
+		if request.Refresh != planner.ReadAll && request.Refresh != planner.ReadChanged {
+			return request, conflict("--minimal-refresh", "--refresh")
+		}
+		request.Refresh = planner.ReadChanged
+	}
 	switch {
 	case mode.Destroy && mode.RefreshOnly:
 		return request, conflict("--destroy", "--refresh-only")

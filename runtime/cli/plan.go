@@ -66,6 +66,7 @@ func (c *planCommand) Run(ctx context.Context, in *invocation) error {
 		return err
 	}
 	in.showProgress(os.Stderr)
+	in.timeRefresh(request)
 	in.warnOfNewWorkspace(ctx, session)
 	p, err := makePlan(session, ctx, request)
 	if err != nil {

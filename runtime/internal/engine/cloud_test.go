@@ -77,6 +77,7 @@ var (
 		}},
 		Resources:    provider.Types{"fake_thing": thingSchema, "fake_widget": thingSchema, "fake_bucket": bucketSchema},
 		DataSources:  provider.Types{"fake_look": lookSchema},
+		Lists:        provider.Types{"fake_thing": {Block: &schema.Block{}}},
 		Capabilities: provider.Capabilities{MoveState: true},
 	}
 )

@@ -11,6 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -76,7 +77,7 @@ func TestAProviderFromAnUnknownValue(t *testing.T) {
 func TestReplacingWhatAProviderIsConfiguredFrom(t *testing.T) {
 	s := newStack(t)
 	s.apply(platform{key: "1", apps: list("kept", "dropped")}.declare)
-	s.request.SkipRefresh = true
+	s.request.Refresh = planner.ReadNone
 	next := platform{key: "2", apps: list("kept")}.declare
 	s.apply(next)
 	assert.Equal(t, list("delete-then-create fake_thing.cluster", "delete fake_thing.dropped"), actions(s.rounds[0]))

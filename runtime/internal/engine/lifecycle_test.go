@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/provider"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -23,11 +24,11 @@ func TestDrift(t *testing.T) {
 	s.editA("value", cty.StringVal("drifted"))
 	delete(s.objects, "c-1")
 
-	s.request.SkipRefresh = true
+	s.request.Refresh = planner.ReadNone
 	s.converged(p)
 	assert.Empty(t, s.log("read"))
 
-	s.request.SkipRefresh = false
+	s.request.Refresh = planner.ReadAll
 	planned := s.plan(p)
 	assert.Equal(t, list("update fake_thing.a", "create fake_thing.c"), actions(planned))
 	assert.Equal(t, list("update fake_thing.a", "delete fake_thing.c"), actions(&plan.Plan{Changes: planned.Drift}))
@@ -212,7 +213,7 @@ func TestUpgrades(t *testing.T) {
 		o.SchemaVersion, o.Attributes = 0, []byte(strings.Replace(string(o.Attributes), `"value"`, `"val"`, 1))
 		o.IdentitySchemaVersion, o.Identity = 0, []byte(`{"key":"a-1"}`)
 	})
-	s.request.SkipRefresh = true
+	s.request.Refresh = planner.ReadNone
 	s.apply(p)
 	assert.Empty(t, s.changes())
 	assert.True(t, current.Equal(s.object("fake_thing.a")))

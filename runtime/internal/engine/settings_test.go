@@ -13,6 +13,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/planner"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -42,8 +43,10 @@ func TestChangedSettingsStopEveryKindOfRun(t *testing.T) {
 	s.apply(hosted("eu"))
 	before := s.state()
 	for _, s.request.Mode = range []plan.Mode{plan.Normal, plan.Destroy, plan.RefreshOnly} {
-		for _, skip := range []bool{false, true} {
-			s.request.SkipRefresh = skip && s.request.Mode != plan.RefreshOnly
+		for _, s.request.Refresh = range []planner.Refresh{planner.ReadAll, planner.ReadBulk, planner.ReadNone, planner.ReadChanged} {
+			if s.request.Mode == plan.RefreshOnly && (s.request.Refresh == planner.ReadNone || s.request.Refresh == planner.ReadChanged) {
+				continue
+			}
 			s.fail(hosted("us"), `does not find fake_thing.a, fake_thing.b, and its settings have changed: host was "eu" and is now "us"`)
 			s.fail(hosted(""), `host was "eu" and is now unset`)
 			s.fail(hosted("us"), "state rm 'fake_thing.a' 'fake_thing.b'")
@@ -52,7 +55,7 @@ func TestChangedSettingsStopEveryKindOfRun(t *testing.T) {
 	}
 	assert.Equal(t, before.Serial, s.state().Serial)
 
-	s.request.Mode, s.request.SkipRefresh = plan.Normal, false
+	s.request.Mode, s.request.Refresh = plan.Normal, planner.ReadAll
 	s.converged(hosted("eu"))
 	s.remove("fake_thing.a")
 	s.request.Replace = []addrs.Instance{s.address("fake_thing.b")}

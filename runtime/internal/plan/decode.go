@@ -61,7 +61,7 @@ func (d *decoder) plan(saved *document) *Plan {
 	}
 	p := &Plan{
 		Mode: Mode(saved.Mode), Round: 1, Created: saved.Created, Basis: Basis{saved.Program, saved.Workspace, saved.Packages, saved.StateDigest},
-		Excludes: each(saved.Excludes, parsed(d, addrs.ParseTarget)), Assertions: saved.Assertions, Caution: saved.Caution,
+		Excludes: each(saved.Excludes, parsed(d, addrs.ParseTarget)), Assertions: saved.Assertions, Unread: saved.Unread, Caution: saved.Caution,
 		Targets: each(saved.Targets, parsed(d, addrs.ParseTarget)), Variables: eachMember(saved.Variables, d.required),
 		FromArguments: saved.FromArguments, State: stored, Schemas: d.schemas, PriorProviders: map[addrs.ProviderConfig]cty.Value{},
 		Changes: each(saved.Changes, d.change), Drift: each(saved.Drift, d.change),

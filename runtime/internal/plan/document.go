@@ -30,6 +30,7 @@ type document struct {
 	Links      []savedLink     `json:"links,omitempty"`
 	Changes    []savedChange   `json:"changes,omitempty"`
 	Drift      []savedChange   `json:"drift,omitempty"`
+	Unread     int             `json:"unread,omitempty"`
 	Outputs    []savedOutput   `json:"outputs,omitempty"`
 	Deferred   []savedDeferred `json:"deferred,omitempty"`
 	Checks     []savedCheck    `json:"checks,omitempty"`

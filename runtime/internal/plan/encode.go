@@ -47,7 +47,7 @@ func (e *encoder) plan(p *Plan) *document {
 	e.err = statefile.Write(&stored, p.State)
 	saved := &document{
 		Mode: uint8(p.Mode), Created: p.Created, Program: p.Basis.Program, Workspace: p.Basis.Workspace, Packages: p.Basis.Providers,
-		Excludes: each(p.Excludes, addrs.Target.String), Assertions: p.Assertions, StateDigest: p.Basis.State, Caution: p.Caution,
+		Excludes: each(p.Excludes, addrs.Target.String), Assertions: p.Assertions, Unread: p.Unread, StateDigest: p.Basis.State, Caution: p.Caution,
 		Targets: each(p.Targets, addrs.Target.String), Variables: eachMember(p.Variables, e.value), FromArguments: p.FromArguments,
 		State: stored.Bytes(), Changes: each(p.Changes, e.change), Drift: each(p.Drift, e.change),
 		Outputs: each(p.Outputs, func(o *OutputChange) savedOutput {

@@ -50,6 +50,8 @@ type Plan struct {
 	Changes []*Change
 	// Drift is what changed outside: an Update or a Delete, from the stored value to the one just read.
 	Drift []*Change
+	// Unread counts the objects that were not read because no change rests on them.
+	Unread int
 	// Outputs includes no-ops.
 	Outputs    []*OutputChange
 	Deferred   []*Deferred

@@ -52,7 +52,7 @@ func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Pro
 	defer j.Report.EndPhase()
 	defer j.RetireRemote()
 	// The plan's state has had its moves, as that of a later round has.
-	p := newPlanner(j, round.State.Clone(), Request{SkipRefresh: true}, History{round: 1})
+	p := newPlanner(j, round.State.Clone(), Request{Refresh: ReadNone}, History{round: 1})
 	p.matchStored(ctx)
 	table, fresh := p.observe(ctx, selected, nil), map[*job.Provider]cty.Value{}
 	for _, provider := range renewed {

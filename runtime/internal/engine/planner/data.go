@@ -39,7 +39,7 @@ func (p *planner) readData(ctx context.Context, s *calls.Subject, c calls.Config
 	step := p.beginRead(s, cty.NilVal, task)
 	value, stored, ok := s.ReadData(ctx, c)
 	step.ObjectID = calls.ObjectID(value)
-	p.Report.EndStep(&step, ok)
+	p.endRead(&step, ok)
 	return value, stored, ok
 }
 

@@ -41,7 +41,7 @@ type drafter struct {
 
 // Draft finds the declarations. If the job has errors to report, some or all are missing.
 func Draft(ctx context.Context, j *job.Job, stored *state.State, request DraftRequest) *draft.Set {
-	d := drafter{planner: newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{}), set: &draft.Set{Type: request.Type}}
+	d := drafter{planner: newPlanner(j, stored, Request{Mode: plan.RefreshOnly, Refresh: ReadNone}, History{}), set: &draft.Set{Type: request.Type}}
 	d.matchStored(ctx)
 	if request.Name != "" && !d.isFree(request.Name) || !d.choose(request) {
 		return d.set

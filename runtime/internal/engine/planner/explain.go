@@ -1,14 +1,12 @@
 package planner
 
 import (
-	"context"
-
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // explain says why each change is made.
-func (p *planner) explain(context.Context) {
+func (p *planner) explain() {
 	var reads []*plan.Change
 	for _, r := range p.Config.Resources {
 		if r.Addr.Mode != addrs.Data {

@@ -95,7 +95,7 @@ func (p *planner) planImport(ctx context.Context, s *calls.Subject, one *eval.Im
 	}
 	step := p.beginRead(s, cty.NilVal, task)
 	o := adopt(ctx, s, request, c.Sensitive)
-	if p.Report.EndStep(&step, o != nil); o != nil {
+	if p.endRead(&step, o != nil); o != nil {
 		p.Report.Conceal(o.value())
 		// Some objects, such as a password, are imported by their secret.
 		shown.ID = report.Strike(shown.ID, o.value())
@@ -178,7 +178,7 @@ func adopt(ctx context.Context, s *calls.Subject, request provider.ImportRequest
 // from the state. It returns what to store, or nil if the job has errors to report.
 func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Instance, id string) *state.Object {
 	// Matching the state first shows the addresses that pending moves will fill.
-	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, SkipRefresh: true}, History{})
+	p := newPlanner(j, stored, Request{Mode: plan.RefreshOnly, Refresh: ReadNone}, History{})
 	p.matchStored(ctx)
 	r := j.Config.ByAddr[to.Declaration()]
 	if r == nil || r.Addr.Mode != addrs.Managed {

@@ -16,6 +16,7 @@ var absent = cty.NullVal(cty.DynamicPseudoType)
 func (p *planner) planOutput(output *program.Output, table *values.Table) {
 	next, ok := p.Output(output, table)
 	if !ok {
+		p.nodes[output.Node.Index].failed.Store(true)
 		return
 	}
 	stored := p.plan.State.Outputs[output.Name]

@@ -26,8 +26,8 @@ import (
 
 // Request says what to plan.
 type Request struct {
-	Mode        plan.Mode
-	SkipRefresh bool
+	Mode    plan.Mode
+	Refresh Refresh
 	// At most one of Targets and Excludes is set.
 	Targets, Excludes []addrs.Target
 	Replace           []addrs.Instance
@@ -61,6 +61,9 @@ type planner struct {
 
 	// blockedMoves has a warning for each object whose new address is taken.
 	blockedMoves diag.List
+
+	// survey is nil unless this is one of the passes under ReadChanged.
+	survey *survey
 
 	// patient lets a round that waits only for a provider end as stalled, and not in an error.
 	patient, stalled bool
@@ -107,6 +110,9 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 		earlier.explainer = why.New(j.Config, stored)
 	}
 	p := planPatiently(ctx, j, stored, request, earlier)
+	if ctx.Err() == nil && !j.Report.Failed() {
+		p.explain()
+	}
 	if len(p.plan.Deferred) == 0 {
 		return p.plan, History{}
 	}
@@ -124,7 +130,7 @@ func (p *planner) run(ctx context.Context) {
 	case plan.RefreshOnly:
 		stages = append(stages, p.planRefresh, p.guardMissing, p.noteConsequences)
 	}
-	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies, p.explain) {
+	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
 		if ctx.Err() == nil && !p.Report.Failed() && !p.stalled {
 			stage(ctx)
 		}
@@ -169,6 +175,9 @@ func (p *planner) subject(addr addrs.Object, provider *job.Provider) (*calls.Sub
 		return nil, false
 	}
 	s, ok := calls.About(p.Job, addr, provider, client)
+	if p.survey != nil && (addr.Instance.Resource.Mode == addrs.Managed || addr.Instance.Resource.Mode == addrs.Data) {
+		s.Client = remembering{s.Client, p.survey.answers.about(addr)}
+	}
 	if ok {
 		p.note(func(round *plan.Plan) { round.Schemas[plan.TypeOf(addr.Instance.Resource, provider.Addr)] = s.Schema })
 	}
@@ -179,6 +188,9 @@ func (p *planner) assemble(context.Context) {
 	round := p.plan
 	for _, o := range p.objects {
 		round.State.Apply(state.Put(o.addr, o.stored))
+		if o.unread && p.survey != nil {
+			round.Unread++
+		}
 		if o.movedFrom != (addrs.Instance{}) && !o.planned && o.stored != nil {
 			p.show(o, plan.NoOp)
 		}

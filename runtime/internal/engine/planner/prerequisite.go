@@ -19,9 +19,7 @@ func awaitsPrerequisite(d *plan.Deferred) bool { return d.Reason == plan.Prerequ
 // planPatiently plans a later round again, with fresh providers, while they defer all that is left.
 func planPatiently(ctx context.Context, j *job.Job, stored *state.State, request Request, earlier History) *planner {
 	for attempt := 0; earlier.round > 0 && attempt < len(prerequisiteWaits); attempt++ {
-		p := newPlanner(j, stored.Clone(), request, earlier)
-		p.patient = true
-		if p.run(ctx); !p.stalled {
+		if p := planRound(ctx, j, stored.Clone(), request, earlier, true); !p.stalled {
 			return p
 		}
 		j.RetireRemote()
@@ -30,9 +28,7 @@ func planPatiently(ctx context.Context, j *job.Job, stored *state.State, request
 		case <-time.After(prerequisiteWaits[attempt]):
 		}
 	}
-	p := newPlanner(j, stored, request, earlier)
-	p.run(ctx)
-	return p
+	return planRound(ctx, j, stored, request, earlier, false)
 }
 
 // deferPostponed takes out of the round each resource of which a provider could not plan an instance yet.

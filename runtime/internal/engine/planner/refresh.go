@@ -11,6 +11,24 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
+// Refresh says how a plan finds out what the stored objects are like by now.
+type Refresh uint8
+
+// The ways to refresh.
+const (
+	ReadAll Refresh = iota
+	ReadNone
+	// ReadChanged reads the objects that change, and those that the changes are made from.
+	ReadChanged
+	// ReadBulk checks every object, but reads none that a list shows to be as it is stored.
+	ReadBulk
+)
+
+// trusts reports whether an object may go unread.
+func (p *planner) trusts(o *storedObject) bool {
+	return (p.Refresh == ReadNone || p.survey != nil && p.survey.trusts(o)) && !p.changedProvider(o) && !redirected(o)
+}
+
 // load upgrades and refreshes an object, if its provider is ready.
 func (p *planner) load(ctx context.Context, o *storedObject, task *schedule.Task) {
 	if o.loaded || !p.connections[o.provider.Index].ready {
@@ -26,7 +44,7 @@ func (p *planner) load(ctx context.Context, o *storedObject, task *schedule.Task
 	}
 	marked := s.Mark(object.State, o.stored.SensitivePaths)
 	p.Report.Conceal(marked)
-	if !p.SkipRefresh || p.changedProvider(o) || redirected(o) {
+	if o.unread = p.trusts(o); !o.unread {
 		if object, marked, ok = p.refresh(ctx, s, o, object, marked, task); !ok {
 			return
 		}
@@ -53,8 +71,11 @@ func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject
 	task *schedule.Task,
 ) (provider.Object, cty.Value, bool) {
 	step := p.beginRead(s, before, task)
-	object, ok := s.Read(ctx, stored)
-	p.Report.EndStep(&step, ok)
+	object, ok := asListed(stored, o.listed)
+	if o.listed = cty.NilVal; !ok {
+		object, ok = s.Read(ctx, stored)
+	}
+	p.endRead(&step, ok)
 	if !ok || object.State.RawEquals(stored.State) {
 		object.State = stored.State
 		return object, before, ok
@@ -74,9 +95,22 @@ func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject
 	return object, after, true
 }
 
+// beginRead announces a read, unless an earlier pass has.
 func (p *planner) beginRead(s *calls.Subject, value cty.Value, task *schedule.Task) plan.Step {
 	step := s.Step(plan.Read, value)
-	step.Ready = task.Ready
+	if step.Ready = task.Ready; p.survey != nil {
+		known := p.survey.answers.about(s.Addr)
+		if known.announced {
+			return step
+		}
+		known.announced = true
+	}
 	p.Report.Step(plan.StepStarted, &step)
 	return step
+}
+
+func (p *planner) endRead(step *plan.Step, succeeded bool) {
+	if step.ID != 0 {
+		p.Report.EndStep(step, succeeded)
+	}
 }

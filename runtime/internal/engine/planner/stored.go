@@ -35,6 +35,10 @@ type storedObject struct {
 	// object is set once it is loaded: upgraded, and refreshed unless that is turned off.
 	object provider.Object
 	loaded bool
+	// unread tells that it was loaded from the state alone.
+	unread bool
+	// listed is its state in a list, or null.
+	listed cty.Value
 	// planned tells that the plan has a change for it.
 	planned bool
 }

@@ -95,6 +95,7 @@ func (p *planner) walk(ctx context.Context, w walk) {
 			p.Warm(provider)
 		}
 	}
+	firstLoad := len(nodes) + len(p.Providers)
 	for _, o := range w.load {
 		id := graph.Add(schedule.Step)
 		graph.Assign(id, lanes[o.provider.Index])
@@ -103,14 +104,25 @@ func (p *planner) walk(ctx context.Context, w walk) {
 			graph.Order(id, schedule.ID(o.resource.Node.Index))
 		}
 	}
+	batches := p.batches(w.load)
+	for _, b := range batches {
+		id := graph.Add(schedule.Step)
+		graph.Assign(id, lanes[b.provider.Index])
+		graph.Order(schedule.ID(len(nodes)+b.provider.Index), id)
+		for _, place := range b.places {
+			graph.Order(id, schedule.ID(firstLoad+place))
+		}
+	}
 	err := p.Run(ctx, &graph, func(task *schedule.Task) bool {
 		switch i := int(task.ID) - len(nodes); {
 		case i < 0:
 			w.node(nodes[task.ID], task)
 		case i < len(p.Providers):
 			w.provider(p.Providers[i])
-		default:
+		case i < len(p.Providers)+len(w.load):
 			p.load(ctx, w.load[i-len(p.Providers)], task)
+		default:
+			p.list(ctx, batches[i-len(p.Providers)-len(w.load)])
 		}
 		return true
 	}, nil)

@@ -29,6 +29,9 @@ func Plan(w *style.Writer, p *plan.Plan) {
 		w.Line(w.Paint(style.Bold, fmt.Sprintf("Round %d plans the work that was deferred.", p.Round)), "\n")
 	}
 	drift(w, p)
+	if p.Unread > 0 {
+		w.Line(Unread(p), "\n")
+	}
 	if p.Empty() {
 		w.Line(w.Paint(style.Bold+style.Green, "No changes."), " ", nothingToDo(p))
 		return
@@ -51,12 +54,19 @@ func Plan(w *style.Writer, p *plan.Plan) {
 	outputChanges(w, p.Outputs)
 }
 
+// Unread says how many objects a plan did not read.
+func Unread(p *plan.Plan) string {
+	return "This plan did not read " + style.Count(p.Unread, "object") + ", and would miss drift there. Nothing that it changes rests on an unread object."
+}
+
 func nothingToDo(p *plan.Plan) string {
 	switch {
 	case p.Mode == plan.Destroy:
 		return "No objects need to be destroyed."
 	case p.Mode == plan.RefreshOnly:
 		return "The state still matches your infrastructure."
+	case p.Unread > 0:
+		return "The state matches the program."
 	case len(p.Excludes) > 0:
 		return "The resources that are not excluded match the program."
 	case len(p.Targets) > 0:

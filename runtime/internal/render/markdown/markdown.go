@@ -129,6 +129,9 @@ func (d *document) cautions() string {
 	if d.Caution != "" {
 		lines = append(lines, "This plan was made without the lock, and may be out of date: "+code(d.Caution))
 	}
+	if d.Unread > 0 {
+		lines = append(lines, human.Unread(d.Plan))
+	}
 	if d.Mode == plan.Destroy {
 		lines = append(lines, "This is a plan to destroy.")
 	}

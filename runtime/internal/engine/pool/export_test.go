@@ -1,0 +1,4 @@
+package pool
+
+// AWSLists must all be proved by the acceptance test.
+var AWSLists = awsLists
