@@ -26,11 +26,18 @@ func (v *verdict) refused() string {
 		return "a move outside the target"
 	case said("no change found") && v.design.hasEmptyTrigger():
 		return "a trigger without instances"
+	case (said("Invalid for_each argument") || said("Invalid count argument")) && v.run.mode != normal && v.lacksAnchor():
+		return "keys from an object that does not exist"
 	case v.stopsForProtected():
 		return "a protected object that is not found"
 	default:
 		return ""
 	}
+}
+
+// lacksAnchor reports whether the object from which modules can take their keys was missing or gone.
+func (v *verdict) lacksAnchor() bool {
+	return len(v.prior.onlyPresent([]string{"rec_object." + anchor})) == 0 || slices.ContainsFunc(v.run.removed, func(id string) bool { return itemOf(id) == anchor })
 }
 
 // stopsForProtected reports whether Corbel has stopped because an object of the protected item is gone.
