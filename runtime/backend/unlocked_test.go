@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
+	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/sas"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,7 +25,10 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state/statetest"
 )
 
+const gcsEndpoint = "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT"
+
 // reader is the same stack, reached with rights that refuse every write. Local files have to be compared instead.
+// The rights come from the environment, since a saved plan holds for one program only.
 func (s *stack) reader() *stack {
 	refusing := func(server string) string {
 		return statetest.Proxy(s.T, server, func(w http.ResponseWriter, r *http.Request, pass func(http.ResponseWriter)) {
@@ -34,17 +39,18 @@ func (s *stack) reader() *stack {
 			}
 		})
 	}
-	reader := *s
-	switch p := &reader.State; {
+	var rights []string
+	switch p := s.State; {
 	case p.S3 != nil:
-		p.S3 = new(*p.S3)
-		p.S3.Endpoint = refusing(moto.URL)
+		p.S3.Endpoint, rights = "", []string{"AWS_ENDPOINT_URL_S3=" + refusing(moto.URL)}
 	case p.GCS != nil:
-		p.GCS = new(*p.GCS)
-		p.GCS.Endpoint = refusing(gcsServer)
+		p.GCS.Endpoint, rights = "", []string{gcsEndpoint + "=" + refusing(gcsServer)}
 	case p.Azure != nil:
-		p.Azure = new(*p.Azure)
-		p.Azure.Endpoint = refusing(azurite.URL) + "/" + azurite.Account
+		key, err := blob.NewSharedKeyCredential(azurite.Account, azurite.Key)
+		require.NoError(s, err)
+		token, err := sas.AccountSignatureValues{ExpiryTime: time.Now().Add(time.Hour).UTC(), Permissions: "rl", ResourceTypes: "sco"}.SignWithSharedKey(key)
+		require.NoError(s, err)
+		rights = []string{"ARM_ACCESS_KEY=", "ARM_SAS_TOKEN=" + token.Encode()}
 	case p.Postgres != nil:
 		admin, err := pgx.Connect(s.Context(), database.DSN)
 		require.NoError(s, err)
@@ -52,10 +58,9 @@ func (s *stack) reader() *stack {
 		_, err = admin.Exec(s.Context(), fmt.Sprintf(`CREATE ROLE reader LOGIN PASSWORD '%s'; ALTER ROLE reader SET default_transaction_read_only = on;
 			GRANT USAGE ON SCHEMA %[2]q TO reader; GRANT SELECT ON ALL TABLES IN SCHEMA %[2]q TO reader`, lab.Secret, p.Postgres.Schema))
 		require.NoError(s, err)
-		p.Postgres = new(*p.Postgres)
-		p.Postgres.URL = strings.Replace(p.Postgres.URL, "//postgres:", "//reader:", 1)
+		p.Postgres.URL, rights = "", []string{"PG_CONN_STR=" + strings.Replace(database.DSN, "//postgres:", "//reader:", 1)}
 	}
-	return &reader
+	return &stack{s.T, s.program, slices.Concat(s.environ, rights)}
 }
 
 // files describes the folder of a local state, and is empty for any other.
@@ -74,7 +79,10 @@ func (s *stack) files() (described []string) {
 }
 
 func TestAcceptancePlanningWithoutTheLock(t *testing.T) {
+	t.Setenv(gcsEndpoint, gcsServer)
+	t.Setenv("PG_CONN_STR", database.DSN)
 	onEachBackend(t, func(s *stack) {
+		s.environ = append(s.environ, gcsEndpoint+"="+gcsServer, "PG_CONN_STR="+database.DSN)
 		s.run("apply", "--auto-approve")
 		s.Generation++
 		reader, plans := s.reader(), s.TempDir()
@@ -83,6 +91,10 @@ func TestAcceptancePlanningWithoutTheLock(t *testing.T) {
 			output := reader.run("plan", "--lock=false", "--out", filepath.Join(plans, name))
 			assert.Equal(s, before, s.files())
 			return output
+		}
+
+		if s.State.Azure != nil || s.State.Postgres != nil {
+			require.Error(s, reader.command("plan").Run(), "the reader can write")
 		}
 
 		var beside sync.WaitGroup

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/runtime/internal/engine"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
+	"github.com/corbel-iac/corbel/runtime/internal/render/human"
 )
 
 // readers declares some instances, and as many that each read from the first ones.
@@ -63,6 +65,46 @@ func BenchmarkGrowth(b *testing.B) {
 						_, err := session.Apply(b.Context(), engine.Request{}, func(*plan.Plan) error { return nil })
 						require.NoError(b, err)
 					}
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkKnockOns plans and prints the replacement of everything. Twice the size should cost about twice as much.
+func BenchmarkKnockOns(b *testing.B) {
+	for name, program := range map[string]func(s *infra.Scope, size int, edited infra.String){
+		"chain": func(s *infra.Scope, size int, last infra.String) {
+			for i := range size {
+				last = infra.Add(s, fmt.Sprint("d", i), terraform.Data{TriggersReplace: infra.AnyOf(last)}).ID
+			}
+		},
+		"locals": func(s *infra.Scope, size int, edited infra.String) {
+			last := infra.Add(s, "first", terraform.Data{TriggersReplace: infra.AnyOf(edited)}).ID
+			for i := range size {
+				last = infra.Local(s, fmt.Sprint("l", i), last)
+				infra.Add(s, fmt.Sprint("d", i), terraform.Data{TriggersReplace: infra.AnyOf(last)})
+			}
+		},
+		"instances": func(s *infra.Scope, size int, edited infra.String) {
+			all := infra.Count(s, "first", size, func(infra.Number) terraform.Data { return terraform.Data{TriggersReplace: infra.AnyOf(edited)} })
+			ids := infra.Transform(all, func(d terraform.Data) infra.String { return d.ID })
+			infra.Count(s, "second", size, func(i infra.Number) terraform.Data { return terraform.Data{TriggersReplace: infra.AnyOf(infra.Element(ids, i))} })
+		},
+	} {
+		for _, size := range []int{1000, 2000} {
+			b.Run(fmt.Sprintf("%s/size=%d", name, size), func(b *testing.B) {
+				options := engine.Options{Dir: b.TempDir()}
+				session := func(edit string) *engine.Session {
+					return engine.New(graphOf(b, func(s *infra.Scope) { program(s, size, infra.Str(edit)) }), options)
+				}
+				_, err := session("old").Apply(b.Context(), engine.Request{}, func(*plan.Plan) error { return nil })
+				require.NoError(b, err)
+				b.ReportAllocs()
+				for edited := session("new"); b.Loop(); {
+					planned, err := edited.Plan(b.Context(), engine.Request{})
+					require.NoError(b, err)
+					b.ReportMetric(float64(len(human.PlanText(planned)))/float64(len(planned.Changes)), "text-B/change")
 				}
 			})
 		}

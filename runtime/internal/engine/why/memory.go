@@ -21,6 +21,8 @@ type memory struct {
 	objects     map[*expr.Object]map[addrs.Key][]expr.Expr
 	expanded    map[*program.Resource][]values.Instance
 	modules     map[*program.Module]*modules
+	// turnover is nil until it is needed.
+	turnover map[addrs.Module]*subject
 }
 
 func newMemory() memory {

@@ -76,25 +76,6 @@ func (r *round) scopeAt(at place) eval.Scope {
 	return scope
 }
 
-// modules are the instances of a repeated module. siblings is by the address that lacks only the last key.
-type modules struct {
-	byAddr   map[addrs.Module]*eval.Module
-	siblings map[addrs.Module][]addrs.Module
-}
-
-func (r *round) modulesOf(m *program.Module) *modules {
-	if r.modules[m] == nil {
-		listed := &modules{map[addrs.Module]*eval.Module{}, map[addrs.Module][]addrs.Module{}}
-		instances, _ := r.table.Modules(m)
-		for _, instance := range instances {
-			all := instance.Outer.Resolve(m.Addr)
-			listed.byAddr[instance.Addr], listed.siblings[all] = instance, append(listed.siblings[all], instance.Addr)
-		}
-		r.modules[m] = listed
-	}
-	return r.modules[m]
-}
-
 // members returns the member of an object that has a key, or all of them for NoKey.
 func (r *round) members(e *expr.Object, key addrs.Key) []expr.Expr {
 	if r.objects[e] == nil {

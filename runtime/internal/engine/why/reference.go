@@ -46,32 +46,6 @@ func (r *round) traceNamed(v *program.Value, in addrs.Module, selected *selector
 	})
 }
 
-// traceModule reads the outputs of all, which is a module's address without its own key.
-func (r *round) traceModule(m *program.Module, all addrs.Module, selected *selector) finding {
-	return r.once(question{at: place{in: all, call: m}, selected: selected}, func() (f finding) {
-		instances := []addrs.Module{all}
-		if m.Repeats() {
-			var key addrs.Key
-			if m.Enabled == nil {
-				key, selected = selected.element()
-			}
-			if instances[0] += addrs.Module(key.String()); key == addrs.NoKey {
-				instances = r.modulesOf(m).siblings[all]
-			}
-			f = r.traceKey(m.Repetition, key, all.Parent())
-		}
-		name, rest := selected.element()
-		for _, instance := range instances {
-			for _, result := range m.Results {
-				if f.source == nil && selected != present && (name == addrs.NoKey || name.Text == result.Addr.Name) {
-					f = f.or(r.traceNamed(result, instance, rest))
-				}
-			}
-		}
-		return f
-	})
-}
-
 // traceSymbol follows an element to its collection. A key stays as it is for as long as its instance does.
 func (r *round) traceSymbol(symbol *expr.Symbol, selected *selector, at place) finding {
 	switch {

@@ -5,6 +5,13 @@
 package why
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -17,8 +24,9 @@ import (
 // Explainer serves all rounds of a run, so that a chain can lead into an earlier one.
 type Explainer struct {
 	config *program.Config
-	// subjects are the instances that have been planned, and byResource lists them in that order.
+	// subjects are the instances that have been planned, and the lists have them in that order.
 	subjects   map[addrs.Instance]*subject
+	inOrder    []*subject
 	byResource map[addrs.Resource][]*subject
 	byNode     [][]*subject
 	// lastRead holds what data sources had read before the run.
@@ -62,6 +70,7 @@ func (e *Explainer) Explain(p *plan.Plan, reads []*plan.Change, evaluator *eval.
 	for _, c := range p.Changes {
 		e.add(c)
 	}
+	e.addDroppedReads(p)
 	for _, drift := range p.Drift {
 		if s := e.subjects[drift.Addr.Instance]; s != nil {
 			s.drift = drift
@@ -94,8 +103,18 @@ func (e *Explainer) add(c *plan.Change) {
 		return
 	}
 	e.subjects[addr], e.byResource[addr.Resource] = s, append(e.byResource[addr.Resource], s)
-	if s.resource != nil {
+	if e.inOrder = append(e.inOrder, s); s.resource != nil && (!s.isData() || s.Action != plan.Delete) {
 		e.byNode[s.resource.Node.Index] = append(e.byNode[s.resource.Node.Index], s)
+	}
+}
+
+// addDroppedReads adds the instances of data sources that are no longer declared, which no plan lists.
+func (e *Explainer) addDroppedReads(p *plan.Plan) {
+	none := cty.NullVal(cty.DynamicPseudoType)
+	for _, addr := range slices.SortedFunc(maps.Keys(e.lastRead), addrs.Instance.Compare) {
+		if e.subjects[addr] == nil && p.State.Objects[addr.Current()] == nil {
+			e.add(&plan.Change{Addr: addr.Current(), Action: plan.Delete, Before: none, After: none})
+		}
 	}
 }
 
@@ -109,10 +128,16 @@ func (r *round) describe(c *plan.Change, declared *program.Resource) {
 	}
 }
 
-// spell saves asking for the working directory once for each instance.
+// spell also leads up from the working directory where that is shorter, since a plan is read on other machines.
 func (e *Explainer) spell(pos diag.Pos) string {
 	if _, ok := e.positions[pos]; !ok {
-		e.positions[pos] = pos.String()
+		short := diag.Pos{File: pos.File, Line: pos.Line}
+		if dir, err := os.Getwd(); err == nil {
+			if relative, err := filepath.Rel(dir, pos.File); err == nil && len(relative) < len(pos.File) {
+				short.File = relative
+			}
+		}
+		e.positions[pos] = short.String()
 	}
 	return e.positions[pos]
 }

@@ -50,12 +50,12 @@ func TestCountsComeFirstAndLossesOnTop(t *testing.T) {
 	table, rest, _ := strings.Cut(text, "```mermaid")
 	assert.Equal(t, strings.ReplaceAll(`### Plan: 1 to destroy, 1 to replace, 1 to update, 1 to create
 
-| Action | Resource | Declared at | Why |
-|---|---|---|---|
-| **destroy** | 'x_thing.d' |  | because it is no longer in the program |
-| **replace** | 'x_thing.c' | 'main.go:7' | because 'value' changed ('main.go:7') |
-| update | 'x_thing.b' | 'main.go:7' | because 'value' comes from 'x_thing.c', which is replaced because 'value' changed ('main.go:7') |
-| create | 'x_thing.a' | 'main.go:7' |  |
+| Action | Resource |
+|---|---|
+| **destroy** | 'x_thing.d'<br>because it is no longer in the program |
+| **replace** | 'x_thing.c' at 'main.go:7'<br>because 'value' changed ('main.go:7') |
+| update | 'x_thing.b' at 'main.go:7'<br>because 'value' comes from 'x_thing.c', which is replaced because 'value' changed ('main.go:7') |
+| create | 'x_thing.a' at 'main.go:7' |
 
 `, "'", "`"), table)
 	assert.Contains(t, rest, `n1 -->|"value"| n2`)
@@ -67,7 +67,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	const text = "a|b\\|c `` @octocat #1 <b>x</b>\n```\n- y\n</details>"
 	source := change("a", text, plan.DeleteThenCreate, cty.StringVal(text), nil)
 	rendered := render(source, change(`b"]-->x`, "", plan.Update, cty.StringVal("hunter2").Mark(marks.Sensitive), source))
-	assert.Contains(t, rendered, "| ```` x_thing.a[\"a\\|b\\\\\\u007cc `` @octocat #1 <b>x</b>\\n```\\n- y\\n</details>\"] ```` |")
+	assert.Contains(t, rendered, "| ```` x_thing.a[\"a\\|b\\\\\\u007cc `` @octocat #1 <b>x</b>\\n```\\n- y\\n</details>\"] ```` at ")
 	assert.Contains(t, rendered, "&lt;b&gt;x&lt;/b&gt;\\n```\\n- y\\n&lt;/details&gt;&#34;]</code></summary>\n\n````diff\n")
 	assert.Contains(t, rendered, `n1["x_thing.b#34;#93;#45;#45;#62;x<br>`)
 	assert.NotContains(t, rendered, "hunter2")

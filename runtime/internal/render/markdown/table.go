@@ -9,7 +9,8 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/render/style"
 )
 
-const tableHead = "| Action | Resource | Declared at | Why |\n|---|---|---|---|\n"
+// An address cannot be wrapped, so a column to its right would be out of sight.
+const tableHead = "| Action | Resource |\n|---|---|\n"
 
 // table has a row for each of the first changes. Deletions and replacements give up their reasons before any of them gives up its row.
 func (d *document) table(room int) (text string, rows int) {
@@ -47,7 +48,7 @@ func (d *document) table(room int) (text string, rows int) {
 }
 
 func rowOf(c *plan.Change, why string) string {
-	action, position := kinds[kindOf(c)].verb, ""
+	action, resource := kinds[kindOf(c)].verb, code(c.Addr.String())
 	if kindOf(c) <= replace {
 		action = "**" + action + "**"
 	}
@@ -55,9 +56,12 @@ func rowOf(c *plan.Change, why string) string {
 		action += " (held)"
 	}
 	if c.Why.Pos != "" {
-		position = code(c.Why.Pos)
+		resource += " at " + code(c.Why.Pos)
 	}
-	return row(action, code(c.Addr.String()), position, why)
+	if why != "" {
+		resource += "<br>" + why
+	}
+	return row(action, resource)
 }
 
 func why(c *plan.Change) string {
