@@ -89,7 +89,9 @@ func BenchmarkKnockOns(b *testing.B) {
 		"instances": func(s *infra.Scope, size int, edited infra.String) {
 			all := infra.Count(s, "first", size, func(infra.Number) terraform.Data { return terraform.Data{TriggersReplace: infra.AnyOf(edited)} })
 			ids := infra.Transform(all, func(d terraform.Data) infra.String { return d.ID })
-			infra.Count(s, "second", size, func(i infra.Number) terraform.Data { return terraform.Data{TriggersReplace: infra.AnyOf(infra.Element(ids, i))} })
+			infra.Count(s, "second", size, func(i infra.Number) terraform.Data {
+				return terraform.Data{TriggersReplace: infra.AnyOf(infra.Element(ids, i))}
+			})
 		},
 	} {
 		for _, size := range []int{1000, 2000} {
