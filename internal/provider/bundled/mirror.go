@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/corbel-iac/corbel/internal/gitignore"
 )
 
 // WriteMirror writes a filesystem mirror from which OpenTofu and Terraform can
@@ -26,6 +28,7 @@ func writePackage(mirror string, p Provider) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+	gitignore.Cover(filepath.Join(mirror, p.Source.Host))
 	self, err := Self()
 	if err != nil {
 		return err
@@ -50,11 +53,12 @@ func writePackage(mirror string, p Provider) error {
 }
 
 // writeExecutable makes a new file, because one that is running cannot be written to.
+// Only its owner can read it, since the program may hold secret literals.
 func writeExecutable(path string, content io.Reader) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o755)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
 		return err
 	}

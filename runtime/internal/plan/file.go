@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/internal/gitignore"
 	"github.com/corbel-iac/corbel/runtime/internal/keyring"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
@@ -34,6 +35,7 @@ var errTooLarge = fmt.Errorf("the plan is larger than the limit of %d GiB; split
 
 // Save writes p to a file that only its owner can read. The file is replaced in one step.
 func Save(path string, p *Plan) error {
+	gitignore.Cover(path)
 	if err := save(path, p); err != nil {
 		return fmt.Errorf("cannot save the plan to %s: %w", path, err)
 	}

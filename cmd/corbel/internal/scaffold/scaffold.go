@@ -4,7 +4,6 @@ package scaffold
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,26 +11,14 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/corbel-iac/corbel/internal/gitignore"
 )
 
 // starter is a package of this module too, so that it is compiled and tested.
 //
 //go:embed starter/*.go
 var starter embed.FS
-
-const gitignore = `# State, saved plans, exported secrets and mirrors of the program hold secrets.
-# Do commit .terraform.lock.hcl.
-terraform.tfstate*
-.terraform.tfstate*
-errored.tfstate
-tfplan
-*.tfplan
-secrets*.tfvars
-secrets*.tfvars.json
-terraform.d/
-.terraform/
-/out/
-`
 
 type file struct {
 	name    string
@@ -114,7 +101,7 @@ func writeAll(dir string, files []file) error {
 			return err
 		}
 	}
-	if err := ignoreState(filepath.Join(dir, ".gitignore")); err != nil {
+	if err := gitignore.Start(dir); err != nil {
 		removeAll(dir, files)
 		return err
 	}
@@ -125,18 +112,4 @@ func removeAll(dir string, files []file) {
 	for _, f := range files {
 		_ = os.Remove(filepath.Join(dir, f.name)) // the error that led here is the one to report
 	}
-}
-
-// ignoreState adds to a .gitignore that is already there.
-func ignoreState(path string) error {
-	text := gitignore
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		text = "\n" + text
-	}
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = out.WriteString(text)
-	return errors.Join(err, out.Close())
 }

@@ -105,7 +105,7 @@ func TestExistingFilesAreKept(t *testing.T) {
 	put(t, dir, ".gitignore", "*.log")
 	_, err := Write(dir, "", corbel)
 	require.NoError(t, err)
-	assert.Equal(t, "*.log\n"+gitignore, read(t, dir, ".gitignore"))
+	assert.Regexp(t, `(?s)^\*\.log\n# State.*\n\*\.tfstate\n`, read(t, dir, ".gitignore"))
 }
 
 func TestNoProgramIsWrittenBesideAStack(t *testing.T) {

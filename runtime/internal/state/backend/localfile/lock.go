@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/corbel-iac/corbel/internal/gitignore"
 	"github.com/corbel-iac/corbel/runtime/internal/state/backend"
 )
 
@@ -27,6 +28,7 @@ func (b Backend) Lock(ctx context.Context, place backend.Place, info backend.Loc
 			return nil, fmt.Errorf("cannot lock the state: %w", err)
 		}
 	}
+	gitignore.Cover(w.state(), w.scratch(), w.journal(), w.backup())
 	info.Path = w.state()
 	content, _ := json.Marshal(info)
 	// On a full disk the lock must still be had, even if it cannot name its holder.
