@@ -15,7 +15,7 @@ type ResourceOption interface {
 	forResources()
 }
 
-// ReadOption fits [Read], [ReadEach] and [ReadCount].
+// ReadOption fits [Read], [ReadEach] and [ReadCount], and [Open], [OpenEach] and [OpenCount].
 type ReadOption interface {
 	applier
 	forDataSources()

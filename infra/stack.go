@@ -10,7 +10,7 @@ import (
 )
 
 // ExportAll declares an output for each field of a struct that embeds [Object], for [ReadStack] to read.
-// Each field must be set, unless it is tagged `corbel:",optional"`.
+// Each field must be set, unless it is tagged `corbel:",optional"`. One that holds a secret is tagged `corbel:",sensitive"`.
 func ExportAll[V Value](s *Scope, outputs V) { s.open().ExportAll(outputs, reflect.TypeFor[V]()) }
 
 // ReadStack returns the outputs of another stack as the struct that it gave to [ExportAll].
@@ -50,4 +50,5 @@ func RemoteState(s *Scope, name string, backend Backend, options ...StackOption)
 }
 
 // StackOutput returns an output of another stack, typed as by [As]. One that is sensitive there is sensitive here.
+// OpenTofu cannot tell which are, so the export needs each wrapped in [Sensitive] or [Nonsensitive].
 func StackOutput[V Value](stack Stack, name string) V { return As[V](stack.outputs.Get(name)) }

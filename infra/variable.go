@@ -14,13 +14,15 @@ type Var[V Value] struct {
 	Description string
 	// Sensitive hides the value, and all that is made from it.
 	Sensitive bool
+	// Ephemeral keeps the value out of every file, saved plans too. It may then go only where the attributes of [Open] may.
+	Ephemeral bool
 }
 
 // Variable declares an input in the root scope. Its value comes from --var,
 // --var-file or TF_VAR_NAME. The fields of a struct are optional in it, unless
 // they are tagged `corbel:",required"`.
 func Variable[V Value](s *Scope, name string, v Var[V]) V {
-	return from[V](s.open().Variable(program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Exact: true}, v.Default, v.Optional))
+	return from[V](s.open().Variable(program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Ephemeral: v.Ephemeral, Exact: true}, v.Default, v.Optional))
 }
 
 // Validate refuses, with the message, a value of the variable for which the condition does not hold.

@@ -73,8 +73,8 @@ func store(c *program.Config) graph.Graph[string, Vertex] {
 		v := Vertex{Address: node.ID, Kind: vertexKinds[node.Kind], File: node.Pos.File, Line: node.Pos.Line}
 		if r := node.Resource; r != nil {
 			v.Type, v.Module, v.Provider = r.Addr.Type, string(r.Addr.Module), r.Provider.Addr.String()
-			if r.Addr.Mode == addrs.Data {
-				v.Kind = "data"
+			if r.Addr.Mode != addrs.Managed {
+				v.Kind = r.Addr.Mode.String()
 			}
 		}
 		_ = stored.AddVertex(v)

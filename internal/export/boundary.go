@@ -104,6 +104,7 @@ func (m *module) variableBlocks() string {
 			page.Attribute("description", variable.crossing.description())
 			page.Attribute("type", syntax.Raw("any"))
 			writeFlag(&page, "sensitive", variable.sensitive)
+			writeFlag(&page, "ephemeral", variable.crossing.ephemeral())
 		})
 	}
 	return page.String()
@@ -121,6 +122,7 @@ func (m *module) outputBlocks() string {
 			}
 			page.Attribute("value", output.value)
 			writeFlag(&page, "sensitive", output.sensitive)
+			writeFlag(&page, "ephemeral", output.crossing.ephemeral())
 		})
 	}
 	return page.String()

@@ -54,10 +54,32 @@ type writer struct {
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List
+	// exposed holds the reasons why OpenTofu must not run the result.
+	exposed diag.List
 }
 
-// Render writes c as HCL.
+// Render writes c as HCL, unless OpenTofu might show a secret in running it.
 func Render(c *program.Config, resolved []Resolved) (*Result, error) {
+	w, err := render(c, resolved)
+	if err == nil {
+		err = w.exposed.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return w.result, nil
+}
+
+// Describe is Render for HCL that is only read.
+func Describe(c *program.Config) (*Result, error) {
+	w, err := render(c, nil)
+	if err != nil {
+		return nil, err
+	}
+	return w.result, nil
+}
+
+func render(c *program.Config, resolved []Resolved) (*writer, error) {
 	if len(c.Cycles) > 0 {
 		return nil, errors.New("a graph with a cycle cannot be exported: mend what synth reported")
 	}
@@ -88,16 +110,14 @@ func Render(c *program.Config, resolved []Resolved) (*Result, error) {
 	w.copyLoaded()
 	w.hoist()
 	w.writeAll()
-	if err := w.problems.Err(); err != nil {
-		return nil, err
-	}
-	return w.result, nil
+	return w, w.problems.Err()
 }
 
 // writeAll writes every expression before any module's boundary, which they determine.
 func (w *writer) writeAll() {
 	variables := w.rootVariables()
 	w.writeValues()
+	w.noteEphemerals()
 	w.addFile(w.root, providersFile, w.providerBlocks())
 	w.writeResources(w.root)
 	w.writeMoves()

@@ -50,7 +50,7 @@ func (s *scope) spell(e expr.Expr) syntax.Expr {
 }
 
 func (s *scope) spellNode(e expr.Expr) syntax.Expr {
-	s.noteRemoteOutputs(e)
+	s.checkRemoteOutputs(e)
 	if spelled, ok := s.foreign(e); ok {
 		return spelled
 	}
@@ -59,6 +59,8 @@ func (s *scope) spellNode(e expr.Expr) syntax.Expr {
 		return syntax.Value(e.Value)
 	case *expr.Secret:
 		return s.fromRoot("var", s.secret(e), true)
+	case *expr.Applying:
+		return syntax.Raw("terraform.applying")
 	case *expr.Var:
 		return s.variable(s.variables[e.Name])
 	case *expr.Ref:

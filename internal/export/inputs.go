@@ -32,6 +32,7 @@ func (w *writer) writeInputs(m *module) {
 				}
 			}
 			writeFlag(&m.inputs, "sensitive", v.Sensitive)
+			writeFlag(&m.inputs, "ephemeral", v.Ephemeral)
 			s := w.scope(m, input.Addr.String())
 			s.validating = true
 			s.conditions(&m.inputs, "validation", v.Validations)

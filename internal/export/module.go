@@ -31,8 +31,10 @@ type module struct {
 	given  []local
 
 	variables, outputs ports
-	directories        names
-	providers          providerTable
+	// ephemerals holds the variables, locals, modules and module outputs, as spelled here, that have an ephemeral part.
+	ephemerals  map[string]bool
+	directories names
+	providers   providerTable
 }
 
 func (w *writer) layOutModules(kept names) {

@@ -53,7 +53,10 @@ func (w *writer) writeValues() {
 		if v.Addr.Kind == addrs.Local {
 			m.locals.members = append(m.locals.members, local{w.localNames[v.Addr], value})
 		} else {
-			m.results.Block("output", []string{v.Addr.Name}, func() { m.results.Attribute("value", value) })
+			m.results.Block("output", []string{v.Addr.Name}, func() {
+				m.results.Attribute("value", value)
+				writeFlag(&m.results, "ephemeral", v.Ephemeral)
+			})
 		}
 	}
 }

@@ -51,23 +51,6 @@ func notes(c *program.Config) diag.List {
 	return list
 }
 
-// noteRemoteOutputs warns, once for each stack, if e is its outputs. Only its state tells whether they are secret.
-func (s *scope) noteRemoteOutputs(e expr.Expr) {
-	attribute, ok := e.(*expr.Attr)
-	if !ok || s.sensitivityStated {
-		return
-	}
-	ref, ok := attribute.X.(*expr.Ref)
-	if !ok {
-		return
-	}
-	if r := s.config.ByAddr[ref.Resource]; r.Remote != nil && !s.noted[r] {
-		s.noted[r] = true
-		s.result.Notes = append(s.result.Notes, diag.Warnf(r.Pos, "OpenTofu does not keep another stack's sensitive outputs sensitive").
-			Mend("Wrap each StackOutput in infra.Sensitive if it is secret, or else in infra.Nonsensitive.").On(r.Addr.String(), ""))
-	}
-}
-
 // mayBeEmpty is false only where the program spells out that there is an instance.
 func mayBeEmpty(r program.Repetition) bool {
 	instances, _ := r.Over()

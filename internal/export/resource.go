@@ -11,11 +11,11 @@ import (
 
 func (w *writer) resourceBlock(page *syntax.Page, m *module, r *program.Resource) {
 	kind := "resource"
-	if r.Addr.Mode == addrs.Data {
-		kind = "data"
+	if r.Addr.Mode != addrs.Managed {
+		kind = r.Addr.Mode.String()
 	}
 	s := w.scope(m, r.Addr.String())
-	s.reading = r.Addr.Mode == addrs.Data
+	s.reading = r.Addr.Mode != addrs.Managed
 	page.Block(kind, []string{r.Addr.Type, r.Addr.Name}, func() {
 		implied, _, _ := strings.Cut(r.Addr.Type, "_")
 		if name := m.providers.name(r.Provider); name != implied {
@@ -30,7 +30,7 @@ func (w *writer) resourceBlock(page *syntax.Page, m *module, r *program.Resource
 		s.outerBody(page, r.Body, resourceKeywords)
 		s.lifecycle(page, r.Lifecycle)
 		dependencies := r.DependsOn
-		if r.Addr.Mode == addrs.Data {
+		if r.Addr.Mode != addrs.Managed {
 			// A data source waits for the resources that it refers to directly, which a variable would hide.
 			dependencies = slices.Concat(dependencies, s.foreignResources)
 		}

@@ -14,7 +14,10 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/internal/atomicfile"
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/gitignore"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/vars"
 )
 
@@ -35,6 +38,7 @@ func (r *Result) WriteSecrets(path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the secrets to %s: %w", path, err)
 	}
+	gitignore.Cover(path)
 	return batch.Commit()
 }
 
@@ -71,4 +75,22 @@ func checkSecretsTarget(path string) error {
 		}
 	}
 	return errors.New("it was not written by Corbel: move it away, or name another file")
+}
+
+// checkRemoteOutputs refuses, once for each stack, if e is its outputs. Only its state tells whether they are
+// secret. To guess that they are not would show them, and to guess that they are would make OpenTofu plan updates.
+func (s *scope) checkRemoteOutputs(e expr.Expr) {
+	attribute, ok := e.(*expr.Attr)
+	if !ok || s.sensitivityStated {
+		return
+	}
+	ref, ok := attribute.X.(*expr.Ref)
+	if !ok {
+		return
+	}
+	if r := s.config.ByAddr[ref.Resource]; r.Remote != nil && r.Remote.Public == nil && !s.noted[r] {
+		s.noted[r] = true
+		s.exposed = append(s.exposed, diag.Errorf(r.Pos, "%s uses an output of this stack, which OpenTofu would show even if it is sensitive", s.address).
+			Mend("Wrap each StackOutput in infra.Sensitive if it is secret, or else in infra.Nonsensitive.").On(r.Addr.String(), ""))
+	}
 }

@@ -60,9 +60,11 @@ func (w *writer) hoist() {
 		}
 	})
 	f.finish()
+	// On its way into a module, a local with an ephemeral part would become ephemeral as a whole.
+	ephemeral := ephemeralSearch(w.config)
 	for _, v := range slices.Backward(f.ranked) {
 		d := demands[v]
-		if v.earnsName && len(w.measure.unbound.In(v.e)) == 0 {
+		if v.earnsName && len(w.measure.unbound.In(v.e)) == 0 && !ephemeral(v.e) {
 			if above := v.dominator; above != nil && demands[above].sureFrom < d.sureFrom && f.needs(above, v) {
 				d.sureFrom = demands[above].sureFrom
 			}

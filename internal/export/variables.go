@@ -40,6 +40,7 @@ func (w *writer) rootVariables() string {
 				page.Attribute("default", syntax.Value(defaults[i]))
 			}
 			writeFlag(&page, "sensitive", v.Sensitive)
+			writeFlag(&page, "ephemeral", v.Ephemeral)
 			s := w.scope(w.root, "var."+v.Name)
 			s.validating = true
 			s.conditions(&page, "validation", v.Validations)

@@ -37,6 +37,8 @@ type Config struct {
 	Archives     []Archive
 	// Copies are the embedded modules, which must be on disk before providers, commands and file functions run.
 	Copies []modules.Copy
+	// ReadsPhase tells that an expression asks whether the run is applying.
+	ReadsPhase bool
 	// Backend is nil for the default local file.
 	Backend    Backend
 	Encryption encryption.Config
@@ -53,7 +55,7 @@ type Config struct {
 	Shared map[expr.Expr]bool
 }
 
-// Resource is a managed resource or a data source.
+// Resource is a managed resource, a data source or an ephemeral resource.
 type Resource struct {
 	Addr     addrs.Declaration
 	Pos      diag.Pos
@@ -67,6 +69,8 @@ type Resource struct {
 	Provisioners []Provisioner
 	// HoldsSensitive tells that its schema has a sensitive attribute at some depth.
 	HoldsSensitive bool
+	// EphemeralUses lists the arguments in loaded HCL that an ephemeral value reaches. Only the schema tells whether they may have one.
+	EphemeralUses []EphemeralUse
 	// Scoped tells that it is the data source of a check, so that its failures are warnings.
 	Scoped bool
 	// Remote is set on a terraform_remote_state, whose Body is then empty.
@@ -161,6 +165,8 @@ type Variable struct {
 	Default     expr.Expr
 	Description string
 	Sensitive   bool
+	// Ephemeral marks its value as one that must not be stored.
+	Ephemeral bool
 	// InSecret tells that it ends up in a secret place, so its default must not be written out.
 	InSecret bool
 	// Exact refuses a value that HCL's conversion would change in silence, as by dropping a field. Go's variables have it.
@@ -169,6 +175,9 @@ type Variable struct {
 	Validations []Condition
 	Node        *Node
 }
+
+// Hidden reports whether its value must not be shown.
+func (v *Variable) Hidden() bool { return v.Sensitive || v.Ephemeral }
 
 // Filled gives a value the Defaults of the attributes that it lacks.
 func (v *Variable) Filled(value cty.Value) cty.Value {
@@ -230,6 +239,8 @@ type RemoteState struct {
 	Backend Backend
 	// Workspace is empty for the default one.
 	Workspace string
+	// Public is nil unless a struct describes the outputs. It then names those that must not be sensitive.
+	Public []string
 	// Keys is zero unless Go gives the stack's keys.
 	Keys encryption.Target
 }

@@ -101,7 +101,9 @@ type Value struct {
 	// Description and Deprecated are those of a loaded output.
 	Description, Deprecated string
 	// Sensitive marks the whole of a result.
-	Sensitive     bool
+	Sensitive bool
+	// Ephemeral does so too. On a local of Go's it only tells that some part is.
+	Ephemeral     bool
 	Preconditions []Condition
 	DependsOn     []Dependency
 	Node          *Node

@@ -69,7 +69,7 @@ func defaultOf(input *program.Variable) string {
 		return "required"
 	}
 	value, problems := eval.New("").Scope(eval.Unknowns{}).Value(input.Default)
-	if problems != nil || value.IsNull() || input.Sensitive || input.InSecret {
+	if problems != nil || value.IsNull() || input.Hidden() || input.InSecret {
 		return "optional"
 	}
 	return "default " + string(tfformat.AppendValue(nil, value))

@@ -27,6 +27,7 @@ type nodeKind string
 const (
 	resourceNode    nodeKind = "resource"
 	dataNode        nodeKind = "data"
+	ephemeralNode   nodeKind = "ephemeral"
 	providerNode    nodeKind = "provider"
 	variableNode    nodeKind = "variable"
 	outputNode      nodeKind = "output"
@@ -55,7 +56,9 @@ type node struct {
 	colour colour
 }
 
-func (n *node) isResource() bool { return n.kind == resourceNode || n.kind == dataNode }
+func (n *node) isResource() bool {
+	return n.kind == resourceNode || n.kind == dataNode || n.kind == ephemeralNode
+}
 
 // edge holds all reasons of one kind for which from waits for to.
 type edge struct {
@@ -185,8 +188,8 @@ func newNode(original *program.Node) *node {
 
 func resourceNamed(address addrs.Resource) *node {
 	n := &node{id: address.String(), kind: resourceNode, address: address}
-	if address.Mode == addrs.Data {
-		n.kind = dataNode
+	if address.Mode != addrs.Managed {
+		n.kind = nodeKind(address.Mode.String())
 	}
 	return n
 }
@@ -242,7 +245,7 @@ func (d *diagram) edges(yield func(*edge) bool) {
 // caption is a node's two lines of text. The group's title has its module, except among waves.
 func (d *diagram) caption(n *node) (kind, name string) {
 	switch n.kind {
-	case resourceNode, dataNode:
+	case resourceNode, dataNode, ephemeralNode:
 		kind, name = n.address.Type, n.address.Name
 		if n.kind == dataNode {
 			kind = "data." + kind

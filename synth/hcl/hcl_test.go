@@ -142,10 +142,6 @@ func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
 		"single block": {func(s *infra.Scope, late infra.String) {
 			infra.Add(s, "a", rec.Object{Name: late, Timeouts: infra.When(late.Is("x"), &rec.Object_Timeouts{})})
 		}, "whether it has an optional block may be unknown until random_pet.late exists"},
-		"remote state": {func(s *infra.Scope, _ infra.String) {
-			other := infra.RemoteState(s.Module("inner"), "other", local.New(local.Config{Path: "other.tfstate"}))
-			infra.Export(s, "key", infra.StackOutput[infra.String](other, "key"))
-		}, "OpenTofu does not keep another stack's sensitive outputs sensitive"},
 		"trigger without instances": {func(s *infra.Scope, _ infra.String) {
 			infra.Add(s, "a", null.Resource{}, infra.ReplaceTriggeredBy(each(s, infra.Variable(s, "keys", infra.Var[infra.Map[infra.String]]{}))))
 		}, "OpenTofu fails to plan while null_resource.each has no instances"},
@@ -165,4 +161,21 @@ func TestNotesNameWhatOpenTofuCannotDoInOneRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStackOutputMustSayWhetherItIsSecret(t *testing.T) {
+	reading := func(wrap func(infra.String) infra.String) func(*infra.Scope) {
+		return func(s *infra.Scope) {
+			other := infra.RemoteState(s.Module("inner"), "other", local.New(local.Config{Path: "other.tfstate"}))
+			infra.Export(s, "key", wrap(infra.StackOutput[infra.String](other, "key")))
+		}
+	}
+	graph, err := synth.Synth(reading(func(key infra.String) infra.String { return key }))
+	require.NoError(t, err)
+	_, err = hcl.Render(graph)
+	assert.ErrorContains(t, err, "output.key uses an output of this stack, which OpenTofu would show even if it is sensitive")
+	assert.ErrorContains(t, err, "hcl_test.go:")
+
+	assert.Contains(t, render(t, reading(infra.Sensitive)).Files()["outputs.tf"], "sensitive = true")
+	assert.NotContains(t, render(t, reading(infra.Nonsensitive)).Files()["outputs.tf"], "sensitive = true")
 }

@@ -38,7 +38,9 @@ func (a *author) environment() {
 }
 
 func (a *author) exportAll() {
-	infra.ExportAll(a.root, randomOutputs{Title: a.text.next(), Ports: a.numbers.next(), Note: sometimes(a.generator, a.maybe.next)})
+	infra.ExportAll(a.root, randomOutputs{
+		Title: infra.Nonsensitive(a.text.next()), Ports: infra.Nonsensitive(a.numbers.next()), Note: infra.Nonsensitive(sometimes(a.generator, a.maybe.next)),
+	})
 }
 
 // checks has an Assert that holds, and a Check that may not.

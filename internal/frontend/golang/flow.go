@@ -44,8 +44,10 @@ func (p part) ofMember(name string) (part, bool) {
 	if len(p) == 0 {
 		return nil, true
 	}
-	return p[1:], p[0] == anyElement || strings.TrimPrefix(p[0], "[") == name
+	return p[1:], p[0] == anyElement || memberName(p[0]) == name
 }
+
+func memberName(step string) string { return strings.TrimPrefix(step, "[") }
 
 func isElementStep(step string) bool { return step == anyElement || strings.HasPrefix(step, "[") }
 

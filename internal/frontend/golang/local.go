@@ -76,7 +76,7 @@ func waitThroughLocals(r *program.Resource) {
 
 func (p *Program) finishLocals() {
 	for _, r := range p.config.Resources {
-		if r.Addr.Mode == addrs.Data && len(p.locals) > 0 && !r.Pos.IsHCL() {
+		if r.Addr.Mode != addrs.Managed && len(p.locals) > 0 && !r.Pos.IsHCL() {
 			waitThroughLocals(r)
 		}
 	}

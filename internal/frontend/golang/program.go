@@ -33,7 +33,9 @@ type Program struct {
 	providers    map[providerKey]*program.Provider
 	requirements map[string]*requirement
 	bindings     map[*shape]*requirement
-	backendPos   diag.Pos
+	// public holds the outputs that their struct does not call sensitive.
+	public     []*program.Output
+	backendPos diag.Pos
 
 	locals map[addrs.Value]diag.Pos
 	// returned holds the repeated modules whose functions have run.
@@ -107,6 +109,7 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		p.checkDependsOn()
 		p.finishLocals()
 		p.checkSecrets()
+		p.checkEphemerals()
 	}
 	return Result{p.config, p.written, append(p.problems, p.printings.problems(p.problems)...), whole}
 }

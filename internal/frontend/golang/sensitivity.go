@@ -12,6 +12,8 @@ import (
 // sensitivity works out, without a provider, which values will carry a sensitive mark.
 type sensitivity struct {
 	program *Program
+	// copies also counts the attributes in which a provider repeats a secret.
+	copies  bool
 	answers map[question]bool
 	reached *expr.Memo[question, bool]
 }
@@ -26,9 +28,14 @@ type question struct {
 
 func (p part) key() string { return strings.Join(p, "\x00") }
 
+func (p *Program) sensitivity(copies bool) sensitivity {
+	return sensitivity{p, copies, map[question]bool{}, &expr.Memo[question, bool]{}}
+}
+
 // checkSecrets marks the outputs that a secret reaches, and refuses secrets where they would show.
 func (p *Program) checkSecrets() {
-	s := sensitivity{p, map[question]bool{}, &expr.Memo[question, bool]{}}
+	s := p.sensitivity(true)
+	p.markCopies(s)
 	secretKeys := func(pos diag.Pos, address string) {
 		p.report(diag.Errorf(pos, "instance keys cannot be sensitive, since they show in addresses").On(address, "").
 			Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
@@ -54,6 +61,12 @@ func (p *Program) checkSecrets() {
 	for _, output := range p.config.Outputs {
 		if !output.Pos.IsHCL() {
 			output.Sensitive = s.reaches(output.Value, nil)
+		}
+	}
+	for _, output := range p.public {
+		if output.Sensitive {
+			p.report(diag.Errorf(output.Pos, "a secret reaches the output %q, but its field is not tagged as sensitive", output.Name).
+				Mend("Tag it `corbel:\",sensitive\"`, so that the stacks that read it keep it hidden, in their exports too."))
 		}
 	}
 }
@@ -137,7 +150,9 @@ func (s sensitivity) inResource(addr addrs.Declaration, p part) bool {
 }
 
 func (s sensitivity) inInstance(r *program.Resource, p part) bool {
-	return r != nil && (r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool { return s.inBody(r.Body, p) }))
+	return r != nil && (r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool {
+		return s.inBody(r.Body, p) || s.copies && s.inCopy(r, p)
+	}))
 }
 
 // inBody follows a secret into a resource, whose attributes keep the marks of its arguments.

@@ -27,6 +27,8 @@ func (s *shape) mayBeAbsent(f *field) bool {
 	return slices.Contains(strings.Split(member.Tag.Get("corbel"), ",")[1:], "optional")
 }
 
+func (f *field) holdsSecret() bool { return f.secret || f.shape.holdsSensitive }
+
 // ExportAll declares an output for each field of a struct of the type t.
 func (s *Scope) ExportAll(outputs Value, t reflect.Type) {
 	of := s.program.outputsShape(t)
@@ -36,8 +38,11 @@ func (s *Scope) ExportAll(outputs Value, t reflect.Type) {
 	_, at := addressed(outputs)
 	for i, item := range of.members(at).Items {
 		switch f := &of.fields[i]; {
+		case !isUnset(item.Value) && f.holdsSecret():
+			s.Export(program.Output{Name: item.Key, Value: Sensitive(item.Value)})
 		case !isUnset(item.Value):
 			s.Export(program.Output{Name: item.Key, Value: item.Value})
+			s.program.public = append(s.program.public, s.program.outputs[item.Key])
 		case !of.mayBeAbsent(f):
 			s.program.report(diag.Errorf(Caller(), "the field %s of %s is unset", f.goName, of.typ).
 				Mend("Set it, or tag it `corbel:\",optional\"`, so that other stacks read it as null."))
@@ -45,16 +50,26 @@ func (s *Scope) ExportAll(outputs Value, t reflect.Type) {
 	}
 }
 
-// StackOutputs makes a struct of the type t from another stack's outputs.
+// StackOutputs makes a struct of the type t from the outputs of the stack that has just been declared.
 func (s *Scope) StackOutputs(outputs expr.Expr, t reflect.Type) expr.Expr {
 	of := s.program.outputsShape(t)
 	if of == nil {
 		return Invalid("this stands for a stack whose declaration failed", "")
 	}
+	remote := s.module.Resources[len(s.module.Resources)-1].Remote
+	remote.Public = []string{}
+	for i := range of.fields {
+		if f := &of.fields[i]; !f.holdsSecret() {
+			remote.Public = append(remote.Public, f.name)
+		}
+	}
 	member := func(outputs expr.Expr, f *field) expr.Expr {
 		output := Get(outputs, Text(f.name))
 		if of.mayBeAbsent(f) {
-			return Call("try", output, expr.Null)
+			output = Call("try", output, expr.Null)
+		}
+		if f.holdsSecret() {
+			output = Call("sensitive", output)
 		}
 		return output
 	}

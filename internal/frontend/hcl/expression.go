@@ -191,8 +191,6 @@ func (s scope) function(e *hclsyntax.FunctionCallExpr, pos diag.Pos) expr.Expr {
 	switch f, exists := funcs.Lookup(e.Name); {
 	case strings.HasPrefix(e.Name, "provider::"):
 		return s.providerFunction(call)
-	case !exists && strings.HasSuffix(e.Name, "ephemeralasnull"):
-		return s.fail(pos, noEphemerals, "the function %s is not supported", e.Name)
 	case !exists:
 		return s.absent(pos, e.Name, suggest.DidYouMean(e.Name, funcs.Names()), fmt.Sprintf("there is no function %q", e.Name))
 	case f.ReadsMachine && len(call.Args) > 0 && strings.Contains(e.Name, "file"):

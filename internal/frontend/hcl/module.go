@@ -186,7 +186,7 @@ func (m *module) declare() {
 	declarers := map[string]func(*block){
 		"variable": m.variable, "locals": m.locals, "output": m.output, "module": m.call, "check": m.check,
 		"resource": func(b *block) { m.resource(b) }, "data": func(b *block) { m.resource(b) },
-		"moved": m.moved, "import": m.imported, "removed": m.removed, "ephemeral": m.ephemeral,
+		"moved": m.moved, "import": m.imported, "removed": m.removed, "ephemeral": func(b *block) { m.resource(b) },
 	}
 	for _, b := range m.blocks {
 		if declare := declarers[b.kind]; declare != nil && m.wellNamed(b) {
@@ -219,10 +219,4 @@ func (m *module) refuse(in content, mend string, kinds ...string) {
 			m.errorf(b.pos, mend, "a %s block is not supported here", kind)
 		}
 	}
-}
-
-const noEphemerals = "Corbel has no ephemeral values yet."
-
-func (m *module) ephemeral(b *block) {
-	m.errorf(b.pos, noEphemerals, "an ephemeral block is not supported")
 }

@@ -34,8 +34,9 @@ func (s scope) contextual(steps hcl.Traversal) expr.Expr {
 	name, pos := spell(steps), posOf(steps.SourceRange())
 	value, ok := s.context(steps.RootName(), nameAt(steps, 1))
 	switch {
-	case nameAt(steps, 1) == "applying":
-		return s.fail(pos, noEphemerals, "%s is not supported", name)
+	case name == "terraform.applying" || name == "tofu.applying":
+		s.config.ReadsPhase = true
+		return &expr.Applying{Pos: pos}
 	case !ok:
 		return s.fail(pos, "There are path.module, path.root, path.cwd and terraform.workspace.", "there is no %s", name)
 	case name == "path.cwd":

@@ -131,7 +131,7 @@ func (s scope) declared(steps hcl.Traversal, pos diag.Pos) (expr.Expr, hcl.Trave
 	case "module":
 		return s.inModule(name, steps[2:], pos)
 	case "ephemeral":
-		return s.fail(pos, noEphemerals, "a reference to an ephemeral resource is not supported"), nil
+		return s.inResource(addrs.Ephemeral, steps[1:], pos)
 	case "data":
 		return s.inResource(addrs.Data, steps[1:], pos)
 	case "resource":

@@ -49,7 +49,6 @@ func (m *module) variable(b *block) {
 	if slices.Contains(callKeywords, v.Name) {
 		m.errorf(b.pos, "Choose another.", "HCL reserves the variable name %q", v.Name)
 	}
-	m.refuseEphemeral(b)
 	m.later(func(s scope) {
 		if v.Validations = s.validations(b); m.isRoot() {
 			m.checkLater(v)
@@ -84,7 +83,7 @@ func (m *module) variable(b *block) {
 func (m *module) readVariable(b *block) *program.Variable {
 	v := &program.Variable{
 		Name: b.labels[0], Pos: b.pos, Type: cty.DynamicPseudoType, Untyped: b.argument("type") == nil,
-		Description: m.text(b, "description"), Sensitive: m.flag(b, "sensitive"),
+		Description: m.text(b, "description"), Sensitive: m.flag(b, "sensitive"), Ephemeral: m.flag(b, "ephemeral"),
 		NotNull: b.argument("nullable") != nil && !m.flag(b, "nullable"),
 	}
 	if !v.Untyped {
@@ -104,7 +103,7 @@ func (m *module) readVariable(b *block) *program.Variable {
 		value, err = convert.Convert(v.Filled(value), v.Type)
 	}
 	switch pos := posOf(e.Range()); {
-	case err != nil && v.Sensitive:
+	case err != nil && v.Hidden():
 		m.errorf(pos, funcs.Withheld, "the default is not a valid %s", v.Type.FriendlyNameForConstraint())
 	case err != nil:
 		m.errorf(pos, "", "the default is not a valid %s: %v", v.Type.FriendlyNameForConstraint(), err)
@@ -177,7 +176,6 @@ func (m *module) checkArguments() {
 }
 
 func (m *module) output(b *block) {
-	m.refuseEphemeral(b)
 	if b.argument("value") == nil {
 		m.errorf(b.pos, "", "the output %q has no value", b.labels[0])
 	}
@@ -187,14 +185,18 @@ func (m *module) output(b *block) {
 			*value, *preconditions, *dependsOn = s.expr(b.argument("value")), s.conditions(b.all("precondition")), s.dependencies(b)
 		})
 	}
+	ephemeral := m.flag(b, "ephemeral")
 	if m.isRoot() {
+		if ephemeral {
+			m.errorf(b.pos, "They are stored in the state.", "an output of the root module cannot be ephemeral")
+		}
 		o := &program.Output{Name: b.labels[0], Pos: b.pos, Description: description, Sensitive: sensitive}
 		m.host.AddOutput(o)
 		translate(&o.Value, &o.Preconditions, &o.DependsOn)
 		return
 	}
 	v := m.addValue(addrs.Result, b.labels[0], b.pos)
-	v.Description, v.Sensitive, v.Deprecated = description, sensitive, deprecated
+	v.Description, v.Sensitive, v.Ephemeral, v.Deprecated = description, sensitive, ephemeral, deprecated
 	translate(&v.Expr, &v.Preconditions, &v.DependsOn)
 }
 
@@ -204,10 +206,4 @@ func (m *module) deprecation(b *block) string {
 		m.errorf(posOf(e.Range()), "Say what to use in its place.", "deprecated cannot be empty")
 	}
 	return text
-}
-
-func (m *module) refuseEphemeral(b *block) {
-	if m.flag(b, "ephemeral") {
-		m.errorf(posOf(b.argument("ephemeral").Range()), noEphemerals, "an ephemeral %s is not supported", b.kind)
-	}
 }

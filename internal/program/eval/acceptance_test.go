@@ -103,7 +103,7 @@ func TestAcceptanceEveryFunctionOfOpenTofuIsThere(t *testing.T) {
 	require.NotEmpty(t, listed.Signatures)
 	for name := range listed.Signatures {
 		_, found := funcs.Lookup(name)
-		assert.True(t, found || strings.HasSuffix(name, "ephemeralasnull"), name)
+		assert.True(t, found, name)
 	}
 	for name := range funcs.Names() {
 		assert.Contains(t, listed.Signatures, name)

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
@@ -94,7 +95,7 @@ func (l *blockList) addLabel(e expr.Expr, f *frame) {
 		l.fail(l.path, l.forBindings(regenerate), "the provider wants a key for each of these blocks")
 		return
 	}
-	label, err := convert.Convert(l.evaluate(e, f, l.path), cty.String)
+	label, err := convert.Convert(marks.Without(l.evaluate(e, f, l.path), marks.Echo), cty.String)
 	switch {
 	case err != nil || label.IsNull():
 		l.fail(l.path, "", "the key of a block must be a string")

@@ -68,6 +68,9 @@ func (s Scope) Variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 		}
 		value = value.Mark(marks.Sensitive)
 	}
+	if v.Ephemeral {
+		value = value.Mark(marks.Ephemeral)
+	}
 	return value, problems.At(v.Pos, "var."+v.Name)
 }
 
@@ -89,7 +92,7 @@ func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 	}
 	given = v.Filled(given)
 	bare, marked := given.UnmarkDeep()
-	check := givenCheck{exact: v.Exact, secret: v.Sensitive || len(marked) > 0}
+	check := givenCheck{exact: v.Exact, secret: v.Hidden() || len(marked) > 0}
 	if check.before(bare, v.Type, ""); check.problems != nil {
 		return cty.NilVal, check.problems
 	}
@@ -99,7 +102,7 @@ func (s Scope) variable(v *program.Variable, given cty.Value) (cty.Value, diag.L
 		converted, _ := value.UnmarkDeep()
 		check.after(bare, converted, v.Type, "")
 		return value, check.problems
-	case v.Sensitive || given.ContainsMarked():
+	case v.Hidden() || given.ContainsMarked():
 		return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the value is not a valid %s", v.Type.FriendlyNameForConstraint()).Mend(withheld)}
 	default:
 		return cty.NilVal, diag.List{diag.Errorf(v.Pos, "the value is not a valid %s: %v", v.Type.FriendlyNameForConstraint(), err)}

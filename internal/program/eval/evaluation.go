@@ -62,6 +62,8 @@ func (ev *evaluation) value(e expr.Expr, f *frame) (cty.Value, hcl.Diagnostics) 
 		return e.Value.Mark(marks.Sensitive), nil
 	case *expr.Context:
 		return cty.StringVal(e.Value), nil
+	case *expr.Applying:
+		return cty.BoolVal(ev.evaluator.inApply).Mark(marks.Ephemeral), nil
 	case *expr.Var:
 		return ev.values.Variable(e.Name), nil
 	case *expr.Symbol:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -43,6 +44,9 @@ func (s Scope) Expand(r program.Repetition) (instances []Instance, known bool, p
 		return []Instance{{}}, true, nil
 	}
 	value, problems := s.Value(over)
+	if value.HasMarkDeep(marks.Ephemeral) {
+		problems = diag.List{program.EphemeralUse{}.Refusal("what decides the instances")}
+	}
 	if problems == nil {
 		var err error
 		instances, known, err = expand(value)
@@ -65,6 +69,7 @@ func (s Scope) dependsOnChance(over expr.Expr, expand func(cty.Value) ([]Instanc
 }
 
 func expandForEach(v cty.Value) ([]Instance, bool, error) {
+	v = marks.Without(v, marks.Echo)
 	switch t := v.Type(); {
 	case v.IsMarked():
 		return nil, false, diag.Diagnostic{
@@ -112,7 +117,7 @@ func expandCount(v cty.Value) ([]Instance, bool, error) {
 }
 
 func expandEnabled(v cty.Value) ([]Instance, bool, error) {
-	if v.IsMarked() {
+	if v = marks.Without(v, marks.Echo); v.IsMarked() {
 		return nil, false, diag.Diagnostic{Summary: "whether there is an instance cannot be sensitive, since the plan shows it"}
 	}
 	switch enabled, err := convert.Convert(v, cty.Bool); {

@@ -1,6 +1,6 @@
 // Package eval evaluates expression trees and bodies as Terraform evaluates their HCL spelling.
 //
-// Sensitive values carry the mark marks.Sensitive. Diagnostics hold no secret.
+// Values carry the marks of package marks. Diagnostics hold no secret.
 // They have the position of the failing expression where it has one, and no
 // address: callers complete them with diag.List.At.
 package eval
@@ -62,6 +62,7 @@ func (u Unknowns) Memo() *Memo { return u.Remembered }
 type Evaluator struct {
 	run       funcs.Run
 	providers Providers
+	inApply   bool
 }
 
 // New returns an evaluator whose file functions resolve relative paths against dir.
@@ -82,6 +83,13 @@ func (e *Evaluator) Planning(created time.Time) *Evaluator {
 func (e *Evaluator) Applying() *Evaluator {
 	next := *e
 	next.run.Applying = true
+	return &next
+}
+
+// InApply returns the evaluator that has this value of terraform.applying. An apply may start by reading as a plan does.
+func (e *Evaluator) InApply(applying bool) *Evaluator {
+	next := *e
+	next.inApply = applying
 	return &next
 }
 

@@ -187,6 +187,9 @@ type For struct {
 	Pos       diag.Pos
 }
 
+// Applying is terraform.applying: an ephemeral bool that is true during an apply.
+type Applying struct{ Pos diag.Pos }
+
 // Invalid carries a mistake to the declaration that uses it. Synth reports it,
 // so no later stage meets one.
 type Invalid struct{ Problem diag.Diagnostic }
@@ -209,6 +212,7 @@ func (*Unary) node()       {}
 func (*Tuple) node()       {}
 func (*Object) node()      {}
 func (*For) node()         {}
+func (*Applying) node()    {}
 func (*Invalid) node()     {}
 
 // Body is the arguments and nested blocks of a declaration, in the order to write them.

@@ -25,8 +25,16 @@ func conversion(t cty.Type) function.Function {
 var sensitive = unary(func(v cty.Value) (cty.Value, error) { return v.Mark(marks.Sensitive), nil })
 
 var nonsensitive = unary(func(v cty.Value) (cty.Value, error) {
-	bare, _ := v.Unmark()
-	return bare, nil
+	return marks.Without(v, marks.Sensitive, marks.Echo), nil
+})
+
+var ephemeralAsNull = unary(func(v cty.Value) (cty.Value, error) {
+	return cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+		if part.HasMark(marks.Ephemeral) {
+			return cty.NullVal(part.Type()).WithSameMarks(marks.Without(part, marks.Ephemeral)), nil
+		}
+		return part, nil
+	})
 })
 
 // isSensitive waits for an unknown value, which may turn out to be a secret.

@@ -23,6 +23,8 @@ type Function struct {
 	Result Result
 	// KeepsElements tells that the result's elements are those of the first argument.
 	KeepsElements bool
+	// DropsEphemerals tells that no part of the result is ephemeral.
+	DropsEphemerals bool
 	// Shortcut, if there is one, gives the result of the usual calls without cty's walk through each argument.
 	Shortcut func(args []cty.Value) (result cty.Value, ok bool)
 	// Vet, if there is one, refuses a text that the function would misread, or refuse without saying why.

@@ -72,7 +72,7 @@ func referredTo(start *program.Node) map[*program.Node]bool {
 				found[edge.To], queue = true, append(queue, edge.To)
 			}
 		}
-		if start.Resource.Addr.Mode == addrs.Data {
+		if start.Resource.Addr.Mode != addrs.Managed {
 			break
 		}
 	}

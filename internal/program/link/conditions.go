@@ -59,7 +59,7 @@ func contains(e expr.Expr, matches func(expr.Expr) bool) (found bool) {
 // isOpen recognizes what synth cannot work out.
 func isOpen(e expr.Expr) bool {
 	switch e := e.(type) {
-	case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Context, *expr.Invalid:
+	case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Context, *expr.Applying, *expr.Invalid:
 		return true
 	case *expr.Symbol:
 		return e.Role != expr.LoopKey && e.Role != expr.LoopValue

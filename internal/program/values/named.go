@@ -20,10 +20,10 @@ func (n Named) in(module addrs.Module) (cty.Value, bool) {
 	return cty.DynamicVal, n == nil
 }
 
-// Known reports whether all of it is known, in every instance.
-func (n Named) Known() bool {
+// Lasting reports whether all of it is known and none ephemeral, in every instance.
+func (n Named) Lasting() bool {
 	for _, value := range n {
-		if !value.IsWhollyKnown() {
+		if !value.IsWhollyKnown() || value.HasMarkDeep(marks.Ephemeral) {
 			return false
 		}
 	}
@@ -85,14 +85,16 @@ func evaluate(scope eval.Scope, v *program.Value) (value cty.Value, problems dia
 			return value, problems
 		}
 	}
-	switch {
-	case v.Variable != nil:
+	if v.Variable != nil {
 		return scope.Variable(v.Variable, value)
-	case v.Sensitive:
-		return value.Mark(marks.Sensitive), nil
-	default:
-		return value, nil
 	}
+	if v.Sensitive {
+		value = value.Mark(marks.Sensitive)
+	}
+	if v.Ephemeral && v.Addr.Kind == addrs.Result {
+		value = value.Mark(marks.Ephemeral)
+	}
+	return value, nil
 }
 
 // about names the value's instance in its problems.

@@ -32,6 +32,6 @@ func TestAProviderSeesTheTimeOfThePlanThroughLocals(t *testing.T) {
 		require.Empty(t, append(table.Settle(phase, now.Node), table.Settle(phase, tag.Node)...))
 		seen, _ := phase.Configuring().Scope(table.Resettled(phase.Configuring(), provider.Node)).Value(setting)
 		assert.Equal(t, cty.StringVal("2030-01-02T03:04:05Z"), seen)
-		assert.Equal(t, phase != planning, table.NamedOf(tag).Known())
+		assert.Equal(t, phase != planning, table.NamedOf(tag).Lasting())
 	}
 }

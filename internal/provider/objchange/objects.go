@@ -1,7 +1,7 @@
 // Package objchange holds the rules that relate the values of one object:
 // its configuration, its prior state, a provider's plan and the applied result.
 //
-// Every function is pure. Except for Mark and Unmark, they take values without
+// Every function is pure. Except for those about marks, they take values without
 // marks that have the type of the given schema.
 // No diagnostic holds a value, so none holds a secret.
 // Each summary is the end of a sentence that the caller starts with the provider's name.

@@ -101,14 +101,15 @@ func RequiresReplace(b *schema.Block, prior, planned cty.Value, candidates []cty
 		case !inPrior && !inPlan:
 			found.add(path, "asked for a replacement because of an attribute that does not exist")
 		case slices.ContainsFunc(kept, path.Equals):
-		case !Equal(before, after) || isWriteOnlyPath(b, path):
+		case !Equal(before, after) || IsWriteOnlyPath(b, path):
 			kept = append(kept, path)
 		}
 	}
 	return kept, found.list()
 }
 
-func isWriteOnlyPath(b *schema.Block, path cty.Path) bool {
+// IsWriteOnlyPath reports whether a path leads to or into a write-only attribute.
+func IsWriteOnlyPath(b *schema.Block, path cty.Path) bool {
 	for _, step := range path {
 		name, ok := step.(cty.GetAttrStep)
 		if !ok {

@@ -74,7 +74,10 @@ func (s pathSet) has(path cty.Path) bool {
 func (s pathSet) lacks(path cty.Path) bool { return !s.has(path) }
 
 // Mark marks v sensitive at those of the paths that it has.
-func Mark(v cty.Value, paths []cty.Path) cty.Value {
+func Mark(v cty.Value, paths []cty.Path) cty.Value { return MarkAs(marks.Sensitive, v, paths) }
+
+// MarkAs is Mark for any mark.
+func MarkAs(mark marks.Mark, v cty.Value, paths []cty.Path) cty.Value {
 	if len(paths) == 0 {
 		return v
 	}
@@ -86,24 +89,46 @@ func Mark(v cty.Value, paths []cty.Path) cty.Value {
 	}
 	v, _ = cty.Transform(v, func(path cty.Path, part cty.Value) (cty.Value, error) {
 		if wanted(path) {
-			return part.Mark(marks.Sensitive), nil
+			return part.Mark(mark), nil
 		}
 		return part, nil
 	})
 	return v
 }
 
-// Unmark returns v without marks and, in a stable order, the paths that were sensitive.
-func Unmark(v cty.Value) (cty.Value, []cty.Path) {
+// Paths lists, for each mark, the parts of a value that have it, in a stable order.
+type Paths map[marks.Mark][]cty.Path
+
+// Split takes all marks off v.
+func Split(v cty.Value) (cty.Value, Paths) {
 	if !v.ContainsMarked() {
 		return v, nil
 	}
-	bare, marks := v.UnmarkDeepWithPaths()
-	paths := make([]cty.Path, len(marks))
-	for i, mark := range marks {
-		paths[i] = mark.Path
+	bare, marked := v.UnmarkDeepWithPaths()
+	paths := Paths{}
+	for _, part := range marked {
+		for mark := range part.Marks {
+			paths[mark.(marks.Mark)] = append(paths[mark.(marks.Mark)], part.Path)
+		}
 	}
-	return bare, sortPaths(paths)
+	for mark := range paths {
+		paths[mark] = sortPaths(paths[mark])
+	}
+	return bare, paths
+}
+
+// Mark undoes Split.
+func (p Paths) Mark(v cty.Value) cty.Value {
+	for mark, paths := range p {
+		v = MarkAs(mark, v, paths)
+	}
+	return v
+}
+
+// Unmark returns v without marks and, in a stable order, the paths that were sensitive.
+func Unmark(v cty.Value) (cty.Value, []cty.Path) {
+	bare, paths := Split(v)
+	return bare, paths[marks.Sensitive]
 }
 
 // SamePaths reports whether two lists hold the same paths, order and repeats aside.

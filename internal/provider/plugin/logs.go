@@ -18,14 +18,15 @@ var logTurn sync.Mutex
 
 // providerLog writes the lines that TF_LOG asks for.
 type providerLog struct {
-	name  string
-	level hclog.Level
-	to    io.Writer
-	file  *os.File
+	name   string
+	level  hclog.Level
+	to     io.Writer
+	file   *os.File
+	strike func(string) string
 }
 
 func openLog(options Options) (*providerLog, error) {
-	log := &providerLog{name: options.Name, level: wantedLevel(options.Env), to: options.Log}
+	log := &providerLog{name: options.Name, level: wantedLevel(options.Env), to: options.Log, strike: options.Strike}
 	if path := lookupEnv(options.Env, "TF_LOG_PATH"); path != "" && log.level != hclog.Off {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
@@ -38,6 +39,9 @@ func openLog(options Options) (*providerLog, error) {
 
 func (l *providerLog) write(level hclog.Level, line []byte) {
 	if cmp.Or(level, hclog.Debug) >= l.level {
+		if l.strike != nil {
+			line = []byte(l.strike(string(line)))
+		}
 		logTurn.Lock()
 		defer logTurn.Unlock()
 		fmt.Fprintf(l.to, "provider %s: %s\n", l.name, line)

@@ -9,11 +9,12 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/plugin/wire"
-	"golang.org/x/sync/singleflight"
 )
 
 // Executable is a provider that is ready to start.
@@ -46,6 +47,8 @@ type Options struct {
 	// StartTimeout limits the wait for the handshake, and again for the schema.
 	// It defaults to CORBEL_PROVIDER_START_TIMEOUT, or else a minute.
 	StartTimeout time.Duration
+	// Strike, which may be nil, takes the secrets out of a line of the logs.
+	Strike func(line string) string
 	// Log receives the provider's logs if TF_LOG asks for them and TF_LOG_PATH
 	// names no file. It defaults to standard error.
 	Log io.Writer

@@ -18,6 +18,7 @@ import (
 func (s *Session) Import(ctx context.Context, to addrs.Instance, id string) error {
 	return s.run(ctx, "import", func(j *job.Job, session *store.Session, stored *state.State) error {
 		object := planner.Import(ctx, j, stored, to, id)
+		j.CloseLeases()
 		if err := verdict(ctx, j); err != nil {
 			return err
 		}

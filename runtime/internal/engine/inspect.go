@@ -11,7 +11,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
-	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -105,7 +104,7 @@ func (s *Session) decode(ctx context.Context, stored *state.State) (*plan.Snapsh
 		}
 	}
 	return plan.NewSnapshot(stored, func(t plan.Type) *schema.Resource {
-		found, _ := calls.Catalog(schemas[t.Source], t.Mode).Lookup(t.Name) // Without one, the object is typed by its JSON.
+		found, _ := schemas[t.Source].Catalog(t.Mode).Lookup(t.Name) // Without one, the object is typed by its JSON.
 		return found
 	})
 }

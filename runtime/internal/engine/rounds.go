@@ -91,7 +91,8 @@ func applyRound(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Se
 	// Nothing that planning obtained, such as a token that runs out, serves the apply or the next round.
 	j.RetireRemote()
 	defer j.RetireRemote()
-	j.Evaluator = j.Evaluator.Planning(p.Created) // A saved plan was made by another job.
+	defer func() { j.Evaluator = j.Evaluator.InApply(false) }()
+	j.Evaluator = j.Evaluator.InApply(true).Planning(p.Created) // A saved plan was made by another job.
 	credentials := planner.Credentials(ctx, j, p)
 	if err := verdict(ctx, j); err != nil {
 		return applier.Outcome{}, err
@@ -99,6 +100,7 @@ func applyRound(ctx context.Context, j *job.Job, p *plan.Plan, session *store.Se
 	result.Rounds++
 	j.Evaluator = j.Evaluator.Applying()
 	outcome := applier.Apply(ctx, j, p, credentials, session, &result.Counts)
+	j.CloseLeases()
 	result.Outputs = plan.Outputs(session.State())
 	if outcome.Complete {
 		return outcome, j.Report.Flush().Err()

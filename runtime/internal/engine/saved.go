@@ -113,8 +113,22 @@ func (s *Session) restoreVariables(j *job.Job, p *plan.Plan) {
 			given[name] = value
 		}
 	}
+	for _, variable := range s.config.Variables {
+		if !variable.Ephemeral {
+			continue
+		}
+		if value, isGiven := s.options.Vars[variable.Name]; isGiven {
+			given[variable.Name] = value
+		} else if _, wasGiven := p.Variables[variable.Name]; wasGiven {
+			j.Report.Add(diag.Errorf(variable.Pos, "the plan was made with a value for it, but keeps none, since it is ephemeral").On(variable.Node.ID, "").
+				Mend("Give it again, with --var %s=VALUE, with --var-file, or in TF_VAR_%[1]s.", variable.Name))
+		}
+	}
 	j.SetVariables(given)
 	for _, variable := range s.config.Variables {
+		if variable.Ephemeral {
+			continue
+		}
 		now, _ := objchange.Unmark(j.Variables[variable.Name])
 		then, planned := p.Variables[variable.Name]
 		if planned {
@@ -137,7 +151,7 @@ func checkProviders(j *job.Job, p *plan.Plan) {
 // fits reports whether a change has all that the applier takes for granted.
 func fits(j *job.Job, p *plan.Plan, c *plan.Change) bool {
 	r := j.Config.ByAddr[c.Addr.Instance.Declaration()]
-	declared := r != nil && r.Fits(c.Addr.Instance) && (r.Addr.Mode == addrs.Data) == (c.Action == plan.Read)
+	declared := r != nil && !r.IsEphemeral() && r.Fits(c.Addr.Instance) && (r.Addr.Mode == addrs.Data) == (c.Action == plan.Read)
 	switch stored := p.State.Objects[c.Addr] != nil; c.Action {
 	case plan.NoOp, plan.Forget:
 		return stored

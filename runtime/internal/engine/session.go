@@ -103,7 +103,9 @@ func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.
 		}
 	}
 	requirements := job.Requirements(s.config, others)
-	providers, err := pool.Open(ctx, requirements, s.poolOptions())
+	options := s.poolOptions()
+	options.Strike = j.Report.Strike
+	providers, err := pool.Open(ctx, requirements, options)
 	if err != nil {
 		for _, leftover := range requirements[len(s.config.Requirements):] {
 			s.warn(diag.List{diag.Warnf(diag.Pos{}, "provider %s is needed to delete objects that the program no longer declares", leftover.Source).
@@ -113,6 +115,7 @@ func (s *Session) withProviders(ctx context.Context, j *job.Job, others []addrs.
 		return unlessInterrupted(ctx, err)
 	}
 	defer providers.Close()
+	defer j.CloseLeases()
 	defer context.AfterFunc(ctx, providers.Stop)()
 	j.SetPool(providers)
 	if j.UseProviders(ctx); j.Report.Failed() {

@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -149,7 +150,7 @@ func (d *decoder) value(saved *savedValue) cty.Value {
 		d.check(fmt.Errorf("a value does not fit its type: %w", err))
 		return cty.DynamicVal
 	}
-	return objchange.Mark(value, each(saved.Sensitive, d.path))
+	return objchange.Paths{marks.Sensitive: each(saved.Sensitive, d.path), marks.Echo: each(saved.Echoes, d.path)}.Mark(value)
 }
 
 func (d *decoder) typeAt(place int) cty.Type {

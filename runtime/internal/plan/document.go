@@ -43,6 +43,7 @@ type savedValue struct {
 	Type      int         `json:"type"`
 	Msgpack   []byte      `json:"msgpack"`
 	Sensitive []savedPath `json:"sensitive,omitempty"`
+	Echoes    []savedPath `json:"echoes,omitempty"`
 }
 
 type savedPath []savedStep

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state/statefile"
@@ -107,12 +108,12 @@ func (e *encoder) value(marked cty.Value) *savedValue {
 	if marked.Type() == cty.NilType {
 		return nil
 	}
-	value, paths := objchange.Unmark(marked)
+	value, paths := objchange.Split(marked)
 	encoded, err := msgpack.Marshal(value, value.Type())
 	if err != nil {
 		e.err = cmp.Or(e.err, fmt.Errorf("a value cannot be encoded: %w", err))
 	}
-	return &savedValue{e.place(value.Type()), encoded, each(paths, e.path)}
+	return &savedValue{e.place(value.Type()), encoded, each(paths[marks.Sensitive], e.path), each(paths[marks.Echo], e.path)}
 }
 
 func (e *encoder) place(t cty.Type) int {

@@ -36,7 +36,7 @@ type Plan struct {
 	Round             int
 	Created           time.Time
 	Targets, Excludes []addrs.Target
-	// Variables has a value for each variable of the program.
+	// Variables has a value for each variable of the program. An ephemeral one is unknown if it was given, and else absent.
 	Variables map[string]cty.Value
 	// FromArguments names the variables whose values the command line gave.
 	FromArguments []string
@@ -66,6 +66,7 @@ type Plan struct {
 	State   *state.State
 	Schemas map[Type]*schema.Resource
 	// PriorProviders holds the settings, evaluated from the prior state, of the providers that only delete.
+	// Those with an ephemeral part are unknown.
 	PriorProviders map[addrs.ProviderConfig]cty.Value
 	// Settings holds what may be remembered of the settings that each provider planned with.
 	Settings map[addrs.ProviderConfig]state.Settings

@@ -9,7 +9,6 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -59,9 +58,7 @@ func NewSnapshot(s *state.State, schemaOf func(Type) *schema.Resource) (*Snapsho
 func Outputs(s *state.State) map[string]cty.Value {
 	outputs := make(map[string]cty.Value, len(s.Outputs))
 	for name, output := range s.Outputs {
-		if outputs[name] = output.Value; output.Sensitive {
-			outputs[name] = output.Value.Mark(marks.Sensitive)
-		}
+		outputs[name] = output.Marked()
 	}
 	return outputs
 }
@@ -74,8 +71,9 @@ func Decode(addr addrs.Object, stored *state.Object, current *schema.Resource) (
 	}
 	if current != nil && current.Version == object.SchemaVersion {
 		if value, err := ctyjson.Unmarshal(stored.Attributes, current.Block.Type()); err == nil {
-			paths := slices.Concat(stored.SensitivePaths, objchange.SensitivePaths(current.Block, value))
-			object.Schema, object.Value = current, objchange.Mark(value, paths)
+			value = stored.Marks().Mark(objchange.Mark(value, objchange.SensitivePaths(current.Block, value)))
+			// A state that another tool has written lists no echoes.
+			object.Schema, object.Value = current, objchange.Echoes{Type: addr.Instance.Resource.Type, Block: current.Block}.Mark(value)
 			return object, nil
 		}
 	}
@@ -102,7 +100,7 @@ func decodeUntyped(encoded []byte) (cty.Value, error) {
 // untypedSecrets hides whole attributes, since deeper paths need the types that JSON lacks.
 func untypedSecrets(stored *state.Object, current *schema.Resource) []cty.Path {
 	var paths []cty.Path
-	for _, path := range stored.SensitivePaths {
+	for _, path := range slices.Concat(stored.SensitivePaths, stored.EchoPaths) {
 		paths = append(paths, path[:min(1, len(path))])
 	}
 	if current != nil {

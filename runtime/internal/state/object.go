@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 )
 
@@ -25,7 +26,9 @@ type Object struct {
 	// FlatAttributes stands in for Attributes in objects last written by Terraform 0.11.
 	FlatAttributes map[string]string
 	SensitivePaths []cty.Path
-	Private        []byte
+	// EchoPaths lead to the other parts that hold a secret's text. Other tools drop them.
+	EchoPaths []cty.Path
+	Private   []byte
 	// Identity is compact JSON, or nil.
 	Identity              json.RawMessage
 	IdentitySchemaVersion uint64
@@ -58,6 +61,11 @@ const (
 	Triggered Replacement = "triggered"
 )
 
+// Marks tells which parts of the attributes must not be shown.
+func (o *Object) Marks() objchange.Paths {
+	return objchange.Paths{marks.Sensitive: o.SensitivePaths, marks.Echo: o.EchoPaths}
+}
+
 // Equal reports whether both objects would be stored alike. Either may be nil.
 func (o *Object) Equal(other *Object) bool {
 	if o == other || o == nil || other == nil {
@@ -71,5 +79,5 @@ func (o *Object) Equal(other *Object) bool {
 		bytes.Equal(o.Attributes, other.Attributes) && maps.Equal(o.FlatAttributes, other.FlatAttributes) &&
 		bytes.Equal(o.Private, other.Private) && bytes.Equal(o.Identity, other.Identity) &&
 		len(o.SensitivePaths) == len(other.SensitivePaths) && objchange.SamePaths(o.SensitivePaths, other.SensitivePaths) &&
-		o.Dependencies.Equal(other.Dependencies) && o.Extra.equal(other.Extra)
+		objchange.SamePaths(o.EchoPaths, other.EchoPaths) && o.Dependencies.Equal(other.Dependencies) && o.Extra.equal(other.Extra)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/marks"
 )
 
 // State is one version of a workspace. It is not safe for concurrent change.
@@ -50,7 +51,21 @@ type Output struct {
 	// Value is wholly known and has no marks.
 	Value     cty.Value
 	Sensitive bool
-	Extra     Extra
+	// Echo tells that it holds a secret's text, although it is not Sensitive. Other tools drop it.
+	Echo  bool
+	Extra Extra
+}
+
+// Marked is the value, marked as a whole if it must not be shown.
+func (o *Output) Marked() cty.Value {
+	switch {
+	case o.Sensitive:
+		return o.Value.Mark(marks.Sensitive)
+	case o.Echo:
+		return o.Value.Mark(marks.Echo)
+	default:
+		return o.Value
+	}
 }
 
 // Equal reports whether both outputs would be stored alike. Either may be nil.
@@ -58,7 +73,7 @@ func (o *Output) Equal(other *Output) bool {
 	if o == other || o == nil || other == nil {
 		return o == other
 	}
-	return o.Sensitive == other.Sensitive && o.Value.RawEquals(other.Value) && o.Extra.equal(other.Extra)
+	return o.Sensitive == other.Sensitive && o.Echo == other.Echo && o.Value.RawEquals(other.Value) && o.Extra.equal(other.Extra)
 }
 
 // New returns an empty state that was never written.

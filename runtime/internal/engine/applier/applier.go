@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
@@ -52,6 +53,9 @@ type applier struct {
 	released map[addrs.Instance][]state.Operation
 
 	checks []*program.Check
+	// afterDeferred, by node, is worked out with the first of the openings.
+	openings      map[*program.Node]*opening
+	afterDeferred []bool
 
 	incomplete atomic.Bool
 	mu         sync.Mutex
@@ -72,6 +76,8 @@ const (
 	providerTask
 	outputTask
 	settleTask
+	openTask
+	closeTask
 )
 
 // task is one node of the schedule.
@@ -85,6 +91,7 @@ type task struct {
 	provider *job.Provider
 	output   *program.Output
 	computed *program.Node
+	opening  *opening
 	// event is a step's ID in the events.
 	event int
 }
@@ -136,6 +143,11 @@ func (a *applier) run(ctx context.Context, t *task, running *schedule.Task) bool
 		return a.storeOutput(t.output)
 	case settleTask:
 		return a.settle(t.computed)
+	case openTask:
+		return a.open(ctx, t.opening, running)
+	case closeTask:
+		t.opening.close()
+		return true
 	case checkTask:
 		return a.check(t.change)
 	default:
@@ -204,9 +216,16 @@ func (a *applier) adopt() {
 	for _, output := range a.plan.Outputs {
 		if output.Action == plan.Delete {
 			a.session.Stage(state.RemoveOutput(output.Name))
+			continue
+		}
+		value, _ := output.After.Unmark()
+		planned := &state.Output{Value: value, Sensitive: output.After.HasMark(marks.Sensitive), Echo: output.After.HasMark(marks.Echo)}
+		// An echo that comes or goes is stored without being a change.
+		if old := next.Outputs[output.Name]; output.Action == plan.NoOp && old != nil && old.Echo != planned.Echo {
+			planned.Extra = old.Extra
+			a.session.Stage(state.SetOutput(output.Name, planned))
 		} else if a.plan.Mode == plan.RefreshOnly && output.Action != plan.NoOp {
-			value, _ := output.After.Unmark()
-			a.session.Stage(state.SetOutput(output.Name, &state.Output{Value: value, Sensitive: output.After.IsMarked()}))
+			a.session.Stage(state.SetOutput(output.Name, planned))
 		}
 	}
 }

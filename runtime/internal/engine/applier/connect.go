@@ -43,5 +43,6 @@ func (a *applier) evaluateSettings(p *job.Provider, block *schema.Block, upstrea
 	if err != nil {
 		return now, a.ReportOn(p, diag.List{diag.Errorf(diag.Pos{}, "%v", err).Mend("Plan again.")})
 	}
-	return job.Settings{Value: pinned, Memory: planned}, true
+	now.Value, now.Memory = pinned, planned
+	return now, true
 }

@@ -36,6 +36,7 @@ func (a *applier) order() (steps int) {
 	a.addOutputs()
 	a.addChecks()
 	a.addComputed()
+	a.addClosings()
 	return steps
 }
 
@@ -99,7 +100,7 @@ func (a *applier) addOutputs() {
 	}
 }
 
-// addComputed adds the values and module instances that this round reads. It stops at resources, whose
+// addComputed adds the values, module instances and ephemeral resources that this round reads. It stops at other resources, whose
 // values are in the plan: working out the rest could fail on what a target has left out.
 func (a *applier) addComputed() {
 	for i, n := range slices.Backward(a.Config.Nodes) {
@@ -107,11 +108,13 @@ func (a *applier) addComputed() {
 			continue
 		}
 		for _, edge := range n.Edges {
-			if edge.To.Kind != program.ResourceNode && edge.To.Kind != program.ProviderNode {
+			if edge.To.Kind != program.ResourceNode && edge.To.Kind != program.ProviderNode || edge.To.Resource.IsEphemeral() {
 				a.read[edge.To.Index] = true
 			}
 		}
-		if n.Computed() {
+		if n.Resource.IsEphemeral() {
+			a.addOpening(n)
+		} else if n.Computed() {
 			id := a.add(schedule.Chore, &task{kind: settleTask, computed: n})
 			a.follow(n, id)
 			a.graph.Order(id, schedule.ID(i))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -86,8 +85,7 @@ func (e *execution) execute(ctx context.Context, scope eval.Scope, p program.Pro
 
 	e.announce()
 	var last []string
-	strike := sync.OnceValue(e.Report.Striker)
-	show := func(line string) { e.Report.Output(&e.progress, strike()(line)) }
+	show := func(line string) { e.Report.Output(&e.progress, e.Report.Strike(line)) }
 	say := func(line string) {
 		show(line)
 		last = append(last[max(0, len(last)+1-quotedLines):], line)

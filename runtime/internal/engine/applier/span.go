@@ -49,7 +49,7 @@ func (o *ordering) spanOf(r *program.Resource, addr addrs.Resource) *span {
 	o.graph.Order(s.start, s.end)
 	o.graph.Order(s.end, schedule.ID(r.Node.Index))
 	for _, edge := range r.Node.Edges {
-		if other := edge.To.Resource; other != nil && other.Module == r.Module && r.Module.Repeated != nil {
+		if other := edge.To.Resource; other != nil && !other.IsEphemeral() && other.Module == r.Module && r.Module.Repeated != nil {
 			o.graph.Order(o.spanOf(other, other.Addr.In(addr.Module)).end, s.start)
 		} else {
 			o.graph.Order(schedule.ID(edge.To.Index), s.start)

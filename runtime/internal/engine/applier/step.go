@@ -144,7 +144,7 @@ func (e *execution) storable(object provider.Object, failed bool) (provider.Obje
 
 func (e *execution) delete(ctx context.Context) bool {
 	s := e.subject
-	prior, secrets := objchange.Unmark(e.change.Before)
+	prior, _ := objchange.Unmark(e.change.Before)
 	e.Report.Conceal(e.change.Before)
 	intent, response, problems, made := e.call(ctx, state.Delete, provider.ApplyRequest{
 		TypeName: s.TypeName(), Prior: prior, Planned: provider.Object{Identity: e.change.BeforeIdentity, Private: e.change.Private},
@@ -164,7 +164,7 @@ func (e *execution) delete(ctx context.Context) bool {
 	case !left.State.IsNull() && left.State.IsWhollyKnown() && !left.State.RawEquals(prior):
 		// The delete got part of the way.
 		left, _ = e.storable(left, true)
-		if stored, ok := s.Encode(e.oldObject(), left, s.Mark(left.State, secrets)); ok {
+		if stored, ok := s.Encode(e.oldObject(), left, s.MarkStored(left.State, e.oldObject())); ok {
 			e.record(intent, state.Put(s.Addr, stored))
 			return false
 		}

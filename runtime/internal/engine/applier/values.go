@@ -20,7 +20,9 @@ func plannedValues(j *job.Job, p *plan.Plan) *values.Table {
 		return table
 	}
 	for _, r := range j.Config.Resources {
-		table.Set(r, &values.Instances{})
+		if !r.IsEphemeral() {
+			table.Set(r, &values.Instances{})
+		}
 	}
 	for _, deferred := range p.Deferred {
 		table.Set(j.Config.ByAddr[deferred.Addr], nil)
@@ -44,6 +46,7 @@ func plannedValues(j *job.Job, p *plan.Plan) *values.Table {
 			continue
 		}
 		if change := changes[0]; !change.After.IsNull() {
+			j.NoteSecrets(change.Addr.Instance.Declaration(), change.After)
 			add(change.Addr, func() cty.Value { return change.After })
 		}
 		changes = changes[1:]

@@ -66,6 +66,7 @@ func (e *execution) createOrUpdate(ctx context.Context, c calls.Configuration) (
 		prior = provider.Object{Identity: e.change.BeforeIdentity, Private: old.Private}
 		prior.State, secrets = objchange.Unmark(e.change.Before)
 		e.Report.Conceal(e.change.Before)
+		s.Follows(e.change.Before)
 	}
 	proposal, ok := s.Propose(ctx, prior, secrets, c)
 	if !ok || !e.keepsToPlan(proposal) {

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/provider"
@@ -19,6 +20,8 @@ type Configuration struct {
 	// Value has no marks. Sensitive lists where its expressions had them.
 	Value     cty.Value
 	Sensitive []cty.Path
+	// Ephemeral tells that part of it may differ between a plan and its apply.
+	Ephemeral bool
 }
 
 // Evaluate evaluates the body of the subject's declaration.
@@ -28,11 +31,15 @@ func (s *Subject) Evaluate(scope eval.Scope) (Configuration, bool) {
 	}
 	marked, problems := scope.Body(s.Resource.Body, s.Schema.Block)
 	value, paths := s.job.Conceal(s.Schema.Block, marked)
-	return Configuration{value, paths}, s.OK(problems...)
+	s.echoes, s.related = paths[marks.Echo], append(s.related, marked)
+	return Configuration{value, paths[marks.Sensitive], paths[marks.Ephemeral] != nil}, s.OK(append(problems, s.storedEphemerals(paths[marks.Ephemeral])...)...)
 }
 
 // Validate has the provider check a configuration. It need not be configured.
 func (s *Subject) Validate(ctx context.Context, c Configuration) bool {
+	if s.Resource.IsEphemeral() {
+		return s.Answered(ctx, s.opener.ValidateEphemeral(ctx, s.TypeName(), c.Value))
+	}
 	if s.Addr.Instance.Resource.Mode == addrs.Data {
 		return s.Answered(ctx, s.Client.ValidateDataSource(ctx, s.TypeName(), c.Value))
 	}

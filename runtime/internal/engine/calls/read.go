@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/fake"
@@ -87,8 +88,9 @@ func (s *Subject) ReadData(ctx context.Context, c Configuration) (cty.Value, *st
 	case value.IsNull() || !value.IsWhollyKnown():
 		return cty.NilVal, nil, s.Bug("read a data source as null or unknown")
 	}
-	bare, own := objchange.Unmark(value)
-	marked := s.Mark(bare, append(own, c.Sensitive...))
+	bare, own := objchange.Split(value)
+	s.echoes = append(s.echoes, own[marks.Echo]...)
+	marked := s.Mark(bare, append(own[marks.Sensitive], c.Sensitive...))
 	s.job.Report.Conceal(marked)
 	stored, ok := s.Encode(nil, provider.Object{State: bare}, marked)
 	return marked, stored, ok

@@ -34,7 +34,7 @@ func (s *Subject) readStack(ctx context.Context, configuration cty.Value) (cty.V
 // sensitive outputs marked. It takes no lock. Relative paths start in dir.
 // Unless Go has named the stack, remote is nil and the configuration does.
 func readRemoteState(ctx context.Context, remote *program.RemoteState, configuration cty.Value, dir string, keys keyring.Ring) (cty.Value, diag.List) {
-	members := configuration.AsValueMap()
+	members, loaded := configuration.AsValueMap(), remote == nil
 	outputs, err := membersOf(members, "defaults")
 	if err == nil && remote == nil {
 		remote, err = remoteOf(members)
@@ -58,10 +58,16 @@ func readRemoteState(ctx context.Context, remote *program.RemoteState, configura
 		return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the other stack has no state in the workspace %q", cmp.Or(remote.Workspace, program.DefaultWorkspace)).
 			Mend("It was looked for at %s.\nApply that stack first, or check the backend's settings and the workspace.", other)}
 	}
+	for _, name := range remote.Public {
+		if output := stored.Outputs[name]; output != nil && output.Sensitive {
+			return cty.NilVal, diag.List{diag.Errorf(diag.Pos{}, "the output %q is sensitive in its stack, but its field is not tagged so", name).
+				Mend("Tag it `corbel:\",sensitive\"`. Otherwise OpenTofu would show it when it runs the export.")}
+		}
+	}
 	for name, output := range stored.Outputs {
-		outputs[name] = output.Value
-		if output.Sensitive {
-			outputs[name] = output.Value.Mark(marks.Sensitive)
+		// OpenTofu reads them without marks, and the export cannot add any to HCL that it copies.
+		if outputs[name] = output.Marked(); loaded && output.Sensitive {
+			outputs[name] = output.Value.Mark(marks.Echo)
 		}
 	}
 	members["outputs"] = cty.ObjectVal(outputs)

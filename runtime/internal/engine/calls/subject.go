@@ -12,6 +12,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
@@ -36,6 +37,12 @@ type Subject struct {
 	Postpone func(diag.List)
 	// Overhear, if set, gets all problems in place of the report.
 	Overhear func(diag.List)
+
+	// opener is set if the provider has ephemeral resources.
+	opener provider.Opener
+	// echoes lists the parts that are known to repeat a secret, and related the values whose secrets others may repeat.
+	echoes  []cty.Path
+	related []cty.Value
 }
 
 // About looks up the schema of an object.
@@ -43,20 +50,13 @@ func About(j *job.Job, addr addrs.Object, p *job.Provider, client provider.Provi
 	resource := addr.Instance.Resource
 	s := &Subject{job: j, Addr: addr, Resource: j.Config.ByAddr[resource.Declaration()], Provider: p, Client: client}
 	var err error
-	if s.Schema, err = Catalog(client.Schema(), resource.Mode).Lookup(resource.Type); errors.Is(err, provider.ErrNoSuchType) {
+	if s.Schema, err = client.Schema().Catalog(resource.Mode).Lookup(resource.Type); errors.Is(err, provider.ErrNoSuchType) {
 		err = s.noSuchType()
 	}
+	s.opener, _ = client.(provider.Opener)
 	var problems diag.List
 	s.Client, problems = j.WithMeta(client, p.Addr.Source, resource.Module.Call())
 	return s, s.OK(append(problems, diag.FromError(err)...)...)
-}
-
-// Catalog returns a provider's resource types or its data sources.
-func Catalog(all *provider.Schema, mode addrs.Mode) provider.Catalog {
-	if mode == addrs.Data {
-		return all.DataSources
-	}
-	return all.Resources
 }
 
 func (s *Subject) noSuchType() diag.Diagnostic {
@@ -101,10 +101,24 @@ func (s *Subject) Behaved(broken ...diag.Diagnostic) bool {
 // Bug reports one broken rule, and returns false.
 func (s *Subject) Bug(what string) bool { return s.Behaved(diag.Diagnostic{Summary: what}) }
 
-// Mark marks a value at the paths and wherever the schema asks for it.
+// Mark marks a value as sensitive at the paths and wherever the schema asks for it, and marks the echoes of secrets in it.
 func (s *Subject) Mark(value cty.Value, paths []cty.Path) cty.Value {
-	return objchange.Mark(value, slices.Concat(paths, objchange.SensitivePaths(s.Schema.Block, value)))
+	marked := objchange.Mark(value, slices.Concat(paths, objchange.SensitivePaths(s.Schema.Block, value)))
+	marked = objchange.Echoes{
+		Type: s.TypeName(), Block: s.Schema.Block, Related: slices.Concat(s.related, s.Provider.Defaults), Others: s.job.SecretsAround(s.Resource),
+	}.Mark(objchange.MarkAs(marks.Echo, marked, s.echoes))
+	s.job.NoteSecrets(s.Addr.Instance.Declaration(), marked)
+	return marked
 }
+
+// MarkStored is Mark for a value that was stored, or read again since.
+func (s *Subject) MarkStored(value cty.Value, stored *state.Object) cty.Value {
+	s.echoes = stored.EchoPaths
+	return s.Mark(value, stored.SensitivePaths)
+}
+
+// Follows keeps the secrets of the object's earlier value hidden for as long as later ones repeat them.
+func (s *Subject) Follows(before cty.Value) { s.related = append(s.related, before) }
 
 // Encode returns a copy of base, which may be nil, that holds what the provider
 // returned. marked is its state with marks.
@@ -119,7 +133,8 @@ func (s *Subject) Encode(base *state.Object, object provider.Object, marked cty.
 	}
 	encoded.SchemaVersion, encoded.FlatAttributes, encoded.Private = uint64(s.Schema.Version), nil, object.Private
 	encoded.Identity, encoded.IdentitySchemaVersion = nil, 0
-	_, encoded.SensitivePaths = objchange.Unmark(marked)
+	_, paths := objchange.Split(marked)
+	encoded.SensitivePaths, encoded.EchoPaths = paths[marks.Sensitive], paths[marks.Echo]
 	var err error
 	encoded.Attributes, err = ctyjson.Marshal(object.State, s.Schema.Block.Type())
 	if err == nil && !object.Identity.IsNull() && s.Schema.Identity != nil {

@@ -49,6 +49,7 @@ func Of(c *program.Config) string {
 	declare(w, &sums, c.Variables, func(v *program.Variable) {
 		w.text("variable", v.Name, v.Type.FriendlyNameForConstraint())
 		w.flags(v.Sensitive)
+		w.ephemeral(v.Ephemeral)
 		w.exprs(v.Default)
 		w.conditions(v.Validations)
 		if v.Pos.IsHCL() {
@@ -173,12 +174,20 @@ func (w *writer) named(v *program.Value) {
 	w.text("value", v.Addr.String())
 	w.exprs(v.Expr)
 	w.flags(v.Sensitive)
+	w.ephemeral(v.IsEphemeral())
 	w.conditions(v.Conditions())
 	w.dependencies(v.DependsOn)
 	if input := v.Variable; input != nil {
 		w.conversion(input)
 		w.flags(input.Sensitive)
 		w.exprs(input.Default)
+	}
+}
+
+// ephemeral writes nothing for what is not, so that earlier saved plans keep their digest.
+func (w *writer) ephemeral(is bool) {
+	if is {
+		w.text("ephemeral")
 	}
 }
 

@@ -56,6 +56,8 @@ func (w *writer) expr(e expr.Expr) {
 		w.text("module", string(e.Module))
 	case *expr.Context:
 		w.text("string", e.Value)
+	case *expr.Applying:
+		w.text("applying")
 	case *expr.Var:
 		w.text("var", e.Name)
 	case *expr.Attr:

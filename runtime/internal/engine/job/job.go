@@ -27,6 +27,8 @@ type Job struct {
 	Evaluator   *eval.Evaluator
 	Report      *report.Reporter
 	Variables   map[string]cty.Value
+	// Storable is Variables as a plan may keep them. An ephemeral one is unknown if it was given, and else absent.
+	Storable map[string]cty.Value
 	// Unknowns serves to check what cannot be planned.
 	Unknowns eval.Unknowns
 	Pool     *pool.Pool
@@ -38,6 +40,8 @@ type Job struct {
 	Providers []*Provider
 
 	declared map[*program.Provider]*Provider
+	leases   leases
+	secrets  secrets
 	// The rest is by node.
 	// lasting holds the named values that a round has applied with.
 	lasting             []values.Named

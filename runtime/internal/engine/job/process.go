@@ -86,7 +86,7 @@ func (j *Job) Configure(p *Provider, with Settings) bool {
 	if !with.Value.IsWhollyKnown() {
 		return j.ReportOn(p, diag.List{diag.Errorf(diag.Pos{}, "the provider's settings are still not known")})
 	}
-	p.InUse = with.Memory
+	p.InUse, p.Defaults = with.Memory, with.defaults()
 	p.reset(&with.Value)
 	if j.crowded(p) {
 		return true

@@ -7,10 +7,10 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/values"
-	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/pool"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/settings"
@@ -28,6 +28,8 @@ type Provider struct {
 	// InUse is what may be remembered of the settings that it was last configured with.
 	InUse state.Settings
 
+	// Defaults holds, with their marks, the settings that it adds to each object, such as tags.
+	Defaults []cty.Value
 	// recalled stands in for the settings of a configuration that the program has dropped.
 	recalled state.Settings
 	tenancy
@@ -39,6 +41,30 @@ type Settings struct {
 	Value cty.Value
 	// Memory is empty while Value is not wholly known, and if there is nothing to remember.
 	Memory state.Settings
+	marked cty.Value
+}
+
+func (s Settings) defaults() (marked []cty.Value) {
+	for _, name := range marks.Defaults {
+		if t := s.marked.Type(); t.IsObjectType() && t.HasAttribute(name) {
+			marked = append(marked, s.marked.GetAttr(name))
+		}
+	}
+	return marked
+}
+
+// Storable is Value, with unknowns for the settings that have an ephemeral part.
+func (s Settings) Storable() cty.Value {
+	if s.marked.Type() == cty.NilType || !s.marked.HasMarkDeep(marks.Ephemeral) {
+		return s.Value
+	}
+	members := s.Value.AsValueMap()
+	for name, member := range members {
+		if s.marked.GetAttr(name).HasMarkDeep(marks.Ephemeral) {
+			members[name] = cty.UnknownVal(member.Type())
+		}
+	}
+	return cty.ObjectVal(members)
 }
 
 // Requirements adds to those of the program the providers of some stored objects.
@@ -120,7 +146,7 @@ func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Sett
 			return Settings{}, diag.List{diag.Errorf(diag.Pos{}, "the settings that the state remembers cannot be used: %v", err).
 				Mend("Declare the provider again until its objects are deleted.")}
 		}
-		return Settings{value, p.recalled}, nil
+		return Settings{Value: value, Memory: p.recalled}, nil
 	}
 	// Were impure functions unknown here, the provider's resources would be deferred for ever.
 	evaluator := j.Evaluator.Configuring()
@@ -133,25 +159,12 @@ func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Sett
 			problems[i].Detail = "The program does not configure this provider. Add a call to infra.Configure, and keep it for as long as the provider has objects."
 		}
 	}
-	var evaluated Settings
+	evaluated := Settings{marked: marked}
+	j.NoteSecrets(addrs.Declaration{}, marked)
 	evaluated.Value, _ = j.Conceal(block, marked)
 	// An alias is remembered even without settings, so that it can be brought back.
 	if !problems.HasErrors() && evaluated.Value.IsWhollyKnown() && (p.Addr.Alias != "" || len(block.Attributes)+len(block.Blocks) > 0) {
 		evaluated.Memory = settings.Remember(block, marked)
 	}
 	return evaluated, problems
-}
-
-// Conceal keeps the secrets of a configuration out of messages, and splits off its marks.
-func (j *Job) Conceal(block *schema.Block, configuration cty.Value) (cty.Value, []cty.Path) {
-	bare, paths := objchange.Unmark(configuration)
-	if !bare.IsKnown() {
-		return bare, paths
-	}
-	for _, path := range slices.Concat(paths, objchange.SensitivePaths(block, bare)) {
-		if secret, _ := objchange.At(bare, path); !secret.IsNull() {
-			j.Report.Conceal(objchange.Mark(secret, []cty.Path{nil}))
-		}
-	}
-	return bare, paths
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,7 +15,8 @@ import (
 )
 
 // Credentials reads again the data sources that give secret settings to the providers which a plan
-// needs, since a token may have run out by now. In the settings that it returns, the rest may be unknown.
+// needs, since a token may have run out by now, and works out the ephemeral settings of the providers that only
+// delete. What it opens stays open for the apply. In the settings that it returns, the rest may be unknown.
 func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Provider]cty.Value {
 	used, changing := map[addrs.ProviderConfig]bool{}, map[addrs.Declaration]bool{}
 	for _, change := range round.Changes {
@@ -28,12 +30,15 @@ func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Pro
 		if !used[provider.Addr] {
 			continue
 		}
-		_, prior := round.PriorProviders[provider.Addr]
+		planned, prior := round.PriorProviders[provider.Addr]
 		all, renews := sourcesOf(provider), false
 		for _, name := range settings.Secrets(round.Settings[provider.Addr]) {
-			// What this round is about to change is read in its turn.
-			if from := all[name]; from == nil || len(from.data) == 0 || !prior && slices.ContainsFunc(slices.Concat(from.data, from.managed),
-				func(n *program.Node) bool { return changing[n.Resource.Addr] }) {
+			// The apply itself opens ephemeral resources for the other providers, and reads what it changes in its turn.
+			from := cmp.Or(all[name], &sources{})
+			inTurn := !prior && (from.ephemeral || slices.ContainsFunc(slices.Concat(from.data, from.managed),
+				func(n *program.Node) bool { return changing[n.Resource.Addr] }))
+			leftOut := prior && planned.Type().HasAttribute(name) && !planned.GetAttr(name).IsKnown()
+			if !leftOut && (len(from.data) == 0 || inTurn) {
 				continue
 			}
 			for _, edge := range provider.Config.Node.Edges {
@@ -53,6 +58,7 @@ func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Pro
 	defer j.RetireRemote()
 	// The plan's state has had its moves, as that of a later round has.
 	p := newPlanner(j, round.State.Clone(), Request{Refresh: ReadNone}, History{round: 1})
+	p.renewing = true
 	p.matchStored(ctx)
 	table, fresh := p.observe(ctx, selected, nil), map[*job.Provider]cty.Value{}
 	for _, provider := range renewed {

@@ -52,7 +52,7 @@ func (p *planner) causes(at *program.Node, through func(program.Edge) bool) []ad
 	for _, edge := range at.Edges {
 		switch other := &p.nodes[edge.To.Index]; {
 		case !through(edge) || len(causes) >= maxCauses:
-		case edge.To.Kind != program.ResourceNode:
+		case edge.To.Kind != program.ResourceNode || edge.To.Resource.IsEphemeral():
 			causes = append(causes, other.waitsFor...)
 		case other.waits() || other.pending.Load():
 			causes = append(causes, edge.To.Resource.Addr)

@@ -49,7 +49,7 @@ func Draft(ctx context.Context, j *job.Job, stored *state.State, request DraftRe
 	if d.observe(ctx, make([]bool, len(d.nodes)), nil, d.through); !d.reached(d.through) {
 		return d.set
 	}
-	d.strike, d.set.Tracked = j.Report.Striker(), d.trackedIDs()
+	d.strike, d.set.Tracked = j.Report.Strike, d.trackedIDs()
 	if request.Name == "" {
 		d.draftListed(ctx, request.Where)
 	} else if s, ok := d.about(request.Name); ok {

@@ -104,8 +104,8 @@ func (p *planner) lookFor(ctx context.Context, hold *plan.Hold, change *plan.Cha
 		}
 		var found provider.Object
 		if found, problems = client.Read(ctx, typeName, stub.Object); !problems.HasErrors() && !found.State.IsNull() {
-			_, secrets := objchange.Unmark(change.After)
-			hold.Found, hold.ID = true, calls.ObjectID(objchange.Mark(found.State, secrets))
+			_, secrets := objchange.Split(change.After)
+			hold.Found, hold.ID = true, calls.ObjectID(secrets.Mark(found.State))
 		}
 	}
 	if !problems.HasErrors() {

@@ -67,7 +67,7 @@ func (p *planner) planChecked(ctx context.Context, r *program.Resource, place in
 	if !ok {
 		return false
 	}
-	change.Validated = c.Value.IsWhollyKnown()
+	change.Validated = c.Value.IsWhollyKnown() && !c.Ephemeral
 	n.instances.Values[place], n.changes[place] = change.After, change
 	if change.Action != plan.NoOp {
 		n.pending.Store(true)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
@@ -29,6 +30,7 @@ func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Con
 	}
 	o.planned = true
 	change.MovedFrom, change.Before, change.BeforeIdentity = o.movedFrom, o.value(), o.object.Identity
+	s.Follows(change.Before)
 	if o.stored.Tainted {
 		change.Reason = plan.ReplaceBecauseTainted
 		return change, p.planReplace(ctx, s, c, o, change, nil)
@@ -45,9 +47,13 @@ func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Con
 		o.amend().Owed = ""
 	}
 	change.Action, change.After, change.AfterIdentity = plan.Update, s.Mark(proposal.State, proposal.Sensitive), proposal.Identity
-	if _, secrets := objchange.Unmark(change.After); objchange.Equal(o.object.State, proposal.State) && objchange.SamePaths(secrets, o.stored.SensitivePaths) {
-		change.Action, change.After, change.AfterIdentity = plan.NoOp, change.Before, change.BeforeIdentity
+	if _, paths := objchange.Split(change.After); objchange.Equal(o.object.State, proposal.State) && objchange.SamePaths(paths[marks.Sensitive], o.stored.SensitivePaths) {
+		// Echoes that come or go are stored without being a change.
 		stamped := *o.stored
+		if stamped.EchoPaths = paths[marks.Echo]; !objchange.SamePaths(stamped.EchoPaths, o.stored.EchoPaths) {
+			change.Before = paths.Mark(o.object.State)
+		}
+		change.Action, change.After, change.AfterIdentity = plan.NoOp, change.Before, change.BeforeIdentity
 		if p.Stamp(&stamped, s.Resource); !stamped.Equal(o.stored) {
 			o.stored = &stamped
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/values"
+	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/schedule"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -43,6 +44,7 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 			p.selectNeeds(n, &w, add)
 		}
 	}
+	needed := p.needEphemerals(&w, func(r *program.Resource) bool { return r.Addr.Mode == addrs.Data })
 	table, unknown := p.NewTable(), make([]bool, len(p.Providers))
 	w.calls = func(r *program.Resource) bool { return r.Addr.Mode != addrs.Managed }
 	w.provider = func(provider *job.Provider) {
@@ -57,11 +59,11 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 			p.Decide(n.Check, table, true)
 		case n.Computed():
 			p.Settle(n, table)
-		case n.Kind != program.ResourceNode:
+		case n.Kind != program.ResourceNode || n.Resource.IsEphemeral() && !needed[n.Index]:
 		case task.Part != schedule.Whole:
 			p.observeData(ctx, n.Resource, expanded[n.Index][task.Part], table.Of(n.Resource), task)
 		default:
-			if expanded[n.Index] = p.observeResource(n.Resource, table); n.Resource.Addr.Mode == addrs.Data {
+			if expanded[n.Index] = p.observeResource(n.Resource, table); n.Resource.Addr.Mode != addrs.Managed {
 				task.Split(len(expanded[n.Index]))
 			}
 		}
@@ -86,7 +88,7 @@ func (p *planner) selectNeeds(n *program.Node, w *walk, load func(*storedObject)
 			w.selected[edge.To.Index] = true
 		}
 	}
-	if n.Kind == program.ResourceNode && !managed {
+	if n.Kind == program.ResourceNode && n.Resource.Addr.Mode == addrs.Data {
 		w.used[p.ProviderOf(n.Resource).Index] = true
 	}
 	for _, o := range objects {
@@ -129,10 +131,15 @@ func (p *planner) observeResource(r *program.Resource, table *values.Table) []va
 	return declared
 }
 
-// observeData leaves a data source unknown if it needs an object that does not exist.
+// observeData leaves a data source or an ephemeral resource unknown if it needs an object that does not exist.
 func (p *planner) observeData(ctx context.Context, r *program.Resource, instance values.Instance, into *values.Instances, task *schedule.Task) {
 	provider := p.ProviderOf(r)
 	if !p.connections[provider.Index].ready {
+		return
+	}
+	if r.IsEphemeral() {
+		opened, _ := calls.Open(ctx, p.Job, r, instance, false)
+		into.Values[task.Part] = opened.Value
 		return
 	}
 	s, ok := p.subject(instance.Of(r).Current(), provider)

@@ -3,7 +3,6 @@ package planner
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/values"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
@@ -33,20 +32,16 @@ func (p *planner) planOutput(output *program.Output, table *values.Table) {
 	case next.Value.IsNull():
 		change.Action = plan.Delete
 	case stored.Sensitive == next.Sensitive && objchange.Equal(stored.Value, next.Value):
-		change.Action = plan.NoOp
+		change.Action, change.Before = plan.NoOp, change.After
 	}
 	p.note(func(round *plan.Plan) { round.Outputs = append(round.Outputs, change) })
 }
 
 func shown(output *state.Output) cty.Value {
-	switch {
-	case output == nil:
+	if output == nil {
 		return absent
-	case output.Sensitive:
-		return output.Value.Mark(marks.Sensitive)
-	default:
-		return output.Value
 	}
+	return output.Marked()
 }
 
 // dropOutputs plans to remove the outputs that the program no longer has.

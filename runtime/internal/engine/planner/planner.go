@@ -65,6 +65,8 @@ type planner struct {
 	// survey is nil unless this is one of the passes under ReadChanged.
 	survey *survey
 
+	// renewing tells that it only works out credentials, and so needs all that is selected.
+	renewing bool
 	// patient lets a round that waits only for a provider end as stalled, and not in an error.
 	patient, stalled bool
 
@@ -86,7 +88,7 @@ func newPlanner(j *job.Job, stored *state.State, request Request, earlier Histor
 		replace: map[addrs.Instance]bool{}, imports: map[addrs.Declaration][]*program.Import{},
 		nodes: make([]node, len(j.Config.Nodes)), connections: make([]connection, len(j.Providers)),
 		plan: &plan.Plan{
-			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Excludes: request.Excludes, Variables: j.Variables,
+			Mode: request.Mode, Round: earlier.round + 1, Created: time.Now(), Targets: request.Targets, Excludes: request.Excludes, Variables: j.Storable,
 			State: stored, Schemas: map[plan.Type]*schema.Resource{}, PriorProviders: map[addrs.ProviderConfig]cty.Value{},
 		},
 	}
@@ -120,6 +122,7 @@ func Plan(ctx context.Context, j *job.Job, stored *state.State, request Request,
 }
 
 func (p *planner) run(ctx context.Context) {
+	defer p.CloseLeases()
 	stages := []func(context.Context){p.checkDependencies, p.matchStored, p.checkMovedTypes, p.listHolds}
 	switch p.Mode {
 	case plan.Normal:

@@ -74,7 +74,7 @@ func (p *planner) planProgram(ctx context.Context) {
 			earlier := &p.earlier.nodes[r.Node.Index]
 			n.settled, n.instances, n.changes = true, earlier.instances, earlier.changes
 			p.table.Set(r, p.earlier.Values.Of(r))
-		} else if w.selected[r.Node.Index] {
+		} else if w.selected[r.Node.Index] && !r.IsEphemeral() {
 			w.used[p.ProviderOf(r).Index] = true
 		}
 	}
@@ -84,7 +84,9 @@ func (p *planner) planProgram(ctx context.Context) {
 			w.load = append(w.load, o)
 		}
 	}
-	w.calls = func(r *program.Resource) bool { return !p.nodes[r.Node.Index].settled }
+	unsettled := func(r *program.Resource) bool { return !p.nodes[r.Node.Index].settled }
+	needed := p.needEphemerals(&w, unsettled)
+	w.calls = unsettled
 	w.provider = func(provider *job.Provider) {
 		if w.used[provider.Index] {
 			p.planProvider(provider)
@@ -98,6 +100,8 @@ func (p *planner) planProgram(ctx context.Context) {
 			p.planCheck(n.Check)
 		case n.Kind != program.ResourceNode:
 			p.passThrough(n)
+		case n.Resource.IsEphemeral():
+			p.planEphemeral(ctx, n.Resource, needed[n.Index], task)
 		case task.Part != schedule.Whole:
 			p.planInstance(ctx, n.Resource, task.Part, task)
 		case !p.nodes[n.Index].settled:

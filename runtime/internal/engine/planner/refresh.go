@@ -42,7 +42,7 @@ func (p *planner) load(ctx context.Context, o *storedObject, task *schedule.Task
 	if !ok {
 		return
 	}
-	marked := s.Mark(object.State, o.stored.SensitivePaths)
+	marked := s.MarkStored(object.State, o.stored)
 	p.Report.Conceal(marked)
 	if o.unread = p.trusts(o); !o.unread {
 		if object, marked, ok = p.refresh(ctx, s, o, object, marked, task); !ok {
@@ -80,7 +80,8 @@ func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject
 		object.State = stored.State
 		return object, before, ok
 	}
-	after := s.Mark(object.State, o.stored.SensitivePaths)
+	s.Follows(before)
+	after := s.MarkStored(object.State, o.stored)
 	p.Report.Conceal(after)
 	drift := &plan.Change{
 		Addr: o.addr, MovedFrom: o.movedFrom, Provider: o.provider.Addr, Schema: s.Schema, Action: plan.Update, Before: before, After: after,

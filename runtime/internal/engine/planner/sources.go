@@ -14,7 +14,9 @@ import (
 // sources are what one setting of a provider comes from: the nearest managed resources, and the data sources on the way.
 type sources struct {
 	managed, data []*program.Node
-	seen          map[*program.Node]bool
+	// ephemeral tells that the way leads through an ephemeral resource.
+	ephemeral bool
+	seen      map[*program.Node]bool
 }
 
 // sourcesOf is by the name of the setting.
@@ -45,7 +47,9 @@ func (s *sources) follow(edge program.Edge) {
 		return
 	}
 	s.seen[n] = true
-	if n.Kind == program.ResourceNode {
+	if n.Resource.IsEphemeral() {
+		s.ephemeral = true
+	} else if n.Kind == program.ResourceNode {
 		if n.Resource.Addr.Mode == addrs.Managed {
 			s.managed = append(s.managed, n)
 			return

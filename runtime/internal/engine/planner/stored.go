@@ -11,7 +11,6 @@ import (
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/internal/provider"
-	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/calls"
 	"github.com/corbel-iac/corbel/runtime/internal/engine/job"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
@@ -45,7 +44,7 @@ type storedObject struct {
 
 // value is the loaded object with its marks.
 func (o *storedObject) value() cty.Value {
-	return objchange.Mark(o.object.State, o.stored.SensitivePaths)
+	return o.stored.Marks().Mark(o.object.State)
 }
 
 // amend returns a copy of the stored object, to edit, which takes its place.
@@ -136,7 +135,7 @@ func (p *planner) convert(ctx context.Context, o *storedObject) {
 	if object.State.IsNull() {
 		s.Bug("moved the object to nothing")
 	} else if object, ok = s.Accept(object); ok {
-		if converted, ok := s.Encode(o.stored, object, s.Mark(object.State, o.stored.SensitivePaths)); ok {
+		if converted, ok := s.Encode(o.stored, object, s.MarkStored(object.State, o.stored)); ok {
 			o.stored = converted
 		}
 	}

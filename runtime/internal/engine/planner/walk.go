@@ -18,7 +18,7 @@ import (
 type connection struct {
 	// schema is nil until the provider is known to work.
 	schema *provider.Schema
-	// settings are those that it is configured with, once it is ready.
+	// settings are those that it is configured with, once it is ready, as far as a plan may keep them.
 	settings cty.Value
 	ready    bool
 	// unknown tells that its settings have to wait for this round's apply.
@@ -43,7 +43,7 @@ func (p *planner) connect(provider *job.Provider, table *values.Table) (unknown 
 	if !settings.Value.IsWhollyKnown() {
 		return true
 	}
-	c.settings = settings.Value
+	c.settings = settings.Storable()
 	p.note(func(round *plan.Plan) { round.UseSettings(provider.Addr, settings.Memory) })
 	c.ready = p.Configure(provider, settings)
 	return false

@@ -24,7 +24,9 @@ type Options struct {
 	Upgrade, Prune bool
 	// InProcess makes the providers that need no process of their own.
 	InProcess map[addrs.Source]func() provider.Provider
-	Notice    func(line string)
+	// Strike is as in plugin.Options.
+	Strike func(line string) string
+	Notice func(line string)
 	// Cloud, unless it is nil, cuts every provider off and answers for it. The lock file is then only read.
 	Cloud *fake.Cloud
 }

@@ -46,6 +46,8 @@ type process struct {
 	err     error
 	// settings is cty.NilVal until the process is configured.
 	settings cty.Value
+	// pins keeps it from ending.
+	pins sync.WaitGroup
 	// problems is what it said to those.
 	problems diag.List
 }
@@ -63,7 +65,7 @@ func Open(ctx context.Context, requirements []*program.Requirement, options Opti
 		return nil, err
 	}
 	p := &Pool{
-		Limit: limit, packages: packages, options: plugin.Options{Dir: options.Dir},
+		Limit: limit, packages: packages, options: plugin.Options{Dir: options.Dir, Strike: options.Strike},
 		processes: map[addrs.ProviderConfig]*process{}, spares: map[addrs.ProviderConfig]*process{},
 		vacating: map[addrs.Source]chan struct{}{}, schemas: map[addrs.Source]func() (*provider.Schema, error){},
 	}
@@ -220,7 +222,15 @@ func (p *Pool) Vacate(addr addrs.ProviderConfig) {
 	})
 }
 
+// Pin lets the present process of a configuration finish some work even if it is retired meanwhile. Close waits for unpin.
+func (p *Pool) Pin(addr addrs.ProviderConfig) (unpin func()) {
+	running := p.process(addr)
+	running.pins.Add(1)
+	return running.pins.Done
+}
+
 func (p *process) end() {
+	p.pins.Wait()
 	if <-p.started; p.err == nil {
 		_ = p.client.Close() // Its work is saved, however it ends.
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"net/url"
@@ -24,12 +25,20 @@ const shortSecret = 6
 
 var word = regexp.MustCompile(`[^\s"'(),:;=\[\]{}<>]*[^\s"'(),:;=\[\]{}<>.]`)
 
-// redact strikes the sensitive parts of values out of the problems, in place.
-func redact(problems diag.List, values []cty.Value) diag.List {
-	if len(problems) == 0 || len(values) == 0 {
+// prose matches the short secrets that messages have as words of their own. Striking one
+// out there would garble the message and give the secret away, so it must stand as a value.
+var prose = regexp.MustCompile(`(?i)^(..?|all|and|any|are|but|can|for|has|key|may|new|not|one|set|the|use|was|` +
+	`been|does|file|from|have|list|must|name|null|only|test|that|this|true|type|user|when|will|with|error|false|found|valid|value)$`)
+
+// beforeValue ends the text that leads up to a value.
+var beforeValue = regexp.MustCompile(`([:=]|\b(got|given|value|is))\s*$|[(\[{<]$`)
+
+// redact strikes the secrets out of the problems, in place.
+func (r *Reporter) redact(problems diag.List) diag.List {
+	if len(problems) == 0 {
 		return problems
 	}
-	strike := strikerOf(values)
+	strike := r.striker()
 	for i := range problems {
 		problem := &problems[i]
 		problem.Summary, problem.Detail = strike(problem.Summary), strike(problem.Detail)
@@ -40,22 +49,30 @@ func redact(problems diag.List, values []cty.Value) diag.List {
 	return problems
 }
 
-func strikerOf(values []cty.Value) func(string) string {
+// Strike returns text without the sensitive parts of a value.
+func Strike(text string, value cty.Value) string {
 	secrets := spellings{}
-	for _, value := range values {
-		secrets.collect(value, false)
-	}
-	return secrets.striker()
+	secrets.collect(value, false)
+	return secrets.striker()(text)
 }
 
-// Strike returns text without the sensitive parts of a value.
-func Strike(text string, value cty.Value) string { return strikerOf([]cty.Value{value})(text) }
-
-// Striker returns a function that strikes out of a text the secrets that the run has met so far.
-func (r *Reporter) Striker() func(string) string {
+// Strike returns text without the secrets that the run has met so far.
+func (r *Reporter) Strike(text string) string {
 	r.problemsMu.Lock()
 	defer r.problemsMu.Unlock()
-	return strikerOf(r.secrets)
+	return r.striker()(text)
+}
+
+// striker spells the secrets only when some text needs it, as in most runs none does.
+func (r *Reporter) striker() func(string) string {
+	known := len(r.spelled)
+	for _, value := range r.secrets {
+		r.spelled.collect(value, false)
+	}
+	if r.secrets = nil; r.strike == nil || len(r.spelled) > known {
+		r.strike = r.spelled.striker()
+	}
+	return r.strike
 }
 
 // Reveals reports whether text holds a sensitive part of a value, however short.
@@ -90,10 +107,15 @@ func (s spellings) collect(value cty.Value, secret bool) {
 }
 
 func (s spellings) add(text string) {
-	quoted := strconv.Quote(text)
-	encoded, _ := json.Marshal(text) // A string always encodes.
-	for _, form := range []string{text, quoted[1 : len(quoted)-1], string(encoded[1 : len(encoded)-1]), url.QueryEscape(text)} {
-		s[form] = true
+	s[url.QueryEscape(text)] = true
+	if len(text) >= shortSecret {
+		s[base64.StdEncoding.EncodeToString([]byte(text))] = true
+	}
+	// A line of a log is JSON, and may hold a message that quotes.
+	for _, once := range escapings(text) {
+		for _, twice := range escapings(once) {
+			s[twice] = true
+		}
 	}
 	// Messages trim or indent what has several lines.
 	for line := range strings.Lines(text) {
@@ -101,6 +123,13 @@ func (s spellings) add(text string) {
 			s[line] = true
 		}
 	}
+}
+
+// escapings lists text as it is, and as Go and JSON put it between quotes.
+func escapings(text string) []string {
+	quoted := strconv.Quote(text)
+	encoded, _ := json.Marshal(text) // A string always encodes.
+	return slices.Compact([]string{text, quoted[1 : len(quoted)-1], string(encoded[1 : len(encoded)-1])})
 }
 
 func (s spellings) striker() func(string) string {
@@ -115,11 +144,22 @@ func (s spellings) striker() func(string) string {
 	}
 	replacer := strings.NewReplacer(pairs...)
 	return func(text string) string {
-		return word.ReplaceAllStringFunc(replacer.Replace(text), func(found string) string {
-			if s[found] {
-				return Hidden
+		text = replacer.Replace(text)
+		var struck strings.Builder
+		done := 0
+		for _, at := range word.FindAllStringIndex(text, -1) {
+			if found := text[at[0]:at[1]]; s[found] && (!prose.MatchString(found) || standsAsValue(text[:at[0]], text[at[1]:])) {
+				struck.WriteString(text[done:at[0]] + Hidden)
+				done = at[1]
 			}
-			return found
-		})
+		}
+		return struck.String() + text[done:]
 	}
+}
+
+// standsAsValue reports whether a word is a line of its own, or is introduced as a value and followed by no other word.
+func standsAsValue(before, after string) bool {
+	const context = 16
+	last := !strings.HasPrefix(after, " ")
+	return last && (before == "" || strings.HasSuffix(before, "\n") || beforeValue.MatchString(before[max(0, len(before)-context):]))
 }

@@ -27,7 +27,10 @@ type Reporter struct {
 
 	problemsMu sync.Mutex
 	problems   diag.List
-	secrets    []cty.Value
+	// secrets are yet to be spelled, and strike finds those that are.
+	secrets []cty.Value
+	spelled spellings
+	strike  func(string) string
 
 	// mu is held while the listener runs.
 	mu       sync.Mutex
@@ -38,7 +41,7 @@ type Reporter struct {
 
 // New returns a reporter for one command.
 func New(listener Listener) *Reporter {
-	return &Reporter{listener: listener, warned: map[diag.Diagnostic]bool{}}
+	return &Reporter{listener: listener, spelled: spellings{}, warned: map[diag.Diagnostic]bool{}}
 }
 
 // Add keeps problems until Flush, and reports whether all of them are mere warnings.
@@ -77,7 +80,7 @@ func (r *Reporter) Conceal(value cty.Value) {
 // Flush delivers the warnings so far that are new, and returns the errors.
 func (r *Reporter) Flush() diag.List {
 	r.problemsMu.Lock()
-	problems := redact(r.problems, r.secrets).Sorted()
+	problems := r.redact(r.problems).Sorted()
 	r.problems = nil
 	r.problemsMu.Unlock()
 

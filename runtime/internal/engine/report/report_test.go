@@ -17,6 +17,10 @@ func TestSecretsAreStruckOut(t *testing.T) {
 		{`a"b c/d`, `got "a\"b c/d" at ?p=a%22b+c%2Fd`, `got "(sensitive value)" at ?p=(sensitive value)`},
 		{"line one\nline two\n", "bad key:\n  line two", "bad key:\n  (sensitive value)"},
 		{"in", "invalid pin: in.", "invalid pin: (sensitive value)."},
+		{"a", "Expected it to contain a valid Value, got: a.", "Expected it to contain a valid Value, got: (sensitive value)."},
+		{"a", `Error: a name such as "a" or [a] is too short`, `Error: a name such as (sensitive value) or [(sensitive value)] is too short`},
+		{"valid", "is not a valid name", "is not a valid name"},
+		{"k7q", "the pin k7q is wrong", "the pin (sensitive value) is wrong"},
 		{"", "nothing to hide", "nothing to hide"},
 	} {
 		r := report.New(report.Listener{})

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/provider/schema"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
@@ -41,9 +42,14 @@ func (r record) encode() state.Settings {
 // Remember returns what may be stored of known settings, which have their marks.
 func Remember(block *schema.Block, marked cty.Value) state.Settings {
 	r := record{Values: map[string]json.RawMessage{}}
-	bare, paths := objchange.Unmark(marked)
-	members := objchange.Mark(bare, slices.Concat(paths, objchange.SensitivePaths(block, bare))).AsValueMap()
+	bare, paths := objchange.Split(marked)
+	members := paths.Mark(objchange.Mark(bare, objchange.SensitivePaths(block, bare))).AsValueMap()
 	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if members[name].HasMarkDeep(marks.Ephemeral) {
+			// Even whether it is set may differ between a plan and its apply.
+			r.Secret = append(r.Secret, name)
+			continue
+		}
 		if member, _ := members[name].Unmark(); member.IsNull() || member.CanIterateElements() && member.LengthInt() == 0 {
 			continue
 		}

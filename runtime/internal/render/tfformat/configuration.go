@@ -134,7 +134,7 @@ func (d *describer) learn(r addrs.Declaration, provider addrs.ProviderConfig, s 
 }
 
 func (d *describer) parseExport() error {
-	exported, err := export.Render(d.program, nil)
+	exported, err := export.Describe(d.program)
 	if err != nil {
 		return err
 	}

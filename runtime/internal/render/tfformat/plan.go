@@ -98,7 +98,9 @@ func WritePlan(w io.Writer, p *plan.Plan, prog *program.Config) error {
 	}
 	document.PlannedValues = plannedValues(p, document.ResourceChanges)
 	for name, value := range p.Variables {
-		document.Variables[name] = variable{AppendValue(nil, value)}
+		if value.IsKnown() {
+			document.Variables[name] = variable{AppendValue(nil, value)}
+		}
 	}
 	if state := stateOf(prior); state.Values != nil {
 		document.PriorState = state

@@ -88,6 +88,9 @@ func (e *Encoder) objectMembers(o *state.Object) {
 		object(e, "attributes_flat", o.FlatAttributes, e.str)
 	}
 	Array(e, "sensitive_attributes", o.SensitivePaths, e.path)
+	if len(o.EchoPaths) > 0 {
+		Array(e, echoKey, o.EchoPaths, e.path)
+	}
 	e.Uint("identity_schema_version", o.IdentitySchemaVersion)
 	e.raw("identity", o.Identity, instanceDepth)
 	if len(o.Private) > 0 {
@@ -123,6 +126,8 @@ func (d *Decoder) instance() Instance {
 			o.FlatAttributes = d.flatAttributes()
 		case "sensitive_attributes":
 			o.SensitivePaths = d.paths()
+		case echoKey:
+			o.EchoPaths = d.paths()
 		case "identity_schema_version":
 			o.IdentitySchemaVersion = d.Uint()
 		case "identity":

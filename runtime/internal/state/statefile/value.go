@@ -14,11 +14,15 @@ import (
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
+// echoKey is a list of paths on an instance, and a flag on an output.
+const echoKey = "corbel_echo"
+
 // Output writes the value and the type of an output.
 func (e *Encoder) Output(o *state.Output) {
 	e.JSON.ObjStart()
 	e.typedValue(o.Value, outputDepth)
 	e.flag("sensitive", o.Sensitive)
+	e.flag(echoKey, o.Echo)
 	e.extra(o.Extra, outputDepth)
 	e.JSON.ObjEnd()
 }
@@ -44,6 +48,8 @@ func (d *Decoder) Output() *state.Output {
 			kind = d.raw()
 		case "sensitive":
 			o.Sensitive = d.flag()
+		case echoKey:
+			o.Echo = d.flag()
 		default:
 			d.keep(&o.Extra, key)
 		}
