@@ -114,5 +114,8 @@ resource "aws_instance" "templated" {
 	assert.Equal(t, map[string]runtime.Action{
 		"aws_vpc.this": runtime.DeleteThenCreate, "aws_subnet.this": runtime.DeleteThenCreate, "aws_instance.this": runtime.DeleteThenCreate,
 	}, actions(plan), plan)
+	assert.Contains(t, reported(t, func(t runtimetest.T) {
+		runtimetest.Apply(t, here, set("template", "lt-0123456789abcdef0"))
+	}), "network is down")
 	assert.Zero(t, requests.Load())
 }

@@ -4,12 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
-
 	"github.com/corbel-iac/corbel/examples/gen/aws"
 	"github.com/corbel-iac/corbel/examples/platform/queue"
 	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/synthtest"
 )
 
@@ -22,11 +19,11 @@ func TestDeadLettersHaveAQueue(t *testing.T) {
 }
 
 func TestWrongInputsAreRefused(t *testing.T) {
-	_, err := synth.Synth(func(s *infra.Scope) {
+	wrong := func(s *infra.Scope) {
 		queue.New(s, queue.Config{Name: "jobs", Timeout: 24 * time.Hour, Attempts: infra.Num(0)})
-	})
-	assert.ErrorContains(t, err, "SQS allows 12 hours at most")
-	assert.ErrorContains(t, err, "at least one attempt")
+	}
+	synthtest.AssertRefused(t, wrong, "SQS allows 12 hours at most")
+	synthtest.AssertRefused(t, wrong, "at least one attempt")
 }
 
 func TestAQueueCanBecomeTheComponent(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"github.com/corbel-iac/corbel/runtime/cli"
 )
 
-func main() { cli.Main(Stack) }
+func main() { cli.Main(Program) }
 
-// Stack declares two files. The files provider is compiled in, so nothing is downloaded.
+// Program declares two files. The files provider is compiled in, so nothing is downloaded.
 // For any other provider, generate bindings: go tool corbel gen hashicorp/aws --out gen/aws
-func Stack(s *infra.Scope) {
+func Program(s *infra.Scope) {
 	infra.Configure(s, files.Provider{Root: infra.Str("out")})
 
 	greeting := infra.Add(s, "greeting", files.File{

@@ -8,6 +8,6 @@ import (
 
 // The test looks at the program's graph, so it starts no provider and changes nothing.
 func TestChecksumsFollowTheGreeting(t *testing.T) {
-	g := synthtest.Synth(t, Stack)
+	g := synthtest.Synth(t, Program)
 	g.AssertEdge("files_file.checksums", "files_file.greeting")
 }
