@@ -1,6 +1,8 @@
 package export
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
@@ -112,6 +114,9 @@ func (s *scope) spellAll(list []expr.Expr) []syntax.Expr {
 }
 
 func (s *scope) call(e *expr.Call) syntax.Expr {
+	if e.Provider != nil && !slices.Contains(s.module.definers, e.Provider.Source) {
+		s.module.definers = append(s.module.definers, e.Provider.Source)
+	}
 	before := s.sensitivityStated
 	s.sensitivityStated = before || e.Name == "sensitive" || e.Name == "nonsensitive"
 	args := s.spellAll(e.Args)

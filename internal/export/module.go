@@ -3,6 +3,7 @@ package export
 import (
 	"path"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
 	"github.com/corbel-iac/corbel/internal/program"
 )
@@ -35,6 +36,8 @@ type module struct {
 	ephemerals  map[string]bool
 	directories names
 	providers   providerTable
+	// definers lists the providers whose functions it calls.
+	definers []addrs.Source
 }
 
 func (w *writer) layOutModules(kept names) {

@@ -68,6 +68,11 @@ func (w *writer) requiredProviders(m *module) map[string]requirement {
 		}
 		required[entry.Source.Type] = entry
 	}
+	for _, r := range w.config.Requirements {
+		if required[r.Source.Type].Requirement == nil && slices.ContainsFunc(m.definers, r.Source.Matches) {
+			required[r.Source.Type] = requirement{Requirement: r}
+		}
+	}
 	if w.requireIncluded(m, required); m != w.root {
 		return required
 	}
