@@ -33,7 +33,8 @@ func TestAcceptanceStacks(t *testing.T) {
 	for creator, tr := range map[string]trial{"corbel": {false, lab.StartMoto(t)}, "tofu": {true, lab.StartMoto(t)}} {
 		for name, test := range map[string]func(*testing.T, trial){
 			"quickstart": quickstart, "pizza": pizza, "policy": policy, "network": network, "multi-region": multiRegion,
-			"eks": eks, "route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers, "half-hcl": halfHCL,
+			"eks": eks, "route53": route53, "cloudflare": cloudflare, "vault": vault, "mysql": mysqlServers,
+			"half-hcl": halfHCL, "hcl-module": hclModule,
 		} {
 			running.Go(func() { t.Run(name+"-"+creator, func(t *testing.T) { test(t, tr) }) })
 		}
@@ -53,6 +54,14 @@ func quickstart(t *testing.T, tr trial) {
 	s := tr.stack(t, "quickstart")
 	sums := filepath.Join(s.dir, "out", "SHA256SUMS")
 	s.prove(func(string) { assert.FileExists(t, sums) }, func() { assert.NoFileExists(t, sums) })
+}
+
+// hclModule runs outside any Go module, so its directory stands in for the root of one.
+func hclModule(t *testing.T, tr trial) {
+	s := tr.stack(t, "hcl-module")
+	require.NoError(t, os.CopyFS(filepath.Join(s.dir, "examples", "hcl-module", "modules"), os.DirFS("hcl-module/modules")))
+	page := filepath.Join(s.dir, "out", "sale", "index.html")
+	s.prove(func(string) { assert.FileExists(t, page) }, func() { assert.NoFileExists(t, page) })
 }
 
 func halfHCL(t *testing.T, tr trial) {

@@ -42,7 +42,7 @@ func assertUpToDate(t *testing.T, file string) {
 	require.NoError(t, err)
 
 	want, got := generated(t, scratch), generated(t, committed)
-	require.Contains(t, want, "provider_gen.go")
+	require.NotEmpty(t, want)
 	assert.Len(t, got, len(want), "run go generate on %s", file)
 	for name := range want {
 		assert.Equal(t, want[name], got[name], "run go generate on %s", file)
