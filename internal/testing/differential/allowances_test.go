@@ -41,7 +41,13 @@ func (v *verdict) overlookedRules() []rule {
 
 // isOrderedLoosely reports whether the engines may place a delete by different rules.
 func (v *verdict) isOrderedLoosely(s *step) bool {
-	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s)
+	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s)
+}
+
+// outlastsSiblings reports whether a step deletes a dropped instance with create_before_destroy, while its resource gains another.
+func (v *verdict) outlastsSiblings(s *step) bool {
+	return s.op == recorder.Delete && s.createFirst && s.replacement == nil &&
+		slices.ContainsFunc(v.steps, func(other *step) bool { return other.op == recorder.Create && other.resource == s.resource })
 }
 
 // deletesUnread reports whether a step deletes an object that was not refreshed and that the program gives

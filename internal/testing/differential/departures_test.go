@@ -152,7 +152,8 @@ func (v *verdict) onlyConcernedFailed() bool {
 	return len(failed) > 0 && !slices.ContainsFunc(failed, func(call recorder.Call) bool { return !v.concerned[itemOf(call.Name)] })
 }
 
-// readsLate reports whether only OpenTofu postpones a read, for a change further up than what it links to in another module.
+// readsLate reports whether only OpenTofu postpones a read, for a change behind a link to another module:
+// further up than what it links to, or in what gives its own module keys.
 func (v *verdict) readsLate(it *item) bool {
 	late := slices.ContainsFunc(v.theirs.actions, func(line string) bool {
 		address := strings.Fields(line)[1]
@@ -160,7 +161,7 @@ func (v *verdict) readsLate(it *item) bool {
 			!slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == address })
 	})
 	return late && slices.ContainsFunc(v.design.liveLinks(it), func(l link) bool {
-		upstream := v.design.dependencies()[v.design.address(l.to)]
+		upstream := v.design.dependencies()[v.design.address(it)]
 		return l.to.module != it.module && slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool {
 			return !c.Change.Actions.NoOp() && slices.Contains(upstream, declaration(c.Address))
 		})
