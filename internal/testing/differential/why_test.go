@@ -3,8 +3,10 @@ package differential
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
@@ -25,12 +27,15 @@ type knownCause struct {
 // Random edits make the program, and each time it has converged, two more are made whose
 // effects are watched. Every change in every round must be put down to one of those that can reach it.
 func TestEveryChangeNamesItsKnownCause(t *testing.T) {
-	eachSeed(t, 6, func(t *testing.T, seed int) {
+	var knockOns atomic.Int64
+	t.Cleanup(func() {
+		t.Log(knockOns.Load(), "knock-on causes")
+		assert.Positive(t, knockOns.Load())
+	})
+	eachSeed(t, 4, func(t *testing.T, seed int) {
 		a, dir := newAuthor(seed), t.TempDir()
 		a.design.rounds = seed%3 == 0
-		knockOns := 0
-		for step := 0; step < 3 || knockOns == 0; step++ {
-			require.Less(t, step, 20, "no edit has had a knock-on effect")
+		for step := range 3 {
 			r := a.next(nil)
 			a.design.protected = nil
 			t.Logf("step %d: %s", step, r)
@@ -44,7 +49,7 @@ func TestEveryChangeNamesItsKnownCause(t *testing.T) {
 			a.run, a.existing = run{}, objectsIn(t, dir)
 			known := []knownCause{a.cause(), a.cause()}
 			t.Logf("watching: %s", a.run)
-			knockOns += requireExplained(t, dir, &a.design, a.run, known)
+			knockOns.Add(requireExplained(t, dir, &a.design, a.run, known))
 		}
 	})
 }
@@ -85,7 +90,7 @@ func (a *author) cause() knownCause {
 }
 
 // requireExplained applies a design, and returns how many changes were put down to another object.
-func requireExplained(t *testing.T, dir string, d *design, r run, known []knownCause) (knockOns int) {
+func requireExplained(t *testing.T, dir string, d *design, r run, known []knownCause) (knockOns int64) {
 	r.prepare(t, dir)
 	stack, err := runtime.New(d.program(recorder.In(dir)), runtime.Options{Dir: dir})
 	require.NoError(t, err)

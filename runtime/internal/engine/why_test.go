@@ -210,3 +210,18 @@ func TestALongChainIsToldInFewWords(t *testing.T) {
 		require.Less(t, len(text), 300)
 	}
 }
+
+func TestADeleteThatWaitsKeepsItsCause(t *testing.T) {
+	s := newStack(t)
+	p := func(key string) declarations {
+		return func(s *infra.Scope) {
+			a := thing(s, "a", Thing{Key: str(key)}, infra.CreateBeforeDestroy())
+			infra.ForEach(s, "late", infra.KeySet(infra.ListOf(a.ID)), func(id, _ infra.String) Thing { return Thing{Name: id} })
+		}
+	}
+	s.apply(p("1"))
+	s.apply(p("2"))
+	deposed := s.rounds[1].Changes[0]
+	require.NotEmpty(t, deposed.Addr.Deposed)
+	assert.Equal(t, "because key changed (HERE)", reasons(s.rounds[1])[strings.TrimPrefix(deposed.Addr.String(), "fake_thing.")])
+}

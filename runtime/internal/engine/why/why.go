@@ -82,8 +82,13 @@ func (e *Explainer) Explain(p *plan.Plan, reads []*plan.Change, evaluator *eval.
 		if !c.Visible() {
 			continue
 		}
-		if s := e.subjects[c.Addr.Instance]; s != nil && s.Change == c && p.Mode == plan.Normal {
+		switch s := e.subjects[c.Addr.Instance]; {
+		case s == nil || p.Mode != plan.Normal:
+		case s.Change == c:
 			c.Why.Links = r.links(s)
+		case s.Action == plan.CreateThenDelete && s.DeleteWaits:
+			// This is the other half of an earlier round's replacement.
+			c.Why.Links = s.Why.Deciding()
 		}
 		if declared := e.config.ByAddr[c.Addr.Instance.Declaration()]; declared != nil {
 			r.describe(c, declared)
