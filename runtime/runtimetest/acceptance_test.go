@@ -49,6 +49,16 @@ provider "vault" {
   max_retries = 0
 }
 data "vault_generic_secret" "rules" { path = "secret/rules" }
+ephemeral "vault_kv_secret_v2" "source" {
+  mount = "secret"
+  name  = "source"
+}
+resource "vault_kv_secret_v2" "copy" {
+  mount                = "secret"
+  name                 = "copy"
+  data_json_wo         = ephemeral.vault_kv_secret_v2.source.data_json
+  data_json_wo_version = 1
+}
 resource "vault_policy" "this" {
   name   = var.path
   policy = data.vault_generic_secret.rules.data_json

@@ -69,7 +69,8 @@ func (s *Session) ApplySaved(ctx context.Context, p *plan.Plan) (*plan.Result, e
 	}
 	switch setting := s.OtherSetting(p); {
 	case p.Basis.Workspace != s.workspace():
-		return result, diag.List{stale("it was made for the workspace %q", p.Basis.Workspace)}
+		return result, diag.List{diag.Errorf(diag.Pos{}, "the saved plan was made for the workspace %q, not %q", p.Basis.Workspace, s.workspace()).
+			Mend("Nothing was changed. To apply it there, choose that workspace, as with --workspace.")}
 	case setting != "":
 		return result, diag.List{stale("it was made with another value of the setting %q", setting)}
 	case !s.Made(p):
