@@ -22,6 +22,7 @@ import (
 
 	"github.com/corbel-iac/corbel/examples/pizza/shop"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/internal/testing/leak"
 )
 
 // TestAcceptanceStacks runs them all at once, since most of their time is the
@@ -211,7 +212,12 @@ func vault(t *testing.T, tr trial) {
 	get := func(path string) string {
 		return fetch(t, http.DefaultClient, http.MethodGet, server.URL+"/v1/"+path, "", "X-Vault-Token", server.Token)
 	}
-	s.prove(func(string) {
+	s.prove(func(printed string) {
+		password := find(t, `"password":"(\w{24})"`, get("stock-passwords/data/owner"))
+		assert.NotContains(t, printed, password)
+		for name, content := range leak.Files(t, s.dir) {
+			assert.False(t, leak.Holds(content, password), name)
+		}
 		address := find(t, `<Address>(.*?)<`, aws.query("rds", "Action=DescribeDBInstances"))
 		assert.Contains(t, get("stock-db/config/stock"), "postgres://{{username}}:{{password}}@"+address+":5432/stock")
 		assert.Contains(t, get("stock-db/roles/reader"), `CREATE ROLE \"{{name}}\" LOGIN PASSWORD '{{password}}'`)

@@ -13,6 +13,7 @@ func TestVaultLearnsOfTheDatabase(t *testing.T) {
 	g := synthtest.Synth(t, Program)
 
 	g.AssertPath("vault_database_secret_backend_role.reader", "aws_db_instance.stock")
+	g.AssertPath("aws_db_instance.stock", "vault_kv_secret_v2.owner")
 	g.AssertParallel("vault_mount.database", "aws_db_instance.stock")
 	g.AssertNoWarnings()
 	g.AssertGolden("testdata/hcl")

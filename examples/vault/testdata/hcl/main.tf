@@ -1,8 +1,28 @@
 # Corbel generated main.tf. Change the Go program, not this file.
 
-resource "random_password" "owner" {
+ephemeral "random_password" "owner" {
   length  = 24
   special = false
+}
+
+resource "vault_mount" "passwords" {
+  path = "stock-passwords"
+  type = "kv-v2"
+}
+
+resource "vault_kv_secret_v2" "owner" {
+  data_json_wo = jsonencode({
+    password = ephemeral.random_password.owner.result
+  })
+
+  data_json_wo_version = var.password_version
+  mount                = vault_mount.passwords.path
+  name                 = "owner"
+}
+
+ephemeral "vault_kv_secret_v2" "owner" {
+  mount = vault_kv_secret_v2.owner.mount
+  name  = vault_kv_secret_v2.owner.name
 }
 
 resource "aws_db_instance" "stock" {
@@ -11,7 +31,8 @@ resource "aws_db_instance" "stock" {
   engine              = "postgres"
   identifier          = "stock"
   instance_class      = "db.t4g.micro"
-  password            = random_password.owner.result
+  password_wo         = ephemeral.vault_kv_secret_v2.owner.data["password"]
+  password_wo_version = var.password_version
   skip_final_snapshot = true
   username            = "owner"
 }
@@ -28,9 +49,10 @@ resource "vault_database_secret_backend_connection" "stock" {
   verify_connection = var.verify_connection
 
   postgresql {
-    connection_url = "postgres://{{username}}:{{password}}@${aws_db_instance.stock.endpoint}/${aws_db_instance.stock.db_name}"
-    password       = random_password.owner.result
-    username       = aws_db_instance.stock.username
+    connection_url      = "postgres://{{username}}:{{password}}@${aws_db_instance.stock.endpoint}/${aws_db_instance.stock.db_name}"
+    password_wo         = ephemeral.vault_kv_secret_v2.owner.data["password"]
+    password_wo_version = var.password_version
+    username            = aws_db_instance.stock.username
   }
 }
 

@@ -5,3 +5,9 @@ variable "verify_connection" {
   type        = bool
   default     = true
 }
+
+variable "password_version" {
+  description = "Raise it to give the owner a new password."
+  type        = number
+  default     = 1
+}
