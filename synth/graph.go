@@ -34,7 +34,7 @@ type Vertex struct {
 	// "var.NAME" or "output.NAME". Where DependsOn involves a module, its resources
 	// depend on "module.NAME (start)", and "module.NAME" depends on them.
 	Address string
-	// Kind is "resource", "data", "provider", "variable", "output", "check" or "module".
+	// Kind is "resource", "data", "ephemeral", "provider", "variable", "output", "check" or "module".
 	Kind string
 	// Type, Module and Provider are set for resources and data sources, as in
 	// "aws_vpc", "module.network" and "aws.tokyo". The root module is "".

@@ -109,7 +109,7 @@ func TestAcceptanceExportedBackends(t *testing.T) {
 			Program: func(s *infra.Scope) {
 				infra.StoreState(s, own.backend())
 				upstream := infra.RemoteState(s, "upstream", producer.State.backend())
-				infra.Export(s, "id", infra.StackOutput[infra.List[infra.String]](upstream, "ids").At(0))
+				infra.Export(s, "id", infra.Nonsensitive(infra.StackOutput[infra.List[infra.String]](upstream, "ids").At(0)))
 			},
 		})
 		pair.LoadedPlanIsTheSame()

@@ -154,7 +154,7 @@ func TestAcceptanceOtherStacks(t *testing.T) {
 		backends[encrypted] = local.New(local.Config{Path: filepath.Join(dir, "terraform.tfstate")})
 	}
 	read := func(s *infra.Scope, name string, encrypted bool, options ...infra.StackOption) infra.String {
-		id := infra.StackOutput[infra.String](infra.RemoteState(s, name, backends[encrypted], options...), "id")
+		id := infra.Nonsensitive(infra.StackOutput[infra.String](infra.RemoteState(s, name, backends[encrypted], options...), "id"))
 		return infra.Add(s, name, terraform.Data{Input: infra.AnyOf(id)}).ID
 	}
 	reader := twin.New(t, twin.Stack{Env: env, Program: func(s *infra.Scope) {

@@ -14,7 +14,7 @@ import (
 func ExampleNew() {
 	graph, err := synth.Synth(func(s *infra.Scope) {
 		network := infra.RemoteState(s, "network", local.New(local.Config{Path: "../network/terraform.tfstate"}))
-		subnets := infra.StackOutput[infra.List[infra.String]](network, "subnet_ids")
+		subnets := infra.Nonsensitive(infra.StackOutput[infra.List[infra.String]](network, "subnet_ids"))
 		infra.Export(s, "first_subnet", subnets.At(0))
 	})
 	if err != nil {
