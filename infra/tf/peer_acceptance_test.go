@@ -86,7 +86,10 @@ func decode[T any](t *testing.T, text []byte) (decoded T) {
 func (p planned) changes() map[string]any {
 	changes := map[string]any{}
 	for _, c := range p.ResourceChanges {
-		changes[c.Address] = c
+		// OpenTofu lists ephemeral resources, as docs/cli.md says.
+		if c.Change.Actions[0] != "open" {
+			changes[c.Address] = c
+		}
 	}
 	for name, c := range p.OutputChanges {
 		changes["output."+name] = c

@@ -61,6 +61,9 @@ func TestAcceptanceRepeatedSecretsStayHidden(t *testing.T) {
 		again := infra.Add(s.Module("m"), "again", terraform.Data{Input: kept.Output.Get("password")})
 		named := infra.Add(s, "named", rec.Object{Name: infra.Sensitive(infra.Str("hush-name")), Key: infra.As[infra.String](kept.Output.Get("host"))})
 		infra.Add(s, "user", rec.Object{Name: infra.Str("user"), Key: named.ID, Value: infra.As[infra.String](again.Output)})
+		// Only Corbel finds this copy, which must be no change to either engine.
+		found := infra.Add(s, "found", rec.Object{Name: infra.Str("found"), Value: infra.Sensitive(infra.Str("quiet-value"))}).Output
+		infra.Export(s, "found", infra.Add(s, "further", rec.Object{Name: infra.Str("further"), Key: found}).Key)
 		infra.Export(s, "again", again.Output)
 		infra.Export(s, "host", kept.Output.Get("host"))
 	}})
@@ -68,7 +71,7 @@ func TestAcceptanceRepeatedSecretsStayHidden(t *testing.T) {
 	assert.NotContains(t, fresh, "hush")
 	assert.Contains(t, fresh, "public-host")
 
-	tw.CorbelApply()
+	assert.True(t, tw.CorbelApply().Outputs.Sensitive("found"))
 	tw.TofuPlanIsEmpty()
 	printed := tw.Tofu.Run(t, "output")
 	assert.NotContains(t, printed, "hush")

@@ -45,6 +45,7 @@ type configModule struct {
 
 type configOutput struct {
 	Sensitive   json.RawMessage `json:"sensitive,omitempty"`
+	Ephemeral   json.RawMessage `json:"ephemeral,omitempty"`
 	Expression  *expression     `json:"expression"`
 	DependsOn   []string        `json:"depends_on,omitempty"`
 	Description json.RawMessage `json:"description,omitempty"`
@@ -85,6 +86,7 @@ type configVariable struct {
 	Description json.RawMessage `json:"description,omitempty"`
 	Required    bool            `json:"required,omitempty"`
 	Sensitive   json.RawMessage `json:"sensitive,omitempty"`
+	Ephemeral   json.RawMessage `json:"ephemeral,omitempty"`
 }
 
 // describer reads back what the export has written for Go. Schemas and hosts come from the plan, so that no provider is needed.
@@ -211,7 +213,7 @@ func (d *describer) addExported(m *configModule, addr addrs.Call, dir string) {
 			m.Variables[block.Labels[0]] = variableOf(written)
 		case "output":
 			m.Outputs[block.Labels[0]] = configOutput{
-				constantOf(written["sensitive"]), expressionOf(written["value"]), dependsOn(block.Body), constantOf(written["description"]),
+				constantOf(written["sensitive"]), constantOf(written["ephemeral"]), expressionOf(written["value"]), dependsOn(block.Body), constantOf(written["description"]),
 			}
 		case "module":
 			// The block of a loaded call only overrides its source.
@@ -250,7 +252,7 @@ func (d *describer) resourceAt(addr addrs.Declaration) (configResource, *schema.
 func variableOf(written hclsyntax.Attributes) configVariable {
 	v := configVariable{
 		Default: constantOf(written["default"]), Description: constantOf(written["description"]),
-		Required: written["default"] == nil, Sensitive: constantOf(written["sensitive"]),
+		Required: written["default"] == nil, Sensitive: constantOf(written["sensitive"]), Ephemeral: constantOf(written["ephemeral"]),
 	}
 	if attribute := written["type"]; attribute != nil {
 		if t, _, problems := typeexpr.TypeConstraintWithDefaults(attribute.Expr); !problems.HasErrors() && t != cty.DynamicPseudoType {

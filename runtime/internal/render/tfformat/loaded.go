@@ -29,7 +29,7 @@ func (d *describer) addLoaded(m *configModule, declared *program.Module) {
 		if v.Variable != nil {
 			m.Variables[v.Addr.Name] = loadedVariable(v.Variable)
 		} else if v.Addr.Kind == addrs.Result && v.Pos.IsHCL() {
-			m.Outputs[v.Addr.Name] = configOutput{unlessZero(v.Sensitive), loadedExpression(v.Expr), loadedDependsOn(v.DependsOn), unlessZero(v.Description)}
+			m.Outputs[v.Addr.Name] = configOutput{unlessZero(v.Sensitive), unlessZero(v.Ephemeral), loadedExpression(v.Expr), loadedDependsOn(v.DependsOn), unlessZero(v.Description)}
 		}
 	}
 	if declared.Parent != nil {
@@ -42,7 +42,7 @@ func (d *describer) addLoaded(m *configModule, declared *program.Module) {
 	}
 	for _, o := range d.program.Outputs {
 		if o.Pos.IsHCL() {
-			m.Outputs[o.Name] = configOutput{unlessZero(o.Sensitive), loadedExpression(o.Value), loadedDependsOn(o.DependsOn), unlessZero(o.Description)}
+			m.Outputs[o.Name] = configOutput{unlessZero(o.Sensitive), nil, loadedExpression(o.Value), loadedDependsOn(o.DependsOn), unlessZero(o.Description)}
 		}
 	}
 }
@@ -88,7 +88,7 @@ func loadedRepetition(e expr.Expr) *expression {
 }
 
 func loadedVariable(v *program.Variable) configVariable {
-	described := configVariable{Description: unlessZero(v.Description), Required: v.Default == nil, Sensitive: unlessZero(v.Sensitive)}
+	described := configVariable{Description: unlessZero(v.Description), Required: v.Default == nil, Sensitive: unlessZero(v.Sensitive), Ephemeral: unlessZero(v.Ephemeral)}
 	if v.Type != cty.DynamicPseudoType {
 		described.Type = &v.Type
 	}
