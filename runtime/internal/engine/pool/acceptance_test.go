@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,15 +28,17 @@ func TestAcceptanceListsSeeWhatReadsSeeAndSaveRequests(t *testing.T) {
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv(name, value)
 	}
+	configuration, err := filepath.Abs("testdata")
+	require.NoError(t, err)
 	open := func(dir string, drifted bool) *runtime.Stack {
-		stack, err := runtime.New(func(s *infra.Scope) { tf.Include(s, "testdata") },
+		stack, err := runtime.New(func(s *infra.Scope) { tf.Include(s, configuration) },
 			runtime.Options{Dir: dir, Parallelism: 50, Vars: map[string]any{"drifted": drifted}})
 		require.NoError(t, err)
 		return stack
 	}
 	dir, elsewhere := t.TempDir(), t.TempDir()
 	stack := open(dir, false)
-	_, err := stack.Apply(t.Context())
+	_, err = stack.Apply(t.Context())
 	require.NoError(t, err)
 
 	// compare returns the full plan, and how many requests the lists save.
