@@ -76,7 +76,7 @@ func modules(s *infra.Scope) {
 	owner := infra.Variable(s, "owner", infra.Var[infra.String]{Default: infra.Str("shop")})
 	infra.Configure(s, rec.Provider{Host: infra.Str("home")})
 	east := infra.Alias(s, "east", rec.Provider{Host: infra.Str("east")})
-	west := infra.Alias(s, "west", rec.Provider{Host: infra.Str("west")})
+	west := infra.Alias(s, "west", rec.Provider{Host: infra.Str("west")}, infra.Parallelism(2))
 
 	network := s.Module("network")
 	vpc := infra.Add(network, "vpc", rec.Object{Name: infra.Str("vpc"), Value: owner})
