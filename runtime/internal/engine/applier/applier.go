@@ -92,6 +92,8 @@ type task struct {
 	output   *program.Output
 	computed *program.Node
 	opening  *opening
+	// dependency stands for a step's resource, once its order is being worked out.
+	dependency state.Dependency
 	// event is a step's ID in the events.
 	event int
 }

@@ -112,7 +112,7 @@ func (o *ordering) orderDelete(id schedule.ID) {
 
 // eachDependency visits the resources with steps that an object depends on, in the state or in the program.
 func (o *ordering) eachDependency(t *task, visit func(g *groups, limit schedule.Strength)) {
-	own := state.On(t.change.Addr.Instance.Declaration())
+	own := t.resource()
 	each := func(set *state.Dependencies, limit schedule.Strength) {
 		for _, dependency := range set.Closure() {
 			if g := o.groupsFor(t, dependency); g != nil && dependency != own {

@@ -26,7 +26,14 @@ type group struct {
 }
 
 func (o *ordering) groupsOf(t *task) *groups {
-	return groupsAt(o.groups, state.On(t.change.Addr.Instance.Declaration()))
+	return groupsAt(o.groups, t.resource())
+}
+
+func (t *task) resource() state.Dependency {
+	if t.dependency == (state.Dependency{}) {
+		t.dependency = state.On(t.change.Addr.Instance.Declaration())
+	}
+	return t.dependency
 }
 
 func groupsAt[K comparable](all map[K]*groups, key K) *groups {
@@ -40,7 +47,7 @@ func groupsAt[K comparable](all map[K]*groups, key K) *groups {
 func (o *ordering) groupsFor(t *task, dependency state.Dependency) *groups {
 	own := t.change.Addr.Instance.Resource
 	if own.Module.Keyed() && o.groups[dependency] != nil && !o.crossed[dependency] {
-		if declaration := own.Declaration(); dependency.Resource().Module == declaration.Module && !o.crossed[state.On(declaration)] {
+		if dependency.Resource().Module == own.Declaration().Module && !o.crossed[t.resource()] {
 			return o.inModule[dependency.Resource().In(own.Module)]
 		}
 	}

@@ -41,9 +41,7 @@ func Plan(w *style.Writer, p *plan.Plan) {
 		legend(w, changes)
 		w.Line("Corbel will perform the following actions:\n")
 	}
-	for _, c := range changes {
-		change(w, c, headline(w.Palette, c), explanations(c, p.Mode))
-	}
+	style.PrintEach(w, changes, func(w *style.Writer, c *plan.Change) { change(w, c, headline(w.Palette, c), explanations(c, p.Mode)) })
 	deferredSection(w, p.Deferred)
 	holdSection(w, p)
 	if p.Mode == plan.RefreshOnly {
