@@ -2,6 +2,8 @@ package tf_test
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -125,4 +127,33 @@ func TestMistakesInACallNameItsLine(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.Regexp(t, `call_test.go:\d+`, err.Error(), want)
 	}
+}
+
+func TestEphemeralValuesPassThroughACall(t *testing.T) {
+	type tokens struct {
+		infra.Object
+		Token infra.String `corbel:"token,optional,sensitive"`
+	}
+	dir := t.TempDir()
+	write(t, dir, "pair/main.tf", `variable "token" { ephemeral = true }
+		output "token" {
+		  value     = "Bearer ${var.token}"
+		  ephemeral = true
+		}`)
+	passing := func(use func(token infra.String) rec.Object) (*runtime.Stack, error) {
+		return runtime.New(func(s *infra.Scope) {
+			token := infra.Variable(s, "token", infra.Var[infra.String]{Ephemeral: true})
+			infra.Add(s, "a", use(tf.New[tokens](pair(), s, "m", tokens{Token: token}).Token))
+		}, runtime.Options{Dir: dir, Vars: map[string]any{"token": "hunter2"}})
+	}
+	_, err := passing(func(token infra.String) rec.Object { return rec.Object{Name: token} })
+	require.ErrorContains(t, err, "ephemeral")
+
+	stack, err := passing(func(token infra.String) rec.Object { return rec.Object{Name: infra.Str("a"), Token: token} })
+	require.NoError(t, err)
+	_, err = stack.Apply(t.Context())
+	require.NoError(t, err)
+	state, err := os.ReadFile(filepath.Join(dir, "terraform.tfstate"))
+	require.NoError(t, err)
+	assert.NotContains(t, string(state), "hunter2")
 }

@@ -2,10 +2,8 @@
 package modules
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -33,18 +31,6 @@ type Package struct {
 	// Version is the one that a registry gave, or empty.
 	Version string
 }
-
-// Join follows a local source from one directory of Files to another.
-func (Package) Join(dir, source string) (string, error) {
-	joined := path.Join(dir, filepath.ToSlash(source))
-	if !fs.ValidPath(joined) {
-		return "", fmt.Errorf("the path %q leads outside the package that was fetched", source)
-	}
-	return joined, nil
-}
-
-// Path spells a directory of Files as path.module does.
-func (p Package) Path(dir string) string { return path.Join(p.Root, dir) }
 
 // Locator finds the package of a call. Its errors have no position.
 type Locator interface {

@@ -52,7 +52,7 @@ func (s *moduleShapes) input(v *program.Value) bindings.Field {
 	declared := v.Variable
 	f := s.field(part{infer.Declared(declared.Type), infer.Place(declared.Name), declared.Defaults})
 	f.Description, f.Flags = declared.Description, slices.DeleteFunc(f.Flags, func(flag string) bool { return flag == "required" })
-	f.Flag("sensitive", declared.Sensitive && !slices.Contains(f.Flags, "sensitive"))
+	f.Flag("sensitive", declared.Hidden() && !slices.Contains(f.Flags, "sensitive"))
 	if literal, ok := declared.Default.(*expr.Literal); !ok {
 		f.Flags = slices.Insert(f.Flags, 0, "required")
 	} else if f.Flags = slices.Insert(f.Flags, 0, "optional"); !slices.Contains(f.Flags, "sensitive") {
