@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode"
@@ -37,7 +38,7 @@ type commandLine struct {
 	State       stateCommand       `cmd:"" group:"The state:" help:"List, show, move, remove, pull and push what the state tracks."`
 	Import      importCommand      `cmd:"" group:"The state:" help:"Adopt an object that already exists."`
 	Workspaces  workspaceCommand   `cmd:"" group:"The state:" name:"workspace" help:"Keep several states for one program."`
-	ForceUnlock forceUnlockCommand `cmd:"" group:"The state:" help:"Remove the lock of a run that has died."`
+	ForceUnlock forceUnlockCommand `cmd:"" group:"The state:" name:"force-unlock" help:"Remove the lock of a run that has died."`
 }
 
 // placeFlags say what a command works on.
@@ -82,7 +83,7 @@ func parse(line *commandLine, args []string, help kong.HelpPrinter) (*kong.Conte
 	case args[0] == "help":
 		args = append(args[1:], "--help")
 	}
-	parser := kong.Must(line, options...)
+	parser := kong.Must(line, append(options, onlyCommand(args[0])...)...)
 	args, variables, err := withEnvironmentArguments(parser, args)
 	if err != nil {
 		return nil, err
@@ -99,6 +100,23 @@ func parse(line *commandLine, args []string, help kong.HelpPrinter) (*kong.Conte
 		return nil, err
 	}
 	return parsed, cmp.Or(checkNotEmpty(parsed), checkEnvironment())
+}
+
+// onlyCommand leaves out the other commands if word names one, since describing them all is a large part of a program's start.
+func onlyCommand(word string) []kong.Option {
+	var others []string
+	named := false
+	for field := range reflect.TypeFor[commandLine]().Fields() {
+		if _, isCommand := field.Tag.Lookup("cmd"); isCommand && cmp.Or(field.Tag.Get("name"), strings.ToLower(field.Name)) == word {
+			named = true
+		} else if isCommand {
+			others = append(others, field.Name)
+		}
+	}
+	if !named {
+		return nil
+	}
+	return []kong.Option{kong.IgnoreFields(`^commandLine\.(` + strings.Join(others, "|") + `)$`)}
 }
 
 // checkNotEmpty keeps an unset shell variable from turning a flag into its default, such as another workspace.

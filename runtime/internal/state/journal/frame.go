@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strconv"
+	"sync"
 )
 
 // MaxSize limits a journal.
@@ -32,13 +33,13 @@ const (
 	prefixSize    = len("00000000 00000000 ")
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
 
 func isEncrypted(data []byte) bool { return bytes.HasPrefix(data, []byte(signature+version+" ")) }
 
 // frame appends a record to out, and returns its checksum too.
 func frame(out []byte, previous uint32, payload []byte) ([]byte, uint32) {
-	sum := crc32.Update(previous, castagnoli, payload)
+	sum := crc32.Update(previous, castagnoli(), payload)
 	return fmt.Appendf(out, "%08x %08x %s\n", sum, len(payload), payload), sum
 }
 
@@ -62,7 +63,7 @@ func payloads(data []byte) ([][]byte, error) {
 	for len(rest) > 0 {
 		line, after, whole := bytes.Cut(rest, []byte("\n"))
 		sum, length, payload := split(line)
-		if whole && length == len(payload) && sum == crc32.Update(previous, castagnoli, payload) {
+		if whole && length == len(payload) && sum == crc32.Update(previous, castagnoli(), payload) {
 			records, previous, rest = append(records, payload), sum, after
 			continue
 		}

@@ -14,10 +14,10 @@ import (
 )
 
 // workspaceName is what Terraform allows, less what cannot name a directory of its own.
-var workspaceName = regexp.MustCompile(`^[\w$&+=:@~-][\w$&+=:@~.-]{0,127}$`)
+var workspaceName = regexp.MustCompile(`^[\w$&+=:@~-][\w$&+=:@~.-]*$`)
 
 func checkWorkspaceName(name string) error {
-	if !workspaceName.MatchString(name) {
+	if len(name) > 128 || !workspaceName.MatchString(name) {
 		return fmt.Errorf("%.140q cannot name a workspace; use up to 128 letters, digits, dashes, underscores and inner dots", name)
 	}
 	return nil
