@@ -90,6 +90,7 @@ func TestNewBesideAStackPointsToAdoption(t *testing.T) {
 	out, err := corbel(t, "new", ".")
 	require.NoError(t, err)
 	assert.Contains(t, out, "terraform.tfstate shows that a stack lives here")
+	assert.Contains(t, out, "corbel convert . --out ../")
 	assert.NotContains(t, out, "apply")
 }
 

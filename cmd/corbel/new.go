@@ -40,7 +40,11 @@ func (c newCommand) Run(ctx context.Context, term console) error {
 	}
 	next := "Next:\n\n" + enter + "  go test\n  go run . apply\n"
 	if module.Stack != "" {
-		next = fmt.Sprintf(adoption, module.Stack, enter)
+		absolute, err := filepath.Abs(c.Dir)
+		if err != nil {
+			return err
+		}
+		next = fmt.Sprintf(adoption, module.Stack, shellWord(c.Dir), shellWord(filepath.Join(c.Dir, "..", filepath.Base(absolute)+"-go")))
 	}
 	_, err = fmt.Fprintf(term.out, "Made module %s, which uses %s. %s", module.Path, uses, next)
 	return err
@@ -49,12 +53,12 @@ func (c newCommand) Run(ctx context.Context, term console) error {
 const adoption = `It has no program yet.
 
 %s shows that a stack lives here, and a program destroys the objects that it does not declare.
-To adopt the stack:
+There are three ways in:
 
-%s  tofu state pull > before.tfstate
-  go tool corbel gen SOURCE --out gen/NAME   # for each provider
-  (declare the same resources in main.go, and pass the program to cli.Main)
-  go run . plan                              # until it destroys nothing
+  Convert  Turn the configuration into Go, with proof that nothing changed:
+           corbel convert %s --out %s
+  Include  Run the HCL as it is, from a main.go here that calls tf.Include(s, ".").
+  Import   Have Go printed for objects that no configuration declares: go run . import TYPE.NAME ID
 
 The steps are in Corbel's docs/terraform.md. To start a new stack, choose another directory.
 `

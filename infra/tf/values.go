@@ -17,6 +17,7 @@ import (
 //	corbel:",optional"   an input whose default is null
 //	corbel:",notnull"    an input that takes its default for a null too
 //	corbel:",sensitive"  an input that is secret
+//	corbel:",ephemeral"  an input that is never stored
 //	corbel:",required"   a member that its object must have
 //	corbel:",set"        a List that is a set
 //	default:"80"         the default of a member: text for a String, and else HCL
@@ -51,10 +52,11 @@ type Var[V infra.Value] struct {
 	Optional    bool
 	Description string
 	Sensitive   bool
+	Ephemeral   bool
 }
 
 // Variable is [infra.Variable] under HCL's rules, which drop the members that a type lacks.
 func Variable[V infra.Value](s *infra.Scope, name string, v Var[V]) V {
-	declared := program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Untyped: v.Untyped, NotNull: v.NotNull}
+	declared := program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Ephemeral: v.Ephemeral, Untyped: v.Untyped, NotNull: v.NotNull}
 	return from[V]((*golang.Scope)(s).TypedVariable(declared, reflect.TypeFor[V](), v.Type, v.Default, v.Optional))
 }

@@ -31,7 +31,7 @@ func (m *Module) Blame(problem diag.Diagnostic) diag.Diagnostic {
 		}
 	}
 	for _, source := range m.Included {
-		if written.IsHCL() && filepath.Dir(written.File) == source.Place {
+		if written.IsHCL() && source.Pos.Line != 0 && filepath.Dir(written.File) == source.Place {
 			note += " The HCL is included at " + source.Pos.String() + "."
 		}
 	}

@@ -1,6 +1,8 @@
 package hcl_test
 
 import (
+	"flag"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -16,8 +18,13 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 )
 
+var (
+	exportsDir  = flag.String("exports", "", "a directory in which to leave the exports of the random programs, for the converter's tests")
+	exportSeeds = flag.Uint64("export-seeds", 25, "how many random programs to export")
+)
+
 func TestRandomProgramsExportStablyAndWithoutSecrets(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range *exportSeeds {
 		export := render(t, randomProgram(seed))
 		for name, text := range export.Files() {
 			_, problems := hclsyntax.ParseConfig([]byte(text), name, hclv2.InitialPos)
@@ -25,6 +32,9 @@ func TestRandomProgramsExportStablyAndWithoutSecrets(t *testing.T) {
 			require.NotContains(t, text, secretWord, "seed %d", seed)
 		}
 		require.Equal(t, archive(export), archive(render(t, randomProgram(seed))), "seed %d", seed)
+		if *exportsDir != "" {
+			require.NoError(t, export.WriteDir(filepath.Join(*exportsDir, fmt.Sprint(seed))))
+		}
 	}
 }
 

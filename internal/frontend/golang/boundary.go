@@ -80,7 +80,7 @@ func (s *Scope) Inputs(given, defaults, result any) {
 
 func (p *Program) input(of *shape, f *field, fallback expr.Expr, pos diag.Pos) *program.Variable {
 	tags := of.tagsOf(f)
-	v := &program.Variable{Name: f.name, Pos: pos, Sensitive: f.secret, NotNull: tags.has("notnull")}
+	v := &program.Variable{Name: f.name, Pos: pos, Sensitive: f.secret, NotNull: tags.has("notnull"), Ephemeral: tags.has("ephemeral")}
 	p.constrain(v, f.shape.constraint(tags))
 	if !isUnset(fallback) {
 		v.Default = p.constant(fallback, v)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -41,7 +40,7 @@ func (d *draft) retreat(verdict proof.Verdict, stage string) (changed bool) {
 		}
 	}
 	for _, problem := range verdict.Problems {
-		add(d.ownerAt(problem.Pos, stage), "", "its Go was refused: "+strings.TrimSuffix(firstLine(problem.Message, problem.Pos), "."))
+		add(d.ownerAt(problem.Pos, stage), "", "its Go was refused: "+problem.Summary)
 	}
 	for _, difference := range verdict.Differences {
 		who, part := d.ownerOf(difference)
@@ -65,11 +64,6 @@ func (d *draft) retreat(verdict proof.Verdict, stage string) (changed bool) {
 
 // followers are the differences that mostly come with another, which names the argument.
 var followers = []string{"dependencies", "read after changes to"}
-
-func firstLine(message string, pos diag.Pos) string {
-	line, _, _ := strings.Cut(strings.TrimPrefix(message, pos.String()+": "), "\n")
-	return line
-}
 
 func (d *draft) sentence(c *charge) bool {
 	u := c.unit
@@ -156,7 +150,7 @@ func (d *draft) callerOf(m *program.Module) culprit {
 }
 
 func (d *draft) ownerOf(difference proof.Difference) (who culprit, part string) {
-	if difference.Address == "backend" {
+	if difference.Address == "backend" || difference.Address == "encryption" {
 		return culprit{}, ""
 	}
 	node := find(d.original.Nodes, func(n *program.Node) bool { return n.ID == difference.Address })

@@ -70,6 +70,9 @@ func (p *printer) body(body expr.Body, t *goType, block *proof.Block, prefix str
 		if proof.IsNull(argument.Value) {
 			continue
 		}
+		if f.readOnly {
+			return p.refuse("it sets %s%s, which is only the provider's to set", prefix, argument.Name).text
+		}
 		entries = append(entries, entry{argument.Pos, func() string {
 			attribute := block.Attributes[argument.Name]
 			value := p.secret(argument.Name, argument.Value, argument.Pos, attribute.Secret && f.t.kind == stringKind)
@@ -179,9 +182,9 @@ func (b blocks) dynamic(block expr.Block) string {
 	content := func() []code { return []code{{text: b.one(block, t), t: t}} }
 	var text string
 	switch keyed := it.over.t.kind == mapKind; {
-	case it.plain() && keyed:
+	case it.plain() && keyed && proof.Filter(b.behind(loop.Over)) == nil:
 		text, _ = it.with("infra.Collect", it.over.text, true, content)
-	case it.plain() && !usesKey:
+	case it.plain() && !keyed && !usesKey:
 		text, _ = it.with("infra.Transform", it.over.text, false, content)
 	default:
 		text, _ = it.with("tf.For", it.over.text, true, func() []code { return append(content(), code{text: "infra.True", t: boolType}) })

@@ -38,37 +38,48 @@ func buildAndProve(ctx context.Context, request proof.Request) (verdict proof.Ve
 	if err = cmp.Or(err, os.WriteFile(source, []byte(proverSource), 0o600), os.WriteFile(overlay, replaced, 0o600)); err != nil {
 		return verdict, err
 	}
-	// -e lists every error, so that one more attempt can mend them all.
-	build := exec.CommandContext(ctx, "go", "build", "-overlay", overlay, "-buildvcs=false", "-trimpath=false", "-gcflags=./...=-e", "-ldflags=-s -w", "-o", program, ".")
-	build.Dir, build.Env = request.Dir, append(os.Environ(), "GOWORK=off", "PWD="+request.Dir)
-	if output, err := build.CombinedOutput(); err != nil {
-		for _, found := range compilerMessage.FindAllStringSubmatch(string(output), -1) {
-			line, _ := strconv.Atoi(found[2])
-			if filepath.IsLocal(found[1]) {
-				pos := diag.Pos{File: filepath.Join(request.Dir, found[1]), Line: line}
-				verdict.Problems = append(verdict.Problems, proof.Problem{Pos: pos, Message: pos.String() + ": " + withoutTexts(found[3])})
-			}
-		}
-		if verdict.Problems == nil {
-			return verdict, fmt.Errorf("go build: %w\n%s", err, output)
-		}
-		return verdict, nil
+	if verdict.Problems, err = compile(ctx, request.Dir, program, "-overlay", overlay); err != nil || verdict.Problems != nil {
+		return verdict, err
 	}
+	return ask(exec.CommandContext(ctx, program), request, scratch)
+}
+
+// compile builds the main package in dir, or returns the mistakes in its module.
+func compile(ctx context.Context, dir, program string, flags ...string) (problems []proof.Problem, err error) {
+	// -e lists every error, so that one more draft can mend them all. The others only save time.
+	flags = append(flags, "-gcflags=./...=-e -N -l -dwarf=false", "-buildvcs=false", "-trimpath=false", "-ldflags=-s -w", "-o", program, ".")
+	build := exec.CommandContext(ctx, "go", append([]string{"build"}, flags...)...)
+	build.Dir, build.Env = dir, append(os.Environ(), "GOWORK=off", "PWD="+dir)
+	output, err := build.CombinedOutput()
+	for _, found := range compilerMessage.FindAllStringSubmatch(string(output), -1) {
+		if line, _ := strconv.Atoi(found[2]); filepath.IsLocal(found[1]) {
+			pos := diag.Pos{File: filepath.Join(dir, found[1]), Line: line}
+			problems = append(problems, proof.Problem{Pos: pos, Summary: withoutTexts(found[3]), Message: pos.String() + ": " + withoutTexts(found[3])})
+		}
+	}
+	if err != nil && problems == nil {
+		return nil, fmt.Errorf("go build: %w\n%s", err, output)
+	}
+	return problems, nil
+}
+
+// ask runs a program that has the prover in it.
+func ask(program *exec.Cmd, request proof.Request, scratch string) (verdict proof.Verdict, err error) {
 	request.Reply = filepath.Join(scratch, "verdict.json")
 	question, err := json.Marshal(request)
 	if err != nil {
 		return verdict, err
 	}
-	run := exec.CommandContext(ctx, program)
-	run.Dir, run.Stdin = request.Dir, bytes.NewReader(question)
-	if output, err := run.CombinedOutput(); err != nil {
+	program.Dir, program.Stdin = request.Dir, bytes.NewReader(question)
+	if output, err := program.CombinedOutput(); err != nil {
 		return verdict, fmt.Errorf("the proof could not be made: %w\n%s", err, output)
 	}
 	reply, err := os.ReadFile(request.Reply)
 	if err != nil {
 		return verdict, err
 	}
-	return verdict, json.Unmarshal(reply, &verdict)
+	err = json.Unmarshal(reply, &verdict)
+	return verdict, err
 }
 
 var goText = regexp.MustCompile("\"(\\\\.|[^\"\\\\])*\"|`[^`]*`")

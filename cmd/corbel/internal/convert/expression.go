@@ -77,6 +77,9 @@ func (p *printer) template(parts []expr.Expr, u proof.Use) code {
 	if args == nil {
 		return textCode(quote(strings.ReplaceAll(pattern.String(), "%%", "%")))
 	}
+	if pattern.String() == "%s" && args[0].t.kind == stringKind {
+		return args[0]
+	}
 	for _, arg := range args {
 		if texts = append(texts, arg.text); arg.t.kind == stringKind {
 			texts[len(texts)-1] = arg.bare()
@@ -232,6 +235,6 @@ func (p *printer) unary(e *expr.Unary, w want) code {
 func (p *printer) pairs(e *expr.Pairs, w want) code {
 	element := or(w.elementOf(mapKind), p.commonOf(e.Values...))
 	keys := p.tuple(&expr.Tuple{Items: e.Keys}, want{listOf(stringType), w.As(cty.List(cty.String))})
-	values := p.tuple(&expr.Tuple{Items: e.Values}, want{listOf(element), w.Iterated()})
+	values := p.tuple(&expr.Tuple{Items: e.Values}, want{listOf(element), w.Argument(&expr.Call{Name: "zipmap"}, 1)})
 	return code{text: apply("infra.ZipMap", keys.text, values.text), t: mapOf(element)}
 }

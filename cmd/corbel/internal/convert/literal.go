@@ -194,7 +194,7 @@ func (p *printer) objectType(e *expr.Object) *goType {
 	if element := p.elementType(values); !element.mixed() || element.structure != nil || len(values) == 0 {
 		return mapOf(element)
 	}
-	return or(p.record([]*expr.Object{e}, p.subject), mapOf(anyType))
+	return or(p.record([]*expr.Object{e}, p.subject), anyType)
 }
 
 func (p *printer) mapLiteral(e *expr.Object, t *goType, u proof.Use) code {

@@ -87,10 +87,10 @@ func (it iteration) with(function, over string, keyed bool, results func() []cod
 	return apply(function, over, callback), types
 }
 
-// plain reports whether the functions of infra give the loop as it is written. They join one with a filter that it ranges over.
+// plain reports whether the functions of infra give the same loop. They join one with a filter that it ranges over.
 func (it iteration) plain() bool {
-	inner, nested := it.behind(it.Over).(*expr.For)
-	return (it.over.t.kind == listKind || it.over.t.kind == mapKind) && (!nested || inner.If == nil || inner.Result != expr.Expr(inner.Value))
+	filter := proof.Filter(it.behind(it.Over))
+	return (it.over.t.kind == listKind || it.over.t.kind == mapKind) && (filter == nil || it.forms.Joins(filter))
 }
 
 func (p *printer) loop(e *expr.For, w want) code {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/corbel-iac/corbel/internal/bindings"
 )
@@ -45,11 +44,7 @@ func exported(name string) string { return bindings.Exported(bindings.Words(name
 
 // camel joins words into the name of a variable.
 func camel(words ...string) string {
-	if len(words) == 0 || !unicode.IsLower([]rune(words[0])[0]) {
-		words = append([]string{"the"}, words...)
-	}
-	rest := bindings.Exported(slices.Concat([]string{"x"}, words[1:]))[1:]
-	return words[0] + strings.ReplaceAll(rest, "_", "")
+	return strings.ReplaceAll(bindings.Unexported(words), "_", "")
 }
 
 // wishes lists the names for a unit's variable, the best first.

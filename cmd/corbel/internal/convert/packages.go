@@ -73,7 +73,7 @@ func (c *conversion) readSchemas(ctx context.Context) error {
 }
 
 func pattern(t bindings.Type) string {
-	return map[bindings.Kind]string{bindings.Resource: "resource.", bindings.DataSource: "data."}[t.Kind] + t.Wire
+	return map[bindings.Kind]string{bindings.Resource: "resource.", bindings.DataSource: "data.", bindings.Ephemeral: "ephemeral."}[t.Kind] + t.Wire
 }
 
 func patternOf(r *program.Resource) string {

@@ -66,7 +66,7 @@ func (d *draft) printer(dir *directory) *printer {
 		p.taken[name] = true
 	}
 	// Those that people have named freely choose first.
-	for _, kinds := range [][]string{{"local", "variable"}, {"module", "resource", "data", "provider"}} {
+	for _, kinds := range [][]string{{"local", "variable"}, {"module", "resource", "data", "ephemeral", "provider"}} {
 		for _, u := range dir.units {
 			if slices.Contains(kinds, u.kind) && u.kept == "" && (u.kind != "variable" || dir.isRoot()) {
 				p.variables[u] = p.taken.claim(u.wishes()...)

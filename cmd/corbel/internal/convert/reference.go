@@ -20,6 +20,8 @@ func (p *printer) reference(e expr.Expr) code {
 			return textCode(dirConstant)
 		}
 		return textCode(quote(e.Value))
+	case *expr.Applying:
+		return code{text: "infra.Applying(s)", t: boolType}
 	case *expr.Symbol:
 		if bound, ok := p.symbols[p.symbolKey(e)]; ok {
 			return bound
@@ -143,7 +145,7 @@ func (p *printer) verbatim(e expr.Expr, t *goType) code {
 				return ""
 			}
 			arg = p.reference(e).text
-		case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Context:
+		case *expr.Ref, *expr.Var, *expr.Named, *expr.ModuleRef, *expr.Context, *expr.Applying:
 			arg = p.reference(e).bare()
 		case *expr.Call:
 			if e.Provider == nil {

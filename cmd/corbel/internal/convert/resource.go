@@ -56,10 +56,17 @@ func (p *printer) repetition(r program.Repetition) (over string, parameters []pa
 // declaration writes a call whose last arguments are options. Unlike other calls, it starts on one line.
 func declaration(function string, args, options []string) string {
 	text := function + "(" + strings.Join(args, ", ")
-	if joined := strings.Join(options, ", "); len(joined) > width || len(options) > 1 && strings.Contains(joined, "\n") {
+	if joined := strings.Join(options, ", "); len(joined) > width || joined != "" && len(text)-strings.LastIndex(text, "\n")+len(joined) > width+width/5 ||
+		len(options) > 1 && strings.Contains(joined, "\n") {
 		return text + ",\n" + strings.Join(options, ",\n") + ",\n)"
 	}
 	return strings.Join(append([]string{text}, options...), ", ") + ")"
+}
+
+var declarers = map[addrs.Mode]map[addrs.KeyKind]string{
+	addrs.Managed:   {addrs.NoKeyKind: "Add", addrs.IntKeyKind: "Count", addrs.StringKeyKind: "ForEach"},
+	addrs.Data:      {addrs.NoKeyKind: "Read", addrs.IntKeyKind: "ReadCount", addrs.StringKeyKind: "ReadEach"},
+	addrs.Ephemeral: {addrs.NoKeyKind: "Open", addrs.IntKeyKind: "OpenCount", addrs.StringKeyKind: "OpenEach"},
 }
 
 func (p *printer) resource(r *program.Resource) code {
@@ -84,22 +91,21 @@ func (p *printer) resource(r *program.Resource) code {
 	} else {
 		args = append(args, write()[0].text)
 	}
-	functions := [...]string{addrs.NoKeyKind: "Add", addrs.IntKeyKind: "Count", addrs.StringKeyKind: "ForEach"}
-	if r.Addr.Mode == addrs.Data {
-		functions = [...]string{addrs.NoKeyKind: "Read", addrs.IntKeyKind: "ReadCount", addrs.StringKeyKind: "ReadEach"}
-	}
 	var options []string
 	if name := p.unit.providers()[""]; strings.Contains(name, ".") {
 		options = append(options, "infra.Using("+p.providerHandle(name)+")")
 	}
 	options = slices.Concat(options, p.dependsOn(r.DependsOn), p.lifecycle(r, t))
-	return code{text: declaration("infra."+functions[r.KeyKind()], args, options), t: instances(t, r.Repetition), sure: true}
+	return code{text: declaration("infra."+declarers[r.Addr.Mode][r.KeyKind()], args, options), t: instances(t, r.Repetition), sure: true}
 }
 
 // providerHandle writes the configuration that the module has a name for.
 func (p *printer) providerHandle(name string) string {
 	if handle, ok := p.handles[p.byAddress["provider."+name]]; ok {
 		return handle.text
+	}
+	if local, alias, aliased := strings.Cut(name, "."); aliased && p.isRoot() {
+		return fmt.Sprintf("tf.Provider[%s.Provider](s, %q)", p.packageOf(p.source().Names[local]).name, alias)
 	}
 	if !p.isRoot() && slices.Contains(p.source().Aliases, name) {
 		return "in." + providerField(name)

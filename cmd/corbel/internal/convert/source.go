@@ -75,6 +75,9 @@ func (d *directory) read(c *program.Config) {
 		}
 		d.readBlocks(f, parsed.Body, topLevel, nil)
 	}
+	if len(d.files) == 1 && d.files[0].isJSON { // A program wrote it, in the order of the alphabet.
+		slices.SortStableFunc(d.units, func(a, b *unit) int { return slices.Index(usualOrder, a.kind) - slices.Index(usualOrder, b.kind) })
+	}
 	imports := c.Imports
 	for _, u := range d.units {
 		if d.bind(u, c); u.kind == "import" {
@@ -83,6 +86,8 @@ func (d *directory) read(c *program.Config) {
 		}
 	}
 }
+
+var usualOrder = []string{"variable", "provider", "local", "data", "resource", "module", "import", "moved", "removed", "check", "output"}
 
 func overrideRank(name string) int {
 	if stem := (&sourceFile{name: name}).stem(); stem == "override" || strings.HasSuffix(stem, "_override") {

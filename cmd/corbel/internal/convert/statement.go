@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,7 @@ func (p *printer) statement(u *unit) statement {
 		s.code = p.local(u)
 	case "provider":
 		s.code = p.configuration(u)
-	case "resource", "data":
+	case "resource", "data", "ephemeral":
 		s.code = p.resource(u.resource)
 	case "module":
 		s.code = p.moduleCall(u.call)
@@ -142,8 +143,29 @@ func (p *printer) remark(u *unit) string {
 			return p.refuse("Go's checks have one assertion, and no data source").text
 		}
 		return declaration("infra.Check", []string{"s", strconv.Quote(u.name)}, []string{p.holds(u.check.Asserts[0]), p.message(u.check.Asserts[0])})
+	case "encryption":
+		p.keepStatics(u)
+		return p.refuse("the state must open with the very same keys; a passphrase that the block spells out is copied too").text
 	default:
 		return p.refuse("Go has no %s block", u.kind).text
+	}
+}
+
+var static = regexp.MustCompile(`\b(var|local)\.[\pL\pN_-]+`)
+
+// keepStatics leaves in HCL the variables and locals that a unit needs before there is a graph.
+func (p *printer) keepStatics(u *unit) {
+	for _, piece := range u.pieces {
+		text := piece.span.SliceBytes(piece.file.text)
+		if piece.file.isJSON {
+			text = piece.json()
+		}
+		for _, address := range static.FindAll(text, -1) {
+			if needed := p.byAddress[string(address)]; needed != nil && needed.kept == "" {
+				needed.kept = u.address + " needs it before the plan"
+				p.keepStatics(needed)
+			}
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ func (p *printer) untyped(v *program.Variable) *goType {
 // sayable refuses a variable with a setting that Go lacks, whichever the language gains.
 func (p *printer) sayable(v *program.Variable) {
 	for field, value := range reflect.ValueOf(*v).Fields() {
-		if value.Kind() == reflect.Bool && value.Bool() && !strings.Contains("Untyped NotNull Sensitive", field.Name) {
+		if value.Kind() == reflect.Bool && value.Bool() && !strings.Contains("Untyped NotNull Sensitive Ephemeral", field.Name) {
 			p.refuse("Go's variables cannot be %s", strings.ToLower(field.Name))
 		}
 	}
@@ -72,6 +72,7 @@ func (p *printer) rootVariable(v *program.Variable) code {
 	add(proof.IsNull(v.Default), "Optional: true")
 	add(v.NotNull, "NotNull: true")
 	add(v.Sensitive, "Sensitive: true")
+	add(v.Ephemeral, "Ephemeral: true")
 	pkg := "infra"
 	if v.Untyped || v.NotNull || !implied || !ofScalars(v.Type) {
 		pkg = "tf"
@@ -124,9 +125,9 @@ func (p *printer) declareInputs() (t *goType, source string) {
 		if t := p.untyped(v); t != anyType {
 			m.t, m.tags = t, []string{`type:"any"`}
 		}
-		for flag, set := range []bool{proof.IsNull(v.Default), v.NotNull, v.Sensitive} {
+		for flag, set := range []bool{proof.IsNull(v.Default), v.NotNull, v.Sensitive, v.Ephemeral} {
 			if set {
-				m.flags = append(m.flags, []string{"optional", "notnull", "sensitive"}[flag])
+				m.flags = append(m.flags, []string{"optional", "notnull", "sensitive", "ephemeral"}[flag])
 			}
 		}
 		if m.comment, m.secret = p.leading(u), v.Sensitive || p.isSecretInput(v.Name); v.Description != "" {

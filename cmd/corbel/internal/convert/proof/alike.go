@@ -127,11 +127,37 @@ func (m *matcher) object(h, g *expr.Object, u Use) bool {
 }
 
 func (m *matcher) loop(h, g *expr.For, u Use) bool {
-	if h.Group != g.Group || !m.same(h.Over, g.Over, u.Iterated()) {
+	picks := h
+	if filter := Filter(h.Over); filter != nil && h.If == nil && g.If != nil && m.forms.Joins(filter) && (filter.ResultKey != nil || !expr.Uses(h, h.Key)) {
+		picks = filter
+	}
+	if h.Group != g.Group || !m.same(picks.Over, g.Over, u.Iterated()) {
+		return false
+	}
+	m.pair(picks.Loop, g.Loop)
+	if !m.same(picks.If, g.If, u.As(cty.Bool)) {
 		return false
 	}
 	m.pair(h.Loop, g.Loop)
-	return m.same(h.If, g.If, u.As(cty.Bool)) && m.same(h.ResultKey, g.ResultKey, u.As(cty.String)) && m.same(h.Result, g.Result, u.Result(h))
+	return m.same(h.ResultKey, g.ResultKey, u.As(cty.String)) && m.same(h.Result, g.Result, u.Result(h))
+}
+
+// Filter returns e if it is a loop that only leaves elements out, and else nil.
+func Filter(e expr.Expr) *expr.For {
+	loop, ok := e.(*expr.For)
+	if !ok || loop.If == nil || loop.Group || loop.Result != expr.Expr(loop.Value) || loop.ResultKey != nil && loop.ResultKey != expr.Expr(loop.Key) {
+		return nil
+	}
+	return loop
+}
+
+// Joins reports whether a loop over a filter may take the filter's collection and condition for its own.
+// That keeps the keys of a map. Those of a list are other numbers, so the loop must not use them.
+func (fs *Forms) Joins(filter *expr.For) bool {
+	if filter.ResultKey == nil {
+		return !expr.Uses(filter.If, filter.Key)
+	}
+	return fs.Of(filter.Over).Kind == Mapping
 }
 
 // Result is the use of what a loop makes of each element.
@@ -160,6 +186,9 @@ func (m *matcher) reference(h, g expr.Expr) bool {
 	case *expr.ModuleRef:
 		g, ok := g.(*expr.ModuleRef)
 		return ok && h.Module == g.Module
+	case *expr.Applying:
+		_, ok := g.(*expr.Applying)
+		return ok
 	case *expr.Symbol:
 		g, ok := g.(*expr.Symbol)
 		return ok && h.Role == g.Role && h.Module == g.Module && (h.Role != expr.LoopKey && h.Role != expr.LoopValue || m.partners[g] == h)

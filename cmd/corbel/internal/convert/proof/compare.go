@@ -29,6 +29,7 @@ func compare(original *Original, converted *program.Config, schemas Schemas) []D
 	c.matcher = matcher{forms: NewForms(original.Config, schemas), closed: c.original.closed, matched: map[[2]expr.Expr][]Use{}, partners: map[*expr.Symbol]*expr.Symbol{}}
 	c.secrets = FindSecrets(original.Config, schemas)
 	c.backend(original.Backend)
+	c.encryption()
 	c.requirements()
 	c.variables()
 	c.providers()

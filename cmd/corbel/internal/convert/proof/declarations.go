@@ -167,7 +167,10 @@ func (c *comparison) values() {
 		return without(s.Values, func(v *program.Value) bool { return s.transparent(v) || c.isFiller(v) })
 	}
 	pairUp(c, named(c.original), named(c.converted), func(v *program.Value) (string, diag.Pos) { return v.Addr.String(), v.Pos }, func(h, g *program.Value) {
-		c.flags(h, g, "Description", "Sensitive")
+		c.flags(h, g, "Description", "Sensitive", "Ephemeral")
+		if h.Addr.Kind == addrs.Result {
+			c.texts("ephemeral", fmt.Sprint(h.Ephemeral), fmt.Sprint(g.Ephemeral))
+		}
 		c.dependsOn(h.DependsOn, g.DependsOn)
 		c.conditions("precondition", h.Preconditions, g.Preconditions)
 		if h.Variable == nil {

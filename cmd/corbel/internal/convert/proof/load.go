@@ -1,7 +1,11 @@
 package proof
 
 import (
+	"bytes"
+	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -37,15 +41,14 @@ type Original struct {
 
 // Load reads the configuration, and links its graph.
 func (o Origin) Load() (*Original, error) {
+	if err := o.refuseExport(); err != nil {
+		return nil, err
+	}
 	host := &reader{}
-	given := vars.Read(vars.Sources{Dir: o.Source})
 	result := golang.Run(func(root *golang.Scope) {
 		host.Host = root.Unplaced()
 		hcl.Include(host, hcl.Dir{Path: "."}, hcl.Located(o.locator()))
-	}, golang.Inputs{Dir: o.Source, Workspace: Workspace, Lookup: func(v *program.Variable) (cty.Value, diag.List) {
-		value, problems := given.Value(v)
-		return value.Value, problems
-	}})
+	}, o.inputs(o.Source))
 	problems := result.Problems
 	if !problems.HasErrors() {
 		problems, _ = link.Graph(result.Config)
@@ -56,6 +59,28 @@ func (o Origin) Load() (*Original, error) {
 	noteElements(result.Config)
 	backend, err := o.backend(host.block)
 	return &Original{result.Config, backend}, err
+}
+
+// refuseExport stops at a file that the loader would pass over, and so leave out of both sides.
+func (o Origin) refuseExport() error {
+	names, _ := fs.Glob(os.DirFS(o.Source), "*.tf") // The loader reports a directory that cannot be read.
+	for _, name := range names {
+		file := filepath.Join(o.Source, name)
+		if content, _ := os.ReadFile(file); bytes.HasSuffix(bytes.TrimSpace(content), []byte(program.NotIncluded)) {
+			return diag.Errorf(diag.Pos{File: file}, "this file is the export of a Go program that includes its directory").
+				Mend("Use that program. To convert the file all the same, delete its last line.")
+		}
+	}
+	return nil
+}
+
+// inputs are those of a run in a directory. Its variable files count where HCL needs a value before the plan.
+func (o Origin) inputs(dir string) golang.Inputs {
+	given := vars.Read(vars.Sources{Dir: dir, Environ: os.Environ()})
+	return golang.Inputs{Dir: dir, Workspace: Workspace, Modules: o.locator(), Lookup: func(v *program.Variable) (cty.Value, diag.List) {
+		value, problems := given.Value(v)
+		return value.Value, problems
+	}}
 }
 
 func (o Origin) locator() modules.Locator {

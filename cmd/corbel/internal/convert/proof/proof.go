@@ -34,8 +34,9 @@ type Verdict struct {
 
 // Problem is a mistake on a line of Go or HCL.
 type Problem struct {
-	Pos     diag.Pos
-	Message string
+	Pos diag.Pos
+	// Message is the whole of it, and starts with the place.
+	Summary, Message string
 }
 
 // Difference is one way in which the program is not the configuration.
@@ -75,8 +76,7 @@ func Prove(declare func(*infra.Scope), request Request) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) },
-		golang.Inputs{Dir: request.Dir, Workspace: Workspace, Modules: request.locator()})
+	result := golang.Run(func(root *golang.Scope) { declare((*infra.Scope)(root)) }, request.inputs(request.Dir))
 	problems := result.Problems
 	if result.Whole {
 		linking, _ := link.Graph(result.Config)
@@ -84,7 +84,7 @@ func Prove(declare func(*infra.Scope), request Request) (Verdict, error) {
 	}
 	var verdict Verdict
 	for _, problem := range problems.Only(diag.Error) {
-		verdict.Problems = append(verdict.Problems, Problem{problem.Pos, problem.Error()})
+		verdict.Problems = append(verdict.Problems, Problem{problem.Pos, problem.Summary, problem.Error()})
 	}
 	if verdict.Problems == nil {
 		verdict.Differences = compare(original, result.Config, request.Schemas)

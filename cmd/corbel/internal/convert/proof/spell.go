@@ -179,6 +179,8 @@ func (s *Speller) reference(e expr.Expr) string {
 	switch e := e.(type) {
 	case *expr.Secret:
 		return hidden
+	case *expr.Applying:
+		return "terraform.applying"
 	case *expr.Context:
 		return e.Name
 	case *expr.Ref:

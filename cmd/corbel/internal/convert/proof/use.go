@@ -121,6 +121,8 @@ func (u Use) Argument(e *expr.Call, i int) Use {
 		if u.Loose() {
 			return Use{blind: max(u.blind, atTop), Caught: u.Caught}
 		}
+	case e.Name == "zipmap" && i == 1 && u.Type != cty.NilType && u.Type.IsMapType():
+		return u.As(cty.List(u.Type.ElementType()))
 	case e.Name == "jsonencode" || e.Name == "yamlencode":
 		return Use{blind: throughout, Caught: u.Caught}
 	case e.Name == "flatten":
