@@ -110,7 +110,7 @@ func TestBadModulesLeaveThePackageAsItWas(t *testing.T) {
 	} {
 		after, err := genModule(t, source)
 		if assert.ErrorContains(t, err, want, source) {
-			assert.NotContains(t, err.Error(), ".go:", "no line of Go is to blame")
+			assert.NotRegexp(t, `\.go:|called at \.`, err.Error(), "no line of Go is to blame")
 		}
 		assert.Equal(t, before, after, source)
 	}

@@ -26,7 +26,7 @@ func (m *Module) Blame(problem diag.Diagnostic) diag.Diagnostic {
 	written, note := problem.Pos, ""
 	// Only the outermost call is surely in the user's own files.
 	for ; m.Source != nil; m = m.Parent {
-		if written = m.Pos; written.String() != problem.Pos.String() {
+		if written = m.Pos; written.Line != 0 && written.String() != problem.Pos.String() {
 			note = "The module is called at " + written.String() + "."
 		}
 	}
