@@ -65,6 +65,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"no last newline": {strings.TrimSpace(text), ""},
 		"lone CR":         {strings.ReplaceAll(text, "\n", "\r"), "main.tf:1: a line ends in a lone carriage return"},
 		"Latin-1":         {strings.ReplaceAll(text, "ü", "\xfc"), "main.tf:3: the file's encoding"},
+		"padded heredoc":  {"locals {\r\n  a = <<EOT \r\nEOT\r\n}", "main.tf:2: a heredoc's marker is followed by spaces"},
 		"too large":       {text + strings.Repeat(" ", 16<<20), "larger than the limit of 16 MiB"},
 	} {
 		t.Run(form, func(t *testing.T) {

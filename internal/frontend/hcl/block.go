@@ -107,6 +107,9 @@ func parseFile(files fs.FS, name, dir string) *file {
 	} else {
 		parsed, problems = hclsyntax.ParseConfig(f.text, place, hcl.InitialPos)
 	}
+	if f.problems = vars.CheckHeredoc(f.text, problems); f.problems != nil {
+		return f
+	}
 	if problems.HasErrors() {
 		// Later syntax errors mostly follow from the first.
 		f.problems = translated(problems[:1])

@@ -68,7 +68,7 @@ func constantOf(text []byte) (value cty.Value, cause string) {
 	return evaluate(expression)
 }
 
-var paddedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\n`)
+var paddedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\r?\n`)
 
 func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 	if err := checkDepth(path, tooDeepAt(text)); err != nil {
@@ -79,13 +79,23 @@ func parseHCL(path string, text []byte) ([]assignment, diag.List) {
 		text = append(text, '\n')
 	}
 	file, problems := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-	if problems.HasErrors() && problems[0].Subject != nil {
-		if at := problems[0].Subject.Start; paddedHeredoc.Match(text[min(at.Byte, len(text)):]) {
-			return nil, diag.List{diag.Errorf(diag.Pos{File: path, Line: at.Line}, "a heredoc's marker is followed by spaces").
-				Mend("End the line right after it.")}
-		}
+	if padded := CheckHeredoc(text, problems); padded != nil {
+		return nil, padded
 	}
 	return assignmentsOf(path, file, problems, hclForm)
+}
+
+// CheckHeredoc names a cause of a syntax error that cannot be seen, if it is that of the first.
+func CheckHeredoc(text []byte, problems hcl.Diagnostics) diag.List {
+	if !problems.HasErrors() || problems[0].Subject == nil {
+		return nil
+	}
+	at := problems[0].Subject
+	if !paddedHeredoc.Match(text[min(at.Start.Byte, len(text)):]) {
+		return nil
+	}
+	return diag.List{diag.Errorf(diag.Pos{File: at.Filename, Line: at.Start.Line}, "a heredoc's marker is followed by spaces").
+		Mend("End the line right after it.")}
 }
 
 func parseJSON(path string, text []byte) ([]assignment, diag.List) {

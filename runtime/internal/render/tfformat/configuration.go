@@ -196,9 +196,9 @@ func (d *describer) module(declared *program.Module, dir string) *configModule {
 	if d.addLoaded(m, declared); declared.Source == nil {
 		d.addExported(m, declared.Addr, dir)
 	}
-	// Managed resources come before data sources.
+	modes := []string{"managed", "data", "ephemeral"}
 	slices.SortFunc(m.Resources, func(a, b configResource) int {
-		return cmp.Or(cmp.Compare(b.Mode, a.Mode), cmp.Compare(a.Address, b.Address))
+		return cmp.Or(slices.Index(modes, a.Mode)-slices.Index(modes, b.Mode), cmp.Compare(a.Address, b.Address))
 	})
 	return m
 }
