@@ -75,6 +75,7 @@ func TestManyAliasesShareFewProcessesAndEachStartsOnce(t *testing.T) {
 	assert.LessOrEqual(t, live.peak, 8)
 
 	s.destroy(accounts(100))
+	assert.Len(t, s.log("configure"), 200)
 	assert.Empty(t, s.objects)
 	assert.LessOrEqual(t, live.peak, 10)
 	assert.Zero(t, live.now)

@@ -103,7 +103,7 @@ func (p *planner) remove(ctx context.Context, matches func(*storedObject) bool) 
 		case o.provider == nil:
 			p.ReportAt(o.addr, unreachable(o.stored))
 		default:
-			doomed = append(doomed, o)
+			o.doomed, doomed = true, append(doomed, o)
 		}
 	}
 	if p.Report.Failed() {
@@ -114,17 +114,23 @@ func (p *planner) remove(ctx context.Context, matches func(*storedObject) bool) 
 			return
 		}
 	}
-	doomed = slices.DeleteFunc(doomed, func(o *storedObject) bool { return !o.loaded || o.stored == nil })
 	var graph schedule.Graph
+	var left []*storedObject
 	lanes := p.ReadingLanes()
 	for _, o := range doomed {
-		graph.Assign(graph.Add(schedule.Step), lanes[o.provider.Index])
+		if !o.loaded || o.stored == nil {
+			continue
+		}
 		p.Foresee(o.provider)
 		if c := p.connections[o.provider.Index]; c.unknown || p.Mode == plan.Destroy {
 			p.plan.PriorProviders[o.provider.Addr] = c.settings
 		}
+		if !o.planned {
+			left = append(left, o)
+			graph.Assign(graph.Add(schedule.Step), lanes[o.provider.Index])
+		}
 	}
-	err := p.Run(ctx, &graph, func(task *schedule.Task) bool { return p.planDelete(ctx, doomed[task.ID]) }, nil)
+	err := p.Run(ctx, &graph, func(task *schedule.Task) bool { return p.planDelete(ctx, left[task.ID]) }, nil)
 	p.Report.Add(diag.FromError(err)...)
 }
 

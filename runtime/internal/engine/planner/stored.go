@@ -38,6 +38,8 @@ type storedObject struct {
 	unread bool
 	// listed is its state in a list, or null.
 	listed cty.Value
+	// doomed tells that its delete can be planned as soon as it is loaded, while its provider still has a process.
+	doomed bool
 	// planned tells that the plan has a change for it.
 	planned bool
 }

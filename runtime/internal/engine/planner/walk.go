@@ -120,7 +120,10 @@ func (p *planner) walk(ctx context.Context, w walk) {
 		case i < len(p.Providers):
 			w.provider(p.Providers[i])
 		case i < len(p.Providers)+len(w.load):
-			p.load(ctx, w.load[i-len(p.Providers)], task)
+			o := w.load[i-len(p.Providers)]
+			if p.load(ctx, o, task); o.doomed && o.loaded && o.stored != nil {
+				p.planDelete(ctx, o)
+			}
 		default:
 			p.list(ctx, batches[i-len(p.Providers)-len(w.load)])
 		}
