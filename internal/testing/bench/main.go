@@ -2,10 +2,11 @@
 // on the same provider binaries, and prints a Markdown table for each scenario.
 //
 //	scripts/install-tools
-//	go run ./internal/testing/bench [-runs 3] [-limit 1m] [-scenarios REGEXP] [-engines REGEXP] [-baseline PROGRAM]
+//	go run ./internal/testing/bench [-runs 3] [-limit 1m] [-size N] [-scenarios REGEXP] [-engines REGEXP] [-baseline PROGRAM]
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -21,6 +22,7 @@ var baselineProgram = flag.String("baseline", "", "also run the `program` at thi
 type command struct {
 	t                  lab.T
 	effort             effort
+	size               int
 	scenarios, engines regexp.Regexp
 }
 
@@ -28,10 +30,11 @@ func main() {
 	c := &command{}
 	flag.IntVar(&c.effort.runs, "runs", 3, "how many runs each median is taken of")
 	flag.DurationVar(&c.effort.limit, "limit", 0, "stop repeating an engine that has spent this long on a scenario (default never)")
+	flag.IntVar(&c.size, "size", 0, "give each scenario this many resources, in place of its own number")
 	flag.TextVar(&c.scenarios, "scenarios", regexp.MustCompile(""), "run only the scenarios that match this `regexp`")
 	flag.TextVar(&c.engines, "engines", regexp.MustCompile(""), "run only the engines that match this `regexp`")
 	flag.Parse()
-	if c.effort.runs < 1 || flag.NArg() > 0 {
+	if c.effort.runs < 1 || c.size < 0 || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -44,7 +47,7 @@ func (c *command) Run() int {
 	var names []string
 	ran := false
 	for _, s := range scenarios {
-		names = append(names, s.name)
+		names, s.Size = append(names, s.name), cmp.Or(c.size, s.Size)
 		s.engines = slices.DeleteFunc(slices.Clone(s.engines), func(e engine) bool {
 			return !c.engines.MatchString(e.name) || e.optional != nil && !e.optional()
 		})
