@@ -80,7 +80,7 @@ resource "vault_policy" "this" {
 func TestAcceptanceAWSPlansWithoutAnAccount(t *testing.T) {
 	requests := listening(t, `
 variable "cidr" { default = "10.0.0.0/16" }
-variable "template" { default = "" }
+variable "template" { default = "1" }
 provider "aws" {
   region              = "eu-west-1"
   profile             = "production"
@@ -114,10 +114,12 @@ resource "aws_instance" "this" {
   instance_type = "t3.small"
   subnet_id     = aws_subnet.this.id
 }
-# The provider looks a launch template up while it plans.
+# The provider looks this instance up when it plans another version.
 resource "aws_instance" "templated" {
-  count = var.template == "" ? 0 : 1
-  launch_template { id = var.template }
+  launch_template {
+    id      = "lt-0123456789abcdef0"
+    version = var.template
+  }
 }`)
 	stack := runtimetest.Apply(t, here)
 	plan := stack.Plan(here, set("cidr", "10.0.0.0/17"))
@@ -125,7 +127,7 @@ resource "aws_instance" "templated" {
 		"aws_vpc.this": runtime.DeleteThenCreate, "aws_subnet.this": runtime.DeleteThenCreate, "aws_instance.this": runtime.DeleteThenCreate,
 	}, actions(plan), plan)
 	assert.Contains(t, reported(t, func(t runtimetest.T) {
-		runtimetest.Apply(t, here, set("template", "lt-0123456789abcdef0"))
+		runtimetest.Apply(t, here).Plan(here, set("template", "2"))
 	}), "network is down")
 	assert.Zero(t, requests.Load())
 }
