@@ -13,15 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/provider/install"
 )
 
@@ -60,7 +55,7 @@ func (d *draft) copyAssets(stage string) error {
 			problems = append(problems, a.copyModule(dir))
 		}
 		for _, u := range dir.units {
-			wanted = append(wanted, a.paths(dir, u)...)
+			wanted = append(wanted, d.paths(u)...)
 		}
 	}
 	slices.Sort(wanted)
@@ -76,65 +71,6 @@ func (d *draft) copyAssets(stage string) error {
 		d.notes = append(d.notes, Note{Text: "the secrets that the HCL spelled out are variables now, set in " + secretsFile + ", which git ignores"})
 	}
 	return errors.Join(append(problems, a.ignore())...)
-}
-
-// paths lists what a unit's expressions may name: all that starts with path.module, and each text that is a file's path.
-func (a *assets) paths(dir *directory, u *unit) (names []string) {
-	exprs := u.expressions(a.original.Config)
-	if u.variable != nil {
-		exprs = append(exprs, written(u.variable))
-	}
-	var visit func(e expr.Expr) bool
-	visit = func(e expr.Expr) bool {
-		switch e := e.(type) {
-		case *expr.Context:
-			if strings.HasPrefix(e.Name, "path.") {
-				names = append(names, e.Value)
-			}
-		case *expr.Call:
-			if e.Name == "abspath" && dir.isRoot() {
-				a.notes = append(a.notes, Note{e.Pos, "an absolute path depends on the directory, and so changes with the move to another"})
-			}
-			if text, _ := proof.TextOf(at(e.Args, 0)); e.Name == "fileset" && path.Clean(text) == "." && text != "" {
-				names = append(names, ".")
-			}
-		case *expr.Literal:
-			if text, _ := proof.TextOf(e); namesFile(text) {
-				names = append(names, text)
-			}
-		case *expr.Template:
-			start, isText := proof.TextOf(e.Parts[0])
-			rest := e.Parts[1:]
-			if context, ok := e.Parts[0].(*expr.Context); ok && strings.HasPrefix(context.Name, "path.") {
-				start = context.Value + "/"
-				if more, ok := proof.TextOf(at(rest, 0)); ok {
-					start, rest = context.Value+more, rest[1:]
-				}
-			} else if !isText {
-				return true
-			}
-			if len(rest) > 0 {
-				start, _ = path.Split(start)
-			}
-			if !isText || namesFile(start) {
-				names = append(names, start)
-			}
-			expr.Walk(&expr.Tuple{Items: rest}, visit)
-			return false
-		}
-		return true
-	}
-	for _, e := range exprs {
-		if e != nil {
-			expr.Walk(e, visit)
-		}
-	}
-	return names
-}
-
-// namesFile passes over the texts that, as paths, would name a whole tree by chance.
-func namesFile(text string) bool {
-	return strings.Trim(text, "./") != "" && !path.IsAbs(text) && len(text) < 1024 && !strings.ContainsAny(text, "\n\x00")
 }
 
 // outside refuses a path that leaves the source, unless it leads to the same place from the program.
@@ -213,56 +149,6 @@ func (a *assets) link(name string) error {
 	to := filepath.Join(a.stage, name)
 	target, err := filepath.Rel(filepath.Dir(to), filepath.Join(a.Origin.Source, name))
 	return cmp.Or(err, os.MkdirAll(filepath.Dir(to), 0o777), os.Symlink(target, to))
-}
-
-// variableFiles copies those of the source, links to the ones that hold secrets, and returns the texts in them that may be paths.
-func (a *assets) variableFiles() (paths []string, err error) {
-	err = fs.WalkDir(os.DirFS(a.Origin.Source), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && name != "." && (entry.Name()[0] == '.' || holdsConfiguration(filepath.Join(a.Origin.Source, name))) {
-			return fs.SkipDir
-		}
-		if entry.IsDir() || !variableFile.MatchString(name) {
-			return nil
-		}
-		values, readable := readVariables(filepath.Join(a.Origin.Source, name))
-		secret := !readable
-		for variable, value := range values {
-			secret = secret || a.secrets.Variables[variable] || proof.SoundsSecret(variable)
-			proof.Contains(proof.Written(value), func(e expr.Expr) bool {
-				if text, _ := proof.TextOf(e); namesFile(text) {
-					paths = append(paths, text)
-				}
-				return false
-			})
-		}
-		if !secret {
-			return a.copyFile(name)
-		}
-		a.notes, a.ignored = append(a.notes, Note{Text: name + " may hold secrets, so it is a link to the original: move that before you delete its directory"}), append(a.ignored, name)
-		return a.link(name)
-	})
-	return paths, err
-}
-
-func holdsConfiguration(dir string) bool {
-	entries, _ := os.ReadDir(dir) // What reads it next reports that.
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return configurationFile.MatchString(entry.Name()) })
-}
-
-func readVariables(file string) (values map[string]cty.Value, ok bool) {
-	content, err := os.ReadFile(file)
-	parsed, problems := hclsyntax.ParseConfig(content, file, hcl.InitialPos)
-	if strings.HasSuffix(file, ".json") {
-		parsed, problems = hcljson.Parse(content, file)
-	}
-	attributes, more := parsed.Body.JustAttributes()
-	values = map[string]cty.Value{}
-	for name, attribute := range attributes {
-		if value, _ := attribute.Expr.Value(nil); value.IsWhollyKnown() {
-			values[name] = value
-		}
-	}
-	return values, err == nil && !problems.HasErrors() && !more.HasErrors()
 }
 
 // ignore adds to the module's .gitignore what the source's had, and the copies that are private.

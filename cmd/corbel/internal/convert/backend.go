@@ -21,7 +21,13 @@ var needed = map[string]map[string]string{
 	"azure": {"StorageAccount": "storage_account_name", "Container": "container_name", "Key": "key"},
 }
 
-func checkBackend(b proof.Backend) error {
+// checkBackend refuses a block that leaves open where the state is, since the program would make every object again anywhere else.
+func (c *conversion) checkBackend() error {
+	b := c.original.Backend
+	if varying := slices.DeleteFunc(c.directories[0].varyingSettings(), func(name string) bool { return c.BackendConfig[name] != "" }); len(varying) > 0 {
+		return diag.Errorf(b.Pos, "the backend block takes %s from variables or locals, and StoreState needs values", strings.Join(varying, ", ")).
+			Mend("Pass --backend-config %s=VALUE for each. To choose at each run, put an infra.Setting in the call afterwards.", varying[0])
+	}
 	var flags []string
 	for field, setting := range needed[b.Package] {
 		if b.Fields[field] == nil {
@@ -32,6 +38,20 @@ func checkBackend(b proof.Backend) error {
 		return diag.Errorf(b.Pos, "the backend block does not say where the state is").Mend("Give what init is given: %s", strings.Join(flags, " "))
 	}
 	return nil
+}
+
+// varyingSettings lists those of the backend block that refer to something.
+func (d *directory) varyingSettings() (names []string) {
+	for _, body := range d.backends {
+		attributes, _ := body.JustAttributes()
+		for name, attribute := range attributes {
+			if len(attribute.Expr.Variables()) > 0 {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // storeState writes the call that keeps the state where it is. No state is ever copied.

@@ -132,7 +132,7 @@ func composite(of string, members []string) string {
 // quote prefers a raw string where that is easier to read.
 func quote(text string) string {
 	unfit := func(r rune) bool { return r == '`' || !unicode.IsPrint(r) && r != '\n' && r != '\t' }
-	if (strings.ContainsAny(text, `"\`) || strings.Count(text, "\n") > 1) && !strings.ContainsFunc(text, unfit) {
+	if (strings.ContainsAny(text, `"\`) || strings.Count(text, "\n") > 1) && !strings.ContainsFunc(text, unfit) && !strings.Contains(text, marker) {
 		return "`" + text + "`"
 	}
 	return strconv.Quote(text)

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -54,6 +55,7 @@ func layOut(text []byte, body *hclsyntax.Body) layout {
 		}
 		return nil
 	})
+	slices.SortStableFunc(l.keys, func(a, b *objectKey) int { return a.line - b.line })
 	return l
 }
 
@@ -116,8 +118,8 @@ func described(text string) string {
 // take returns the comments on some lines of a file that have not been printed yet.
 func (p *printer) take(f *sourceFile, first, last int) string {
 	var taken strings.Builder
-	for _, c := range f.comments {
-		if c.first >= first && c.first <= last && !p.printed[c] && !p.probing {
+	for _, c := range f.comments[f.commentAt(first):max(f.commentAt(first), f.commentAt(last+1))] {
+		if !p.printed[c] && !p.probing {
 			p.printed[c] = true
 			if taken.WriteString(c.text); f.blank(c.last + 1) {
 				taken.WriteByte('\n')
@@ -127,16 +129,32 @@ func (p *printer) take(f *sourceFile, first, last int) string {
 	return taken.String()
 }
 
+// commentAt is the index of the first comment that starts on or after a line.
+func (l layout) commentAt(line int) int {
+	i, _ := slices.BinarySearchFunc(l.comments, line, func(c *comment, line int) int { return c.first - line })
+	return i
+}
+
+// keys lists the members of the objects in a piece.
+func (p piece) keys() []*objectKey {
+	at := func(line int) int {
+		i, _ := slices.BinarySearchFunc(p.file.keys, line, func(key *objectKey, line int) int { return key.line - line })
+		return i
+	}
+	return p.file.keys[at(p.span.Start.Line):at(p.span.End.Line+1)]
+}
+
 // above is the first line of the comments that lead up to a line. With acrossGaps, blank lines do not end them.
 func (f *sourceFile) above(line int, acrossGaps bool) int {
-	for i := len(f.comments) - 1; i >= 0; i-- {
-		c, next := f.comments[i], line-1
+	for _, c := range slices.Backward(f.comments[:f.commentAt(line)]) {
+		next := line - 1
 		for acrossGaps && f.blank(next) {
 			next--
 		}
-		if alone := bytes.IndexAny(bytes.TrimSpace(f.lines[c.first-1]), "#/") == 0; c.last == next && alone {
-			line = c.first
+		if alone := bytes.IndexAny(bytes.TrimSpace(f.lines[c.first-1]), "#/") == 0; c.first < line && (c.last != next || !alone) {
+			break
 		}
+		line = c.first
 	}
 	return line
 }
@@ -172,13 +190,7 @@ func (p *printer) around(pos diag.Pos, onlyBefore bool) string {
 
 // ofKey returns the comments at the next member of the unit that has a name.
 func (p *printer) ofKey(name string) string {
-	f, span := p.unit.file(), p.unit.pieces[0].span
-	var next *objectKey
-	for _, key := range f.keys {
-		if key.name == name && key.line >= span.Start.Line && key.line <= span.End.Line && !p.met[key] && (next == nil || key.line < next.line) {
-			next = key
-		}
-	}
+	f, next := p.unit.file(), find(p.unit.pieces[0].keys(), func(key *objectKey) bool { return key.name == name && !p.met[key] })
 	if next == nil || p.probing {
 		return ""
 	}

@@ -97,7 +97,7 @@ func Convert(ctx context.Context, r Request) (*Report, error) {
 			return nil, err
 		}
 		if report := d.report(verdict, stage); verdict.Equivalent() || attempt == mostDrafts || !d.retreat(verdict, stage) {
-			return report, deliver(stage, c.out)
+			return report, deliver(stage, c.out, c.Origin.Source)
 		}
 	}
 }
@@ -155,7 +155,7 @@ func open(ctx context.Context, r Request) (_ *conversion, err error) {
 	}
 	c.forms, c.secrets = proof.NewForms(c.original.Config, c.schemas), proof.FindSecrets(c.original.Config, c.schemas)
 	c.findDirectories()
-	return c, nil
+	return c, c.checkBackend()
 }
 
 // locate finds the configuration, and makes sure that the output is not in it.
@@ -209,7 +209,7 @@ func (c *conversion) load(ctx context.Context) error {
 		return err
 	}
 	c.Origin.Fetched = c.scratch
-	return cmp.Or(checkBackend(c.original.Backend), installer.Commit())
+	return installer.Commit()
 }
 
 // stage writes a draft, with all that it needs to build and to run.

@@ -113,10 +113,15 @@ func inTheWay(out string, names []string) error {
 }
 
 // deliver moves the staged files to out.
-func deliver(stage, out string) error {
+func deliver(stage, out, source string) error {
 	staged, err := hashes(stage, func(string) bool { return true })
 	if err != nil {
 		return err
+	}
+	for name := range staged {
+		if within(source, filepath.Join(out, name)) {
+			return diag.Errorf(diag.Pos{}, "%s would be written into %s, which corbel convert never changes", name, source).Mend("Choose an --out beside it.")
+		}
 	}
 	own, err := ownFiles(out, staged)
 	if err != nil {

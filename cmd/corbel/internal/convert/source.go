@@ -54,8 +54,7 @@ var (
 		"terraform": 0, "provider": 1, "variable": 1, "locals": 0, "output": 1, "module": 1, "resource": 2, "data": 2, "ephemeral": 2,
 		"moved": 0, "import": 0, "removed": 0, "check": 1,
 	})
-	// lasting lists the settings that have no form in Go. The others are the backend, and the versions.
-	lasting = headers(map[string]int{"provider_meta": 1, "encryption": 0})
+	settings = headers(map[string]int{"provider_meta": 1, "encryption": 0, "backend": 1})
 )
 
 // read finds the units of the directory, and the declaration of each.
@@ -108,7 +107,9 @@ func (d *directory) readBlocks(f *sourceFile, body hcl.Body, kinds *hcl.BodySche
 		}
 		switch b.Type {
 		case "terraform":
-			d.readBlocks(f, b.Body, lasting, []string{b.Type})
+			d.readBlocks(f, b.Body, settings, []string{b.Type})
+		case "backend":
+			d.backends = append(d.backends, b.Body)
 		case "locals":
 			d.readLocals(f, b.Body)
 		default:
@@ -174,7 +175,9 @@ func (d *directory) bind(u *unit, c *program.Config) {
 	}
 	switch {
 	case u.kind == "resource" || u.kind == "data" || u.kind == "ephemeral":
-		u.resource = find(d.Resources, func(r *program.Resource) bool { return r.Addr.Local() == u.address })
+		kind, name, _ := strings.Cut(u.name, ".")
+		mode := map[string]addrs.Mode{"data": addrs.Data, "ephemeral": addrs.Ephemeral}[u.kind]
+		u.resource = c.ByAddr[addrs.Declaration{Module: d.Addr, Mode: mode, Type: kind, Name: name}]
 	case u.kind == "local":
 		u.value = value(addrs.Local)
 	case u.kind == "module":

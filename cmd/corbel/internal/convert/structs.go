@@ -121,17 +121,10 @@ func (p *printer) declared(t cty.Type, defaults *typeexpr.Defaults, name string)
 
 // inWrittenOrder sorts the members of a type as the unit first has them.
 func (p *printer) inWrittenOrder(wires []string) []string {
-	span := p.unit.pieces[0].span
-	line := func(wire string) int {
-		first := span.End.Line + 1
-		for _, key := range p.unit.file().keys {
-			if key.name == wire && key.line >= span.Start.Line {
-				first = min(first, key.line)
-			}
-		}
-		return first
+	rank := func(wire string) int {
+		return slices.IndexFunc(p.unit.pieces[0].keys(), func(key *objectKey) bool { return key.name == wire })
 	}
-	slices.SortStableFunc(wires, func(a, b string) int { return line(a) - line(b) })
+	slices.SortStableFunc(wires, func(a, b string) int { return rank(a) - rank(b) })
 	return wires
 }
 

@@ -22,6 +22,7 @@ type directory struct {
 	files       []*sourceFile
 	units       []*unit
 	byAddress   map[string]*unit
+	backends    []hcl.Body
 	// kept says why it stays HCL as a whole, and is empty if it does not.
 	kept string
 }

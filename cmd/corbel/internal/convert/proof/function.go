@@ -28,7 +28,7 @@ func Parameter(e *expr.Call, argument int) cty.Type {
 	if fixed := f.Params(); argument < len(fixed) {
 		parameter = &fixed[argument]
 	}
-	if parameter == nil || parameter.Type.HasDynamicTypes() {
+	if parameter == nil || parameter.Type.HasDynamicTypes() || parameter.Type.IsCapsuleType() {
 		return cty.NilType
 	}
 	return parameter.Type

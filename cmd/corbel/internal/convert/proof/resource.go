@@ -17,6 +17,7 @@ func (c *comparison) resources() {
 	pairUp(c, c.original.Resources, c.converted.Resources, func(r *program.Resource) (string, diag.Pos) { return r.Addr.String(), r.Pos }, func(h, g *program.Resource) {
 		c.flags(h, g, "HoldsSensitive")
 		c.texts("provider", h.Provider.Node.ID, g.Provider.Node.ID)
+		c.texts("provider's source", ProviderKey(h.Provider.Requirement), ProviderKey(g.Provider.Requirement))
 		c.repetition(h.Repetition, g.Repetition)
 		c.dependsOn(h.DependsOn, g.DependsOn)
 		c.bodies(h.Body, g.Body, c.schemas[KeyOf(h)])
