@@ -60,9 +60,11 @@ func TestInputsAreConvertedAndTakeDefaults(t *testing.T) {
 
 func TestExpressionsFollowHCL(t *testing.T) {
 	for want, value := range map[string]func() any{
-		`"1"`:           func() any { return tf.If(infra.True, infra.AnyOf(1), infra.AnyOf("a")) },
-		`[["a",1]]`:     func() any { return tf.Call[infra.Any]("setproduct", []string{"a"}, []int{1}) },
-		`{"a":2,"b":1}`: func() any { return tf.Expr[infra.Any]("merge([for k in _1 : {(k) = length(k)}]...).b > 0 ? {a = 2, b = _2} : {}", []string{"b"}, 1) },
+		`"1"`:       func() any { return tf.If(infra.True, infra.AnyOf(1), infra.AnyOf("a")) },
+		`[["a",1]]`: func() any { return tf.Call[infra.Any]("setproduct", []string{"a"}, []int{1}) },
+		`{"a":2,"b":1}`: func() any {
+			return tf.Expr[infra.Any]("merge([for k in _1 : {(k) = length(k)}]...).b > 0 ? {a = 2, b = _2} : {}", []string{"b"}, 1)
+		},
 		`["b"]`: func() any {
 			return tf.For(map[string]int{"a": 1, "b": 2}, func(key infra.String, n infra.Number) (infra.String, infra.Bool) { return key, infra.Greater(n, 1) })
 		},

@@ -24,7 +24,12 @@ func attr(object expr.Expr, f *field) expr.Expr {
 	if output := namedResult(object, f.name); output != nil {
 		return output
 	}
-	return &expr.Attr{X: object, Name: f.name, Traits: f.traits}
+	var member expr.Expr = &expr.Attr{X: object, Name: f.name, Traits: f.traits}
+	if called, ok := object.(*expr.ModuleRef); ok {
+		// An output depends on less than its module. Behind its name, the analyses find its traits.
+		return &expr.Named{Value: addrs.Value{Module: called.Module, Kind: addrs.Result, Name: f.name}, Definition: &expr.Definition{Expr: &member}}
+	}
+	return member
 }
 
 // At is the element of a list at an index. A set must be Ordered first.

@@ -19,6 +19,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 	_ "github.com/corbel-iac/corbel/internal/testing/recorder"
+	_ "github.com/corbel-iac/corbel/providers/files"
 	_ "github.com/corbel-iac/corbel/providers/mysql"
 )
 
