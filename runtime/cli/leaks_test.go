@@ -35,6 +35,7 @@ func TestNoSecretLeaks(t *testing.T) {
 			h.run("plan", "--out", "tfplan")
 			h.run("show", "tfplan", h.either("--no-color", "--format=markdown"))
 			h.run("apply", h.either("--json", "--timeline=shown/run.svg"), "tfplan")
+			h.run("apply", "--auto-approve") // A saved plan leaves what waits for a later round.
 			h.run("synth", "--out", "shown/hcl")
 			h.assertTheSearchFinds()
 			h.look()
@@ -49,8 +50,9 @@ func TestNoSecretLeaks(t *testing.T) {
 			// A create that was killed is held, which fails the rest of these.
 			h.try("apply", "--auto-approve")
 			h.look()
-			h.run("plan", "--destroy", "--out", "tfplan")
-			h.try("apply", "tfplan")
+			if h.try("plan", "--destroy", "--out", "tfplan") {
+				h.try("apply", "tfplan")
+			}
 		})
 	}
 }
@@ -104,20 +106,22 @@ func (h *hunt) run(args ...string) {
 	h.search(args, printed)
 }
 
-// try is run for a command that may report a failure.
-func (h *hunt) try(args ...string) {
+// try is run for a command that a fault or a kill may make fail.
+func (h *hunt) try(args ...string) (succeeded bool) {
 	h.Helper()
 	cmd, printed := h.command(args)
-	if err := cmd.Run(); err != nil {
-		require.Regexp(h, "injected failure|is held", printed.String(), "%s: %v", args, err)
+	err := cmd.Run()
+	if err != nil {
+		require.Regexp(h, "injected failure|is held|interrupted while it was creating", printed.String(), "%s: %v", args, err)
 	}
 	h.search(args, printed)
+	return err == nil
 }
 
 // look runs one of the commands that only read.
 func (h *hunt) look() {
 	h.Helper()
-	h.run(strings.Fields(h.either("show", "show", "output", "plan", "plan --refresh=false", "plan --refresh-only", "graph --format svg --type plan"))...)
+	h.try(strings.Fields(h.either("show", "show", "output", "plan", "plan --refresh=false", "plan --refresh-only", "graph --format svg --type plan"))...)
 }
 
 // kill ends an apply while the fault holds up a call.
@@ -140,19 +144,17 @@ func (h *hunt) kill(fault recorder.Fault) {
 func (h *hunt) search(args []string, printed *bytes.Buffer) {
 	h.Helper()
 	all := slices.Concat(h.lasting, h.fleeting)
-	for _, secret := range all {
-		require.False(h, leak.Holds(printed.Bytes(), secret), "%s printed %s:\n%s", args, secret, printed)
-	}
+	require.Empty(h, leak.Find(printed.Bytes(), all), "%s printed it:\n%s", args, printed)
 	for name, content := range leak.Files(h, h.dir) {
 		wanted := all
 		if stateOrPlan := strings.Contains(name, ".tfstate") || name == "tfplan"; stateOrPlan && !h.encrypted {
 			wanted = h.fleeting
 		}
-		for _, secret := range wanted {
-			require.False(h, leak.Holds(content, secret), "%s left %s in %s: %s", args, secret, name,
-				regexp.MustCompile(".*"+secret+".*").Find(content))
+		if secret := leak.Find(content, wanted); secret != "" {
+			h.Fatalf("%s left %s in %s: %s", args, secret, name, regexp.MustCompile(".*"+secret+".*").Find(content))
 		}
 	}
+	require.NoError(h, os.RemoveAll(filepath.Join(h.dir, "shown", "log")))
 }
 
 // assertTheSearchFinds shows that each secret has taken its route, and that the search sees into the formats.

@@ -33,6 +33,7 @@ func TestEchoesOfSecretsAreMarked(t *testing.T) {
 		"by chance":  {object: members{"name": secret("arn"), "id": text("arn:a")}},
 		"shown":      {object: members{"name": secret("hunter2"), "note": text("hunter2"), "id": text("hunter2")}},
 		"in a set":   {object: members{"name": secret("hunter2"), "set": cty.SetVal([]cty.Value{text("a"), text("hunter2")})}, want: []string{"set"}},
+		"from a set": {object: members{"note": cty.SetVal([]cty.Value{cty.ObjectVal(members{"pin": secret("hunter2")})}), "id": text("hunter2")}, want: []string{"id"}},
 		"in a block": {object: members{"name": secret("hunter2"), "rule": cty.ListVal([]cty.Value{cty.ObjectVal(members{"arn": text("hunter2")})})}, want: []string{"rule[0].arn"}},
 		"a copy, however short": {
 			object: members{

@@ -55,13 +55,22 @@ func (t *Texts) In(text string) (found []string) {
 	return found
 }
 
-// Secrets yields the marked strings of v, which may be cty.NilVal. It leaves out sets of
-// objects: those are marked as a whole for one member's sake, and hold much that is public.
+// Secrets yields the marked strings of v, which may be cty.NilVal.
 func Secrets(v cty.Value) iter.Seq[string] {
-	return func(yield func(string) bool) { eachSecret(v, false, yield) }
+	return func(yield func(string) bool) { secretWalk{true, yield}.each(v, false) }
 }
 
-func eachSecret(v cty.Value, secret bool, yield func(string) bool) bool {
+// SureSecrets leaves out sets of objects. Those are marked as a whole for one member's sake, and hold much that is public.
+func SureSecrets(v cty.Value) iter.Seq[string] {
+	return func(yield func(string) bool) { secretWalk{false, yield}.each(v, false) }
+}
+
+type secretWalk struct {
+	entersObjectSets bool
+	yield            func(string) bool
+}
+
+func (w secretWalk) each(v cty.Value, secret bool) (more bool) {
 	if !present(v) {
 		return true
 	}
@@ -71,17 +80,17 @@ func eachSecret(v cty.Value, secret bool, yield func(string) bool) bool {
 	}
 	switch t := v.Type(); {
 	case t == cty.String:
-		return !secret || yield(v.AsString())
+		return !secret || w.yield(v.AsString())
 	case t.IsObjectType():
 		for name := range t.AttributeTypes() {
-			if !eachSecret(v.GetAttr(name), secret, yield) {
+			if !w.each(v.GetAttr(name), secret) {
 				return false
 			}
 		}
-	case t.IsSetType() && (!secret || t.ElementType().IsObjectType()):
+	case t.IsSetType() && (!secret || t.ElementType().IsObjectType() && !w.entersObjectSets):
 	case v.CanIterateElements():
 		for _, element := range v.Elements() {
-			if !eachSecret(element, secret, yield) {
+			if !w.each(element, secret) {
 				return false
 			}
 		}

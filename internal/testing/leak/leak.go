@@ -7,43 +7,63 @@ import (
 	"encoding/base64"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
-	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-var (
-	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{12,}`)
-	gzipStart = []byte{0x1f, 0x8b, 8}
-)
+const shortestRun = 12
+
+var gzipStart = []byte{0x1f, 0x8b, 8}
 
 // Holds reports whether content has the text, as it is or under a few layers of base64 and gzip.
 // The text should have only letters, digits and hyphens, which no escaping changes.
-func Holds(content []byte, text string) bool { return holds(content, []byte(text), 5) }
+func Holds(content []byte, text string) bool { return Find(content, []string{text}) != "" }
 
-func holds(content, text []byte, layers int) bool {
-	if found := bytes.Contains(content, text); found || layers == 0 {
-		return found
+// Find is Holds for several texts. It returns the first that it finds, or "".
+func Find(content []byte, texts []string) string { return find(content, texts, 5) }
+
+func find(content []byte, texts []string, layers int) string {
+	if i := slices.IndexFunc(texts, func(text string) bool { return bytes.Contains(content, []byte(text)) }); i >= 0 {
+		return texts[i]
 	}
-	if start := bytes.Index(content, gzipStart); start >= 0 {
-		if packed, err := gzip.NewReader(bytes.NewReader(content[start:])); err == nil {
-			// What can be read of a damaged stream counts.
-			if unpacked, _ := io.ReadAll(packed); holds(unpacked, text, layers-1) {
-				return true
+	for inner := range unwrap(content) {
+		if layers == 0 {
+			break
+		}
+		if found := find(inner, texts, layers-1); found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+// unwrap yields what can be decoded of content, damaged or not.
+func unwrap(content []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		if start := bytes.Index(content, gzipStart); start >= 0 {
+			if packed, err := gzip.NewReader(bytes.NewReader(content[start:])); err == nil {
+				if unpacked, _ := io.ReadAll(packed); !yield(unpacked) {
+					return
+				}
+			}
+		}
+		for run := range bytes.FieldsFuncSeq(content, outsideBase64) {
+			// A run may start with letters that are no part of the encoding.
+			for skipped := 0; skipped < 4 && len(run) >= shortestRun; skipped++ {
+				if decoded, _ := base64.RawStdEncoding.AppendDecode(nil, run[skipped:]); !yield(decoded) {
+					return
+				}
 			}
 		}
 	}
-	for _, run := range base64Run.FindAll(content, -1) {
-		// A run may start with letters that are no part of the encoding.
-		for skipped := range 4 {
-			if decoded, _ := base64.RawStdEncoding.AppendDecode(nil, run[skipped:]); holds(decoded, text, layers-1) {
-				return true
-			}
-		}
-	}
-	return false
+}
+
+func outsideBase64(r rune) bool {
+	return r != '+' && r != '/' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
 }
 
 // Files reads all the regular files below dir, by their paths with slashes.

@@ -48,7 +48,7 @@ func (j *Job) Conceal(block *schema.Block, configuration cty.Value) (cty.Value, 
 // No further, since a sensitive argument may be given a public value, such as the ID of a network.
 func (j *Job) NoteSecrets(holder addrs.Declaration, value cty.Value) {
 	s := &j.secrets
-	for secret := range objchange.Secrets(value) {
+	for secret := range objchange.SureSecrets(value) {
 		if len(secret) < minForeign {
 			continue
 		}

@@ -1,67 +1,33 @@
 package diff
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/internal/provider/objchange"
 )
 
-// A string is taken for a secret's copy if it equals one of minEqual bytes, or contains one
-// of minContained. Shorter ones occur by chance, and hiding those would give them away.
-const (
-	minEqual     = 4
-	minContained = 12
-)
+// minContained is the length from which a secret is taken to be in a longer string by more than chance.
+const minContained = 12
 
-// secrets are the marked strings of one resource. Providers copy some to other attributes, without the mark.
-type secrets struct {
-	whole map[string]bool
-	// striker removes the long ones from a text. It is nil if there are none.
-	striker *strings.Replacer
-}
+// secrets are the marked strings on both sides of a change. The engine marks their
+// echoes in what the provider computes, but not in arguments, and not on the other side.
+type secrets struct{ texts objchange.Texts }
 
-func secretsOf(change pair) secrets {
-	s := secrets{whole: map[string]bool{}}
-	s.collect(change.before, false)
-	s.collect(change.after, false)
-	var long []string
-	for secret := range s.whole {
-		if len(secret) >= minContained {
-			long = append(long, secret, "")
+func secretsOf(change pair) (s secrets) {
+	for _, side := range []cty.Value{change.before, change.after} {
+		for secret := range objchange.Secrets(side) {
+			s.texts.Add(secret)
 		}
-	}
-	if long != nil {
-		s.striker = strings.NewReplacer(long...)
 	}
 	return s
 }
 
-func (s secrets) collect(v cty.Value, marked bool) {
-	if !solid(v) {
-		return
-	}
-	if v.IsMarked() {
-		v, _ = v.Unmark()
-		marked = true
-	}
-	switch t := v.Type(); {
-	case t.IsObjectType():
-		for name := range t.AttributeTypes() {
-			s.collect(v.GetAttr(name), marked)
-		}
-	case !t.IsPrimitiveType() && (marked || !t.IsSetType()):
-		for _, element := range v.Elements() {
-			s.collect(element, marked)
-		}
-	case marked && t == cty.String && len(v.AsString()) >= minEqual:
-		s.whole[v.AsString()] = true
-	}
-}
-
 func (s secrets) copiedInto(v cty.Value) bool {
-	if len(s.whole) == 0 || !solid(v) || v.Type() != cty.String {
+	if !solid(v) || v.Type() != cty.String {
 		return false
 	}
 	text := v.AsString()
-	return s.whole[text] || (s.striker != nil && s.striker.Replace(text) != text)
+	return slices.ContainsFunc(s.texts.In(text), func(secret string) bool { return secret == text || len(secret) >= minContained })
 }
