@@ -130,9 +130,19 @@ func withoutComputed(e expr.Expr, s *shape) expr.Expr {
 	}, withoutComputed)
 }
 
+// asBlocks is asList for a single block, which may be the only result of a loop.
+func asBlocks(object expr.Expr) expr.Expr {
+	if call, ok := object.(*expr.Call); ok && call.Name == "one" {
+		if loop, ok := call.Args[0].(*expr.For); ok && loop.ResultKey == nil && isObject(loop.Result) {
+			return loop
+		}
+	}
+	return asList(object)
+}
+
 func (w *bodyWriter) blocks(value expr.Expr, f *field, path string) []expr.Block {
 	if f.shape.kind == pointerKind && !f.asList {
-		value = asList(value)
+		value = asBlocks(value)
 	}
 	list := blockList{bodyWriter: w, field: f, path: path}
 	list.addAll(value, nil)

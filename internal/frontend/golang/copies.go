@@ -52,7 +52,7 @@ func (p *Program) markCopies(withCopies sensitivity) {
 		}
 	}
 	for _, v := range p.config.Values {
-		if v.Variable != nil && v.Expr != nil && !v.Pos.IsHCL() {
+		if v.Variable != nil && v.Expr != nil && !v.Pos.IsHCL() && v.Module.Source != nil {
 			find(&v.Expr, v.Pos)
 		}
 	}

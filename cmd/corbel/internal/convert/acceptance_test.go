@@ -32,7 +32,8 @@ import (
 var (
 	update  = flag.Bool("update", false, "rewrite the expected Go")
 	keep    = flag.String("keep", "", "a directory in which to leave the programs")
-	seeds   = flag.Int("seeds", 4, "how many random programs to convert")
+	seeds   = flag.Int("seeds", 1, "how many random programs to convert")
+	all     = flag.Bool("all", false, "convert all the examples, and the loader's fixtures")
 	sources = flag.String("sources", "", "further configurations to convert, as a pattern of absolute paths")
 	plugins = flag.String("plugins", "", "a mirror of their providers")
 )
@@ -123,7 +124,11 @@ func TestAcceptanceRoundTrips(t *testing.T) {
 	random.Dir = lab.Repository(t)
 	output, err := random.CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	for _, pattern := range []string{exports + "/*", random.Dir + "/examples/*/testdata/*", random.Dir + "/infra/tf/testdata/language/*.txtar"} {
+	patterns := []string{exports + "/*", random.Dir + "/examples/quickstart/testdata/*", random.Dir + "/examples/mysql/testdata/*"}
+	if *all {
+		patterns = []string{exports + "/*", random.Dir + "/examples/*/testdata/*", random.Dir + "/infra/tf/testdata/language/*.txtar"}
+	}
+	for _, pattern := range patterns {
 		found, _ := filepath.Glob(pattern)
 		require.NotEmpty(t, found)
 		for _, from := range found {

@@ -23,13 +23,15 @@ type charge struct {
 	culprit
 	parts  []string
 	reason string
+	// final tells that no spelling in Go would do.
+	final bool
 }
 
 // retreat gives each culprit of a verdict a plainer form: first its expressions as HCL in Go, and then
 // HCL itself. It reports whether any has changed.
 func (d *draft) retreat(verdict proof.Verdict, stage string) (changed bool) {
 	var charges []*charge
-	add := func(who culprit, part, reason string) {
+	add := func(who culprit, part, reason string) *charge {
 		c := find(charges, func(c *charge) bool { return c.culprit == who })
 		if c == nil {
 			c = &charge{culprit: who, reason: reason}
@@ -38,13 +40,16 @@ func (d *draft) retreat(verdict proof.Verdict, stage string) (changed bool) {
 		if part != "" && !slices.Contains(followers, part) && !slices.Contains(c.parts, topOf(part)) {
 			c.parts = append(c.parts, topOf(part))
 		}
+		return c
 	}
 	for _, problem := range verdict.Problems {
 		add(d.ownerAt(problem.Pos, stage), "", "its Go was refused: "+problem.Summary)
 	}
 	for _, difference := range verdict.Differences {
 		who, part := d.ownerOf(difference)
-		add(who, part, "its Go would differ in "+cmp.Or(difference.Part, "what it declares"))
+		if c := add(who, part, "its Go would differ in "+cmp.Or(difference.Part, "what it declares")); difference.Marks {
+			c.final, c.reason = true, "Go would mark as sensitive what the HCL does not"
+		}
 	}
 	// What cannot be pinned on a unit often follows from what can.
 	if slices.ContainsFunc(charges, func(c *charge) bool { return c.unit != nil && c.unit.kept == "" }) {
@@ -80,13 +85,13 @@ func (d *draft) sentence(c *charge) bool {
 		}
 		return changed
 	}
-	if d.nameSuspects(c) {
+	if !c.final && d.nameSuspects(c) {
 		return true
 	}
 	if c.parts == nil {
 		c.parts = []string{everything}
 	}
-	if u.verbatim[everything] {
+	if c.final || u.verbatim[everything] {
 		u.kept = c.reason
 		return true
 	}

@@ -96,7 +96,7 @@ func remoteName(source string) string {
 func importable(dir string) bool {
 	return filepath.IsLocal(dir) && module.CheckImportPath("example.com/"+dir) == nil && topOfPath(dir) != genDir &&
 		!slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-			return name == "vendor" || name == "internal" || name == "testdata" || name[0] == '.' || name[0] == '_'
+			return name == "vendor" || name == "internal" || name == "testdata" || name[0] == '.'
 		})
 }
 
@@ -124,6 +124,8 @@ func (c *conversion) spread() {
 		for _, dir := range c.directories {
 			for _, u := range dir.units {
 				switch {
+				case u.call != nil && u.kept != "" && dir.kept == "" && dir.place != dir.source().Dir:
+					keep(dir, u.address+" stays HCL, and finds its source from there")
 				case u.call != nil && (u.kept != "" || dir.kept != ""):
 					keep(c.directoryOf(u.call), fmt.Sprintf("%s calls it from HCL", u.call.Addr))
 				case dir.isRoot() || u.kept == "":

@@ -92,7 +92,7 @@ func (p *printer) writeGo(name, doc, declarations string) {
 		if path.Base(importPath) != name {
 			line = name + " " + line
 		}
-		if selects && importPath != "" && !slices.Contains(*list, line) {
+		if selects && importPath != "" && name != p.name && !slices.Contains(*list, line) {
 			*list = append(*list, line)
 		}
 	})

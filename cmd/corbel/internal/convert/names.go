@@ -64,6 +64,8 @@ func (u *unit) wishes() []string {
 	short := kind[max(0, len(kind)-2):]
 	if len(name) > 1 {
 		short = kind[len(kind)-1:]
+	} else if name == nil && len(kind) <= 5 {
+		short = kind
 	}
 	short = slices.DeleteFunc(slices.Clone(short), func(word string) bool { return slices.Contains(name, word) })
 	ending := ""

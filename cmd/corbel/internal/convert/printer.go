@@ -63,7 +63,7 @@ func (d *draft) printer(dir *directory) *printer {
 		symbols: map[any]code{}, guarded: map[*expr.Symbol]expr.Expr{},
 	}
 	for name := range d.imports {
-		p.taken[name] = true
+		p.taken[name] = name != dir.name
 	}
 	// Those that people have named freely choose first.
 	for _, kinds := range [][]string{{"local", "variable"}, {"module", "resource", "data", "ephemeral", "provider"}} {

@@ -76,6 +76,7 @@ func (c *comparison) expressions(part string, h, g expr.Expr, u Use) {
 	}
 	d := c.subject
 	d.Part, d.HCL, d.Go = part, c.show(part, h, h, g), c.show(part, g, h, g)
+	d.Marks = unwrap(c.clash[1], "sensitive") != nil && unwrap(c.clash[0], "sensitive") == nil
 	if len(d.HCL)+len(d.Go) > 2*longest && c.clash[0] != nil && c.clash[0] != h {
 		d.HCL, d.Go = "… "+c.show(part, c.clash[0], h, g)+" …", "… "+c.show(part, c.clash[1], h, g)+" …"
 	}

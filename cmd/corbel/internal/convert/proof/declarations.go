@@ -215,6 +215,7 @@ func (c *comparison) unusedLocals() {
 // outputs lets sensitive() stand at the top of one that is sensitive anyway.
 func (c *comparison) outputs() {
 	pairUp(c, c.original.Outputs, c.converted.Outputs, func(o *program.Output) (string, diag.Pos) { return "output." + o.Name, o.Pos }, func(h, g *program.Output) {
+		c.subject.Marks = g.Sensitive && !h.Sensitive
 		c.flags(h, g)
 		c.dependsOn(h.DependsOn, g.DependsOn)
 		c.conditions("precondition", h.Preconditions, g.Preconditions)

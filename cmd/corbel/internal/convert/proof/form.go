@@ -43,6 +43,8 @@ type Form struct {
 	block   *Block
 	// atMostOne is set on a list of blocks.
 	atMostOne bool
+	// exact, unless it is nil, is the one type that all the values have. Bringing them to one type changes nothing.
+	exact *cty.Type
 }
 
 // Ordered reports whether it is a list or a tuple.
@@ -105,6 +107,14 @@ func ofNested(b *Block) Form {
 var scalars = map[cty.Type]Kind{cty.String: String, cty.Number: Number, cty.Bool: Bool}
 
 func declared(t cty.Type) Form {
+	f := outline(t)
+	if !t.HasDynamicTypes() {
+		f.exact = &t
+	}
+	return f
+}
+
+func outline(t cty.Type) Form {
 	switch {
 	case t.IsPrimitiveType():
 		return Form{Kind: scalars[t]}
@@ -135,6 +145,7 @@ func join(forms ...Form) Form {
 		case f.Kind == nothing:
 		case all.Kind == nothing:
 			all = f
+		case all.exact != nil && f.exact != nil && all.exact.Equals(*f.exact):
 		case all.Ordered() && f.Ordered() && all.Kind != f.Kind:
 			all = of(Sequence, join(all.Element(), f.Element()))
 		case all.Kind != f.Kind || f.Kind == Unknown:
@@ -158,7 +169,7 @@ func unified(forms ...Form) Form {
 	forms = slices.DeleteFunc(slices.Clone(forms), func(f Form) bool { return f.Kind == nothing })
 	all := join(forms...)
 	switch {
-	case len(forms) < 2 || all.block != nil:
+	case len(forms) < 2 || all.block != nil || all.exact != nil:
 		return all
 	case all.members != nil && !all.Element().scalar() && all.Element().Kind != nothing:
 		return of(Mapping, Form{})
@@ -178,6 +189,8 @@ func unified(forms ...Form) Form {
 // settled is the form of the elements of one collection, once they have one type.
 func settled(f Form) Form {
 	switch {
+	case f.exact != nil:
+		return f
 	case f.Kind == Tuple || f.Kind == Sequence:
 		return of(Sequence, settled(f.Element()))
 	case f.Kind == Mapping && f.block == nil && !f.Element().scalar():

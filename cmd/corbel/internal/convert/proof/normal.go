@@ -91,8 +91,12 @@ func simplify(e expr.Expr) expr.Expr {
 			return &expr.Binary{Op: "!=", X: equal.X, Y: equal.Y}
 		}
 	case *expr.Binary:
-		if (e.Op == "==" || e.Op == "!=") && isLiteral(e.X) && !isLiteral(e.Y) {
+		if (e.Op == "==" || e.Op == "!=") && isLiteral(e.X) && (!isLiteral(e.Y) || new(Speller).Spell(e.X) > new(Speller).Spell(e.Y)) {
 			return &expr.Binary{Op: e.Op, X: e.Y, Y: e.X}
+		}
+	case *expr.For:
+		if literal, ok := e.If.(*expr.Literal); ok && literal.Value.RawEquals(cty.True) {
+			return &expr.For{Loop: e.Loop, ResultKey: e.ResultKey, Result: e.Result, Group: e.Group}
 		}
 	case *expr.Call:
 		return simplifyCall(e)

@@ -48,6 +48,8 @@ type Difference struct {
 	// HCL and Go show the two sides, without secrets. Where a side has nothing, it is empty.
 	HCL, Go       string
 	HCLPos, GoPos diag.Pos
+	// Marks tells that only the program marks a value as sensitive.
+	Marks bool
 }
 
 // Equivalent reports whether the proof holds.
