@@ -57,7 +57,7 @@ func TestAcceptanceListsSeeWhatReadsSeeAndSaveRequests(t *testing.T) {
 
 	// A run on a copy of the state changes the objects behind the stack's back.
 	require.NoError(t, os.CopyFS(elsewhere, os.DirFS(dir)))
-	_, err = open(elsewhere, true).Apply(t.Context())
+	_, err = open(elsewhere, true).Apply(t.Context(), runtime.Replace("aws_kms_alias.each[0]")) // moto cannot update an alias.
 	require.NoError(t, err)
 	full, _ := compare()
 	var drifted []string
