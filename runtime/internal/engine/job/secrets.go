@@ -31,8 +31,10 @@ type holding struct {
 
 // Conceal keeps the secrets of a configuration out of messages, and splits off its marks.
 func (j *Job) Conceal(block *schema.Block, configuration cty.Value) (cty.Value, objchange.Paths) {
-	j.Report.Conceal(configuration)
 	bare, paths := objchange.Split(configuration)
+	if paths != nil {
+		j.Report.Conceal(configuration)
+	}
 	if !bare.IsKnown() {
 		return bare, paths
 	}
