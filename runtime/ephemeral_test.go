@@ -2,6 +2,8 @@ package runtime_test
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/infra/tf"
 	"github.com/corbel-iac/corbel/internal/testing/leak"
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
 	"github.com/corbel-iac/corbel/internal/testing/recorder/rec"
@@ -222,4 +225,30 @@ func TestASavedPlanKeepsNoEphemeralVariable(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "given-at-apply", objects["db-1"].Token)
 	l.assertNoFileHolds("given-at")
+}
+
+func TestTheSchemaTellsWhereLoadedHCLMayUseAnEphemeralValue(t *testing.T) {
+	l := newLeasing(t)
+	require.NoError(t, os.WriteFile(filepath.Join(l.dir, "main.tf"), []byte(`terraform {
+  required_providers { rec = { source = "corbel-iac/rec" } }
+}
+ephemeral "rec_lease" "l" { name = "l" }
+locals { token = ephemeral.rec_lease.l.token }
+resource "rec_object" "db" {
+  name  = "db"
+  token = local.token
+  value = local.token
+}
+resource "rec_object" "nested" {
+  name     = "nested"
+  settings = { pin = local.token }
+}`), 0o600))
+	stack := l.stack(func(s *infra.Scope) { tf.Include(s, ".") }, nil)
+	const refusal = `main.tf:9: rec_object.db: value: an ephemeral value reaches .*\n.*ephemeral.rec_lease.l .*main.tf:4.*\n.*local.token .*main.tf:5`
+	assert.Regexp(t, refusal, stack.Validate(t.Context()))
+	_, err := stack.Apply(t.Context())
+	assert.Regexp(t, refusal, err)
+	assert.ErrorContains(t, err, "rec_object.nested: settings: an ephemeral value reaches")
+	assert.NotContains(t, fmt.Sprint(err), "token: an ephemeral")
+	l.expect("open l-1", "close l-1")
 }
