@@ -48,6 +48,13 @@ func (m *mentions) add(e expr.Expr) {
 		m.references, m.varies = append(m.references, referencesOf(steps)...), true
 		return
 	}
+	if pairs, ok := e.(*expr.Pairs); ok {
+		for i, key := range pairs.Keys {
+			m.add(key)
+			m.add(pairs.Values[i])
+		}
+		return
+	}
 	_, calls := e.(*expr.Call)
 	m.varies = m.varies || calls
 	expr.Children(e, m.add)
