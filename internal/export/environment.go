@@ -49,14 +49,16 @@ func textsIn(value cty.Value) (texts []string) {
 	return texts
 }
 
+const guardName = "corbel_workspace_guard"
+
 // workspaceGuard keeps OpenTofu from planning one workspace's resources on another's state. No state holds a null output.
 func (w *writer) workspaceGuard() string {
-	if !w.config.Environment.UsesWorkspace {
+	if !w.config.Environment.UsesWorkspace || w.includesGuard {
 		return ""
 	}
 	workspace := w.config.Environment.Workspace
 	var page syntax.Page
-	page.Block("output", []string{"corbel_workspace_guard"}, func() {
+	page.Block("output", []string{guardName}, func() {
 		page.Attribute("value", syntax.Raw("null"))
 		page.Block("precondition", nil, func() {
 			page.Attribute("condition", syntax.Raw("terraform.workspace == "+syntax.Quote(workspace)))

@@ -51,6 +51,8 @@ type writer struct {
 	guarded       map[crossing]*syntax.Expr
 	measure       measure
 	hoisted       map[expr.Expr]*hoisted
+	// includesGuard tells that included HCL has the workspace guard of an earlier export.
+	includesGuard bool
 	// secretVariables declares the secrets, in the order that they were met.
 	secretVariables syntax.Page
 	problems        diag.List

@@ -33,6 +33,7 @@ func inGo[T any](declarations []T, pos func(T) diag.Pos) []T {
 
 // adoptLoadedNames lets Go refer to what included files declare, and keeps the export's own names off theirs.
 func (w *writer) adoptLoadedNames(whole *program.Config) {
+	w.includesGuard = slices.ContainsFunc(whole.Outputs, func(o *program.Output) bool { return o.Name == guardName && o.Pos.IsHCL() })
 	for _, v := range whole.Variables {
 		if v.Pos.IsHCL() {
 			w.root.variables.names.claim(v.Name)

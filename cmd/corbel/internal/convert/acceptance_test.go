@@ -116,7 +116,7 @@ func isAsExpected(t *testing.T, p *converted) {
 }
 
 // TestAcceptanceRoundTrips converts the exports of the examples and of random programs, and the loader's fixtures.
-// Each must be equivalent to its program, and to that program's export.
+// Each must be equivalent to its program, and an export to that program's export.
 func TestAcceptanceRoundTrips(t *testing.T) {
 	b, exports := newBatch(t), t.TempDir()
 	random := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-run=TestRandomProgramsExportStably", "./synth/hcl",
@@ -149,7 +149,10 @@ func TestAcceptanceRoundTrips(t *testing.T) {
 		t.Run(p.name, func(t *testing.T) {
 			require.True(t, p.report.Equivalent())
 			t.Logf("%d drafts, %d declarations in Go, in HCL: %v", p.drafts, p.report.Blocks, p.report.Kept)
-			exportIsEquivalent(t, b, p)
+			// An export respells the workspace and the secret defaults of what is not one already.
+			if !strings.HasSuffix(p.name, ".txtar") {
+				exportIsEquivalent(t, b, p)
+			}
 		})
 	}
 }

@@ -114,7 +114,7 @@ func Prove(ctx context.Context, r Request) (*Report, error) {
 	}
 	c.Progress("Building the program")
 	verdict, err := buildAndProve(ctx, c.question(c.out))
-	return &Report{Verdict: verdict, Source: c.Origin.Source, Resources: len(c.original.Resources)}, err
+	return &Report{Verdict: verdict}, err
 }
 
 func (c *conversion) question(dir string) proof.Request {

@@ -26,8 +26,8 @@ func resolved(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if real, err := filepath.EvalSymlinks(absolute); !errors.Is(err, fs.ErrNotExist) {
-		return real, err
+	if target, err := filepath.EvalSymlinks(absolute); !errors.Is(err, fs.ErrNotExist) {
+		return target, err
 	}
 	parent, err := resolved(filepath.Dir(absolute))
 	return filepath.Join(parent, filepath.Base(absolute)), err

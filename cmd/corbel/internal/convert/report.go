@@ -16,9 +16,6 @@ import (
 // Report is the outcome of a conversion, or of the proof alone.
 type Report struct {
 	proof.Verdict
-	// Source is the directory that was read.
-	Source    string
-	Resources int
 	// Blocks counts the blocks and locals that are Go now.
 	Blocks int
 	Kept   []Kept
@@ -35,7 +32,7 @@ type Note struct {
 }
 
 func (d *draft) report(verdict proof.Verdict, stage string) *Report {
-	r := &Report{Source: d.Origin.Source, Resources: len(d.original.Resources), Notes: slices.Compact(d.notes)}
+	r := &Report{Notes: slices.Compact(d.notes)}
 	delivered := func(pos diag.Pos) diag.Pos {
 		pos.File = strings.Replace(pos.File, stage, d.out, 1)
 		return pos

@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,7 +37,7 @@ func (p *printer) untyped(v *program.Variable) *goType {
 // sayable refuses a variable with a setting that Go lacks, whichever the language gains.
 func (p *printer) sayable(v *program.Variable) {
 	for field, value := range reflect.ValueOf(*v).Fields() {
-		if value.Kind() == reflect.Bool && value.Bool() && !strings.Contains("Untyped NotNull Sensitive Ephemeral", field.Name) {
+		if value.Kind() == reflect.Bool && value.Bool() && !slices.Contains([]string{"Untyped", "NotNull", "Sensitive", "Ephemeral"}, field.Name) {
 			p.refuse("Go's variables cannot be %s", strings.ToLower(field.Name))
 		}
 	}

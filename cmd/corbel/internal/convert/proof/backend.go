@@ -33,8 +33,8 @@ type Backend struct {
 	Vacant bool
 }
 
-// LocalPlaces holds the local backend's fields, and what they are unless they are set.
-var LocalPlaces = map[string]string{"Path": "terraform.tfstate", "WorkspaceDir": "terraform.tfstate.d"}
+// localPlaces holds the local backend's fields, and what they are unless they are set.
+var localPlaces = map[string]string{"Path": "terraform.tfstate", "WorkspaceDir": "terraform.tfstate.d"}
 
 func (o Origin) backend(block backendBlock) (Backend, error) {
 	kind := cmp.Or(block.kind, "local")
@@ -83,7 +83,7 @@ func (o Origin) initialized(kind string) map[string]cty.Value {
 }
 
 func locate(local backendblock.Settings, dir string) {
-	for field, usual := range LocalPlaces {
+	for field, usual := range localPlaces {
 		place, _ := local.Fields[field].(string)
 		if place = cmp.Or(place, usual); !filepath.IsAbs(place) {
 			place = filepath.Join(dir, place)

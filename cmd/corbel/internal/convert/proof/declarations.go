@@ -28,10 +28,18 @@ func (c *comparison) requirements() {
 		return "required provider " + ProviderKey(r), at(r.Constraints, 0).Pos
 	}, func(h, g *program.Requirement) {
 		c.texts("source", h.Source.String(), g.Source.String())
-		text := func(c program.Constraint) string { return c.Text }
-		wanted := spellAll(h.Constraints, text)
-		c.sets("version", wanted, without(spellAll(g.Constraints, text), func(text string) bool { return !slices.Contains(wanted, text) }))
+		wanted := terms(h.Constraints)
+		c.sets("version", wanted, without(terms(g.Constraints), func(term string) bool { return !slices.Contains(wanted, term) }))
 	})
+}
+
+func terms(constraints []program.Constraint) (all []string) {
+	for _, c := range constraints {
+		for term := range strings.SplitSeq(c.Text, ",") {
+			all = append(all, strings.TrimSpace(term))
+		}
+	}
+	return all
 }
 
 // variables takes a sensitive one that only the program has for the secret that its variable files give it.
