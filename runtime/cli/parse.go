@@ -62,7 +62,7 @@ var elsewhere = map[string]string{
 	"taint":            `Run "apply --replace ADDRESS".`,
 	"fmt":              "The program is Go: run gofmt.",
 	"test":             `The program is Go: run "go test", with the package synthtest.`,
-	"get":              `Modules are Go packages: run "go get".`,
+	"get":              `Run "init" to fetch the modules of included HCL. Other modules are Go packages: run "go get".`,
 	"providers":        `Run "init", which lists the providers and locks their versions.`,
 	"--backend-config": "The program names its backend, with infra.StoreState.",
 	"--state":          "The program names its backend, with infra.StoreState.",
