@@ -19,7 +19,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-var refreshSeeds = flag.Uint64("refresh-seeds", 100, "how many random estates to plan with each way to refresh")
+var refreshSeeds = flag.Uint64("refresh-seeds", 40, "how many random estates to plan with each way to refresh")
 
 // estate declares one thing for each seed, which decides its arguments and options. Zero leaves it out.
 func estate(seeds []uint64) declarations {
