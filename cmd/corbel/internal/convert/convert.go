@@ -167,6 +167,12 @@ func (c *conversion) locate() (err error) {
 	if c.out, err = resolved(c.Out); err != nil {
 		return err
 	}
+	if _, err := os.ReadDir(c.Dir); err != nil {
+		return err
+	}
+	if _, err := os.ReadDir(c.Out); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	if within(given, c.out) {
 		return diag.Errorf(diag.Pos{}, "--out is inside %s, which corbel convert never changes", c.Dir).Mend("Choose a directory beside it, such as %s.", given+"-go")
 	}
@@ -188,8 +194,8 @@ func (c *conversion) locate() (err error) {
 		c.Origin.Source, err = resolved(found[0])
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(given, "cdktf.json")); err == nil && !holdsConfiguration(given) {
-		return diag.Errorf(diag.Pos{}, "%s is a CDKTF project that has not been synthesized", c.Dir).Mend("Run cdktf synth first.")
+	if !holdsConfiguration(given) {
+		return diag.Errorf(diag.Pos{}, "%s has no .tf, .tofu or cdk.tf.json files", c.Dir).Mend("Name a root module. In a CDKTF project, run cdktf synth first.")
 	}
 	return nil
 }

@@ -124,6 +124,23 @@ func TestPlacesThatWouldChangeTheMeaningAreRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "never changes")
 	_, _, err = staged(t, files{"source/cdktf.out/stacks/a/cdk.tf.json": "{}", "source/cdktf.out/stacks/b/cdk.tf.json": "{}"}, Request{})
 	assert.ErrorContains(t, err, "has 2 stacks")
+	_, _, err = staged(t, files{"source/cdktf.json": "{}"}, Request{})
+	assert.ErrorContains(t, err, "run cdktf synth first")
+}
+
+func TestSecretsThatStayLiteralsAreMarkedAndListed(t *testing.T) {
+	d, _, err := staged(t, files{
+		"source/main.tf": `locals { password = "hunter2" }
+			module "off" {
+				source = "./child"
+				key    = local.password
+				lifecycle { enabled = false }
+			}`,
+		"source/child/main.tf": `variable "key" { sensitive = true }`,
+	}, Request{})
+	require.NoError(t, err)
+	assert.Contains(t, string(d.written[mainFile]), `tf.Local(s, "password", infra.Sensitive(infra.Str("hunter2")))`)
+	assert.Contains(t, fmt.Sprint(d.notes), "local.password is a secret")
 }
 
 func TestOnlyOwnFilesAreReplaced(t *testing.T) {

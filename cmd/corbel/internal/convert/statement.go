@@ -66,6 +66,11 @@ func (p *printer) within(u *unit) (comments string) {
 
 func (p *printer) local(u *unit) code {
 	c := p.argument("value", u.value.Expr, nil, proof.Use{})
+	if text, _ := proof.TextOf(u.value.Expr); u.named && text != "" && p.secrets.Reaches(u.value) && proof.SoundsSecret(u.name) {
+		// Go does not look through the name, so the export would show it.
+		p.note(u.value.Pos, "%s is a secret, and is in the Go as it was in the HCL", u.address)
+		c.text = "infra.Sensitive(" + c.text + ")"
+	}
 	if u.named {
 		return code{text: "tf.Local(s, " + strconv.Quote(u.name) + ", " + c.text + ")", t: c.t}
 	}

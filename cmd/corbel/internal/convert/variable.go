@@ -155,14 +155,14 @@ func (p *printer) declareInputs() (t *goType, source string) {
 		source + "}\n\nvar defaults = " + composite("Inputs", defaults) + "\n"
 }
 
-// secret moves a literal in a secret place to a variable of the root module, and returns that. For any other expression it returns "".
+// secret writes a literal in a secret place: as a variable of the root module where it can, and else marked. For any other expression it returns "".
 func (p *printer) secret(argument string, e expr.Expr, pos diag.Pos, isSecret bool) string {
 	text, _ := proof.TextOf(p.behind(e))
 	if _, direct := e.(*expr.Literal); !isSecret || text == "" {
 		return ""
 	} else if !p.isRoot() || !direct {
 		p.note(pos, "the value of %s is a secret, and is in the Go as it was in the HCL", argument)
-		return ""
+		return "infra.Sensitive(" + p.as(e, stringType, proof.Use{}).text + ")"
 	}
 	words := append(wordsOf(p.unit.name), wordsOf(argument)...)
 	name := strings.Join(words, "_")
