@@ -1,7 +1,7 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -13,12 +13,12 @@ func LenMap[E any](m Map[E]) Number { return call[Number]("length", m) }
 
 // Index is [List.At] for an index that may not be known yet.
 func Index[E any, I Numeric](list List[E], index I) E {
-	return from[E](golang.At(ordered("Index", list), golang.Needed("Index", index)))
+	return from[E](govalue.At(ordered("Index", list), govalue.Needed("Index", index)))
 }
 
 // Element is [Index], except that it wraps around at the end of the list.
 func Element[E any, I Numeric](list List[E], index I) E {
-	return from[E](golang.Call("element", ordered("Element", list), golang.Needed("Element", index)))
+	return from[E](govalue.Call("element", ordered("Element", list), govalue.Needed("Element", index)))
 }
 
 // One returns the only element, or null if there is none. It fails if there are more.
@@ -26,7 +26,7 @@ func One[E any](list List[E]) E { return call[E]("one", list) }
 
 // IndexOf returns the first index of an element, and fails if it is not there.
 func IndexOf[T Scalar](list List[Output[T]], element Output[T]) Number {
-	return from[Number](golang.Call("index", ordered("IndexOf", list), golang.Needed("IndexOf", element)))
+	return from[Number](govalue.Call("index", ordered("IndexOf", list), govalue.Needed("IndexOf", element)))
 }
 
 // Contains reports whether an element is in the list.
@@ -36,11 +36,11 @@ func Contains[T Scalar](list List[Output[T]], element Output[T]) Bool {
 
 // Concat joins lists end to end. Unset ones count as empty, so [When] can add elements under a condition.
 func Concat[E any](first List[E], more ...List[E]) List[E] {
-	lists := []expr.Expr{golang.Of(first)}
+	lists := []expr.Expr{govalue.Of(first)}
 	for _, list := range more {
-		lists = append(lists, golang.Of(list))
+		lists = append(lists, govalue.Of(list))
 	}
-	return from[List[E]](golang.TypeFor[E]().Concat(lists))
+	return from[List[E]](govalue.TypeFor[E]().Concat(lists))
 }
 
 // Flatten joins the lists in a list end to end. Elements that are lists themselves are flattened too.
@@ -48,17 +48,17 @@ func Flatten[E any](lists List[List[E]]) List[E] { return call[List[E]]("flatten
 
 // Slice returns the elements from start up to, and without, end.
 func Slice[E any, S, N Numeric](list List[E], start S, end N) List[E] {
-	return from[List[E]](golang.Call("slice", ordered("Slice", list), golang.Needed("Slice", start), golang.Needed("Slice", end)))
+	return from[List[E]](govalue.Call("slice", ordered("Slice", list), govalue.Needed("Slice", start), govalue.Needed("Slice", end)))
 }
 
 // Reverse returns the elements in reverse order.
 func Reverse[E any](list List[E]) List[E] {
-	return from[List[E]](golang.Call("reverse", ordered("Reverse", list)))
+	return from[List[E]](govalue.Call("reverse", ordered("Reverse", list)))
 }
 
 // Chunk cuts a list into lists of a size. The last may be shorter.
 func Chunk[E any, N Numeric](list List[E], size N) List[List[E]] {
-	return from[List[List[E]]](golang.TypeFor[E]().Chunk(golang.Needed("Chunk", list), golang.Needed("Chunk", size)))
+	return from[List[List[E]]](govalue.TypeFor[E]().Chunk(govalue.Needed("Chunk", list), govalue.Needed("Chunk", size)))
 }
 
 // Distinct keeps the first of equal elements.
@@ -72,7 +72,7 @@ func Sort(list List[String]) List[String] { return call[List[String]]("sort", li
 
 // CoalesceList returns the first list that is not empty.
 func CoalesceList[E any](list, fallback List[E]) List[E] {
-	return from[List[E]](golang.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
+	return from[List[E]](govalue.Call("coalescelist", ordered("CoalesceList", list), ordered("CoalesceList", fallback)))
 }
 
 // ToSet drops the order of a list, and its repeats.
@@ -89,17 +89,17 @@ func SetSubtract[E any](x, y List[E]) List[E] { return compare("setsubtract", x,
 
 // compare applies a Terraform function that compares the elements of lists.
 func compare[E any](name string, lists ...List[E]) List[E] {
-	return from[List[E]](golang.TypeFor[E]().Compare(name, needed(name, lists)...))
+	return from[List[E]](govalue.TypeFor[E]().Compare(name, needed(name, lists)...))
 }
 
 // Lookup is [Map.Get] for a key that may not be known yet.
 func Lookup[E any, K Text](m Map[E], key K) E {
-	return from[E](golang.Get(golang.Needed("Lookup", m), golang.Needed("Lookup", key)))
+	return from[E](govalue.Get(govalue.Needed("Lookup", m), govalue.Needed("Lookup", key)))
 }
 
 // LookupOr returns the element at a key, or if there is none the fallback, which may be unset.
 func LookupOr[E any, K Text](m Map[E], key K, fallback E) E {
-	return from[E](golang.TypeFor[E]().LookupOr(golang.Needed("LookupOr", m), golang.Needed("LookupOr", key), golang.Of(fallback)))
+	return from[E](govalue.TypeFor[E]().LookupOr(govalue.Needed("LookupOr", m), govalue.Needed("LookupOr", key), govalue.Of(fallback)))
 }
 
 // HasKey reports whether the map has the key.
@@ -115,36 +115,36 @@ func Values[E any](m Map[E]) List[E] { return call[List[E]]("values", m) }
 func Merge[E any](maps ...Map[E]) Map[E] {
 	var args []expr.Expr
 	for _, m := range maps {
-		if e := golang.Of(m); e != expr.Null {
+		if e := govalue.Of(m); e != expr.Null {
 			args = append(args, e)
 		}
 	}
 	if len(args) == 0 {
 		return MapOf[E](nil)
 	}
-	return from[Map[E]](golang.Call("merge", args...))
+	return from[Map[E]](govalue.Call("merge", args...))
 }
 
 // With returns a map, which may be unset, with one element added or replaced.
 func With[E any, K Text](m Map[E], key K, element E) Map[E] {
-	name := golang.Needed("With", key)
-	added := golang.Call("zipmap", &expr.Tuple{Items: []expr.Expr{name}}, &expr.Tuple{Items: needed("With", []E{element})})
-	if text, ok := golang.KnownText(name); ok {
-		added = golang.Keyed([]expr.Item{{Key: text, Value: golang.Needed("With", element)}})
+	name := govalue.Needed("With", key)
+	added := govalue.Call("zipmap", &expr.Tuple{Items: []expr.Expr{name}}, &expr.Tuple{Items: needed("With", []E{element})})
+	if text, ok := govalue.KnownText(name); ok {
+		added = govalue.Keyed([]expr.Item{{Key: text, Value: govalue.Needed("With", element)}})
 	}
 	return Merge(m, from[Map[E]](added))
 }
 
 // Pluck lists one field of each element of a map, such as the instances of a [ForEach], in the order of the keys.
 func Pluck[E, R any](m Map[E], field func(element E) R) List[R] {
-	return overPairs[List[R]](golang.Needed("Pluck", m), func(loop *expr.For, _ String, element E) {
-		loop.Result = golang.Of(field(element))
+	return overPairs[List[R]](govalue.Needed("Pluck", m), func(loop *expr.For, _ String, element E) {
+		loop.Result = govalue.Of(field(element))
 	})
 }
 
 // ZipMap makes a map from its keys and as many elements.
 func ZipMap[E any](keys List[String], elements List[E]) Map[E] {
-	return from[Map[E]](golang.Call("zipmap", golang.Needed("ZipMap", keys), ordered("ZipMap", elements)))
+	return from[Map[E]](govalue.Call("zipmap", govalue.Needed("ZipMap", keys), ordered("ZipMap", elements)))
 }
 
 // Transpose swaps the keys of a map with the strings in its lists.

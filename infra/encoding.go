@@ -1,15 +1,17 @@
 package infra
 
-import "github.com/corbel-iac/corbel/internal/frontend/golang"
+import (
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
+)
 
 // JSONEncode returns v as JSON, with its keys sorted. See [AnyOf] for what v may be.
-func JSONEncode(v any) String { return from[String](golang.Call("jsonencode", golang.Dynamic(v))) }
+func JSONEncode(v any) String { return from[String](govalue.Call("jsonencode", govalue.Dynamic(v))) }
 
 // JSONDecode reads JSON. It refuses a byte order mark.
 func JSONDecode[S Text](text S) Any { return call[Any]("jsondecode", text) }
 
 // YAMLEncode returns v as YAML. See [AnyOf] for what v may be.
-func YAMLEncode(v any) String { return from[String](golang.Call("yamlencode", golang.Dynamic(v))) }
+func YAMLEncode(v any) String { return from[String](govalue.Call("yamlencode", govalue.Dynamic(v))) }
 
 // YAMLDecode reads one YAML document.
 func YAMLDecode[S Text](text S) Any { return call[Any]("yamldecode", text) }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -15,13 +16,13 @@ var (
 
 // Str returns text as it is: "${" and "%{" mean nothing in it. Like all text in
 // Terraform it must be UTF-8, and is brought into Unicode's normal form C.
-func Str[S ~string](text S) String { return from[String](golang.Text(string(text))) }
+func Str[S ~string](text S) String { return from[String](govalue.Text(string(text))) }
 
 // Num returns a number. An integer stays exact, and a float is what Go prints for it.
-func Num[N GoNumber](n N) Number { return from[Number](golang.Scalar(n)) }
+func Num[N GoNumber](n N) Number { return from[Number](govalue.Scalar(n)) }
 
 // BoolOf returns [True] or [False].
-func BoolOf[B ~bool](b B) Bool { return from[Bool](golang.Scalar(b)) }
+func BoolOf[B ~bool](b B) Bool { return from[Bool](govalue.Scalar(b)) }
 
 // ListOf returns a list of the elements. Without any it is empty, not unset.
 func ListOf[E any](elements ...E) List[E] { return listOf[E]("ListOf", elements) }
@@ -45,28 +46,28 @@ func StrMap(elements map[string]string) Map[String] { return mapOf[String](eleme
 func mapOf[E, A any](elements map[string]A) Map[E] {
 	items := make([]expr.Item, 0, len(elements))
 	for key, element := range elements {
-		items = append(items, expr.Item{Key: key, Value: golang.Needed("MapOf", element)})
+		items = append(items, expr.Item{Key: key, Value: govalue.Needed("MapOf", element)})
 	}
-	return from[Map[E]](golang.Keyed(items))
+	return from[Map[E]](govalue.Keyed(items))
 }
 
 // AnyOf returns the value that encoding/json would encode v as, tags included,
 // except that v may hold Values anywhere. An unset one is null, and counts as
 // empty for omitempty.
-func AnyOf(v any) Any { return from[Any](golang.Dynamic(v)) }
+func AnyOf(v any) Any { return from[Any](govalue.Dynamic(v)) }
 
 // As converts a dynamic value to a type, as a variable's value is converted: Outputs
 // at any depth as by [ToNumber], and a missing field of a struct to null, unless it
 // is tagged `corbel:",required"`. It fails if the value does not fit.
-func As[V Value](v Any) V { return from[V](golang.Convert(golang.Of(v), reflect.TypeFor[V]())) }
+func As[V Value](v Any) V { return from[V](govalue.Convert(govalue.Of(v), reflect.TypeFor[V]())) }
 
 // Format is fmt.Sprintf for Outputs, for Go strings, numbers and bools, and for Go values
 // with a String or an Error method. It knows the verbs %s, %d, %v and %%, without flags.
-func Format(pattern string, args ...any) String { return from[String](golang.Format(pattern, args)) }
+func Format(pattern string, args ...any) String { return from[String](govalue.Format(pattern, args)) }
 
 // Sensitive marks a value as secret, and so all that is made from it. The
 // literals in it are exported as sensitive variables.
-func Sensitive[V Value](v V) V { return from[V](golang.Sensitive(golang.Of(v))) }
+func Sensitive[V Value](v V) V { return from[V](golang.Sensitive(govalue.Of(v))) }
 
 // Nonsensitive removes the mark from a value and its elements, so that it shows
 // in plans and outputs. Of an [Any] it removes only the outermost mark.

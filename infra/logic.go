@@ -3,57 +3,57 @@ package infra
 import (
 	"slices"
 
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // If returns then if the condition holds, and else otherwise. They are Values or
 // nested blocks. One may be unset, which leaves out the argument that it is given to.
 func If[V any](condition Bool, then, otherwise V) V {
-	return from[V](golang.TypeFor[V]().Choose(golang.Needed("If", condition), golang.Of(then), golang.Of(otherwise)))
+	return from[V](govalue.TypeFor[V]().Choose(govalue.Needed("If", condition), govalue.Of(then), govalue.Of(otherwise)))
 }
 
 // When returns v if the condition holds, and else leaves it unset. It is how a
 // nested block is made to depend on a Bool.
 func When[V any](condition Bool, v V) V {
-	return from[V](golang.Choose(golang.Needed("When", condition), golang.Of(v), expr.Null))
+	return from[V](govalue.Choose(govalue.Needed("When", condition), govalue.Of(v), expr.Null))
 }
 
 // Present reports whether an optional block is there. On a handle its pointer
 // is never nil, and the fields of a block that is absent are null.
-func Present[B any](block *B) Bool { return from[Bool](golang.Present(block)) }
+func Present[B any](block *B) Bool { return from[Bool](govalue.Present(block)) }
 
 // IsNull reports whether a value is unset, or turns out to be null.
-func IsNull(v Value) Bool { return from[Bool](golang.IsNull(golang.Of(v))) }
+func IsNull(v Value) Bool { return from[Bool](govalue.IsNull(govalue.Of(v))) }
 
 // Coalesce returns the first value that is neither null nor the empty string.
 func Coalesce[V Value](first V, fallbacks ...V) V {
 	var args []expr.Expr
 	for _, v := range slices.Concat([]V{first}, fallbacks) {
-		if e := golang.Of(v); e != expr.Null {
+		if e := govalue.Of(v); e != expr.Null {
 			args = append(args, e)
 		}
 	}
 	if len(args) == 0 {
 		return call[V]("Coalesce", nil)
 	}
-	return from[V](golang.TypeFor[V]().Coalesce(args))
+	return from[V](govalue.TypeFor[V]().Coalesce(args))
 }
 
 // Try returns v, or the fallback if working v out fails, as a missing key makes it do.
 func Try[V Value](v, fallback V) V {
-	return from[V](golang.Call("try", golang.Needed("Try", v), golang.Of(fallback)))
+	return from[V](govalue.Call("try", govalue.Needed("Try", v), govalue.Of(fallback)))
 }
 
 // Can reports whether working v out succeeds.
 func Can(v Value) Bool { return call[Bool]("can", v) }
 
 func binary[V any](name, op string, x, y any) V {
-	return from[V](&expr.Binary{Op: op, X: golang.Needed(name, x), Y: golang.Needed(name, y), Pos: golang.Caller()})
+	return from[V](&expr.Binary{Op: op, X: govalue.Needed(name, x), Y: govalue.Needed(name, y), Pos: govalue.Caller()})
 }
 
 func unary[V any](name, op string, x any) V {
-	return from[V](&expr.Unary{Op: op, X: golang.Needed(name, x), Pos: golang.Caller()})
+	return from[V](&expr.Unary{Op: op, X: govalue.Needed(name, x), Pos: govalue.Caller()})
 }
 
 // Is reports whether the Output equals a Go value.

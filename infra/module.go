@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -15,7 +16,7 @@ import (
 // It is the only way out of the module: the scope, the element and the handles must not be kept.
 func ForEachModule[E, R any](s *Scope, name string, elements Map[E], declare func(s *Scope, key String, element E) R, options ...ModuleOption) Map[R] {
 	return from[Map[R]](s.open().Repeat(golang.RepeatedModule{
-		Name: name, Result: reflect.TypeFor[R](), Options: gather(options), ForEach: golang.Needed("ForEachModule", elements),
+		Name: name, Result: reflect.TypeFor[R](), Options: gather(options), ForEach: govalue.Needed("ForEachModule", elements),
 		Declare: func(child *golang.Scope, key, element expr.Expr) any {
 			return declare((*Scope)(child), from[String](key), from[E](element))
 		},
@@ -26,7 +27,7 @@ func ForEachModule[E, R any](s *Scope, name string, elements Map[E], declare fun
 // module.NAME[count-1]. It calls declare as [ForEachModule] does.
 func CountModule[N Numeric, R any](s *Scope, name string, count N, declare func(s *Scope, index Number) R, options ...ModuleOption) List[R] {
 	return from[List[R]](s.open().Repeat(golang.RepeatedModule{
-		Name: name, Result: reflect.TypeFor[R](), Options: gather(options), Count: golang.Needed("CountModule", count),
+		Name: name, Result: reflect.TypeFor[R](), Options: gather(options), Count: govalue.Needed("CountModule", count),
 		Declare: func(child *golang.Scope, index, _ expr.Expr) any {
 			return declare((*Scope)(child), from[Number](index))
 		},
@@ -37,5 +38,5 @@ func CountModule[N Numeric, R any](s *Scope, name string, count N, declare func(
 // Sharing a value needs no name: a Go variable is worked out once too. Unlike a
 // Go variable, a local is worked out even if nothing uses it, so [Try] cannot catch its failure.
 func Local[V any](s *Scope, name string, value V) V {
-	return from[V](s.open().Local(name, golang.Of(value)))
+	return from[V](s.open().Local(name, govalue.Of(value)))
 }

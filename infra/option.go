@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -84,7 +85,7 @@ func Using(providers ...Provider) Option {
 // DependsOn adds dependencies that no reference shows. It takes handles,
 // modules, the results of [ForEach] and [Count], and slices and maps of them.
 func DependsOn(targets ...any) Option {
-	call := golang.Dependencies{Targets: targets, Pos: golang.Caller()}
+	call := golang.Dependencies{Targets: targets, Pos: govalue.Caller()}
 	return option(func(o *golang.Options) { o.DependsOn = append(o.DependsOn, call) })
 }
 
@@ -106,7 +107,7 @@ type Fields = []any
 // IgnoreChanges keeps fields as they are once the resource exists. The callback
 // picks them from its parameter, down to one key of a map.
 func IgnoreChanges[R Resource](pick func(self *R) Fields) ResourceOption {
-	selection := golang.Selection{Type: reflect.TypeFor[R](), Pos: golang.Caller(), Select: func(self expr.Expr) []expr.Expr {
+	selection := golang.Selection{Type: reflect.TypeFor[R](), Pos: govalue.Caller(), Select: func(self expr.Expr) []expr.Expr {
 		return needed("IgnoreChanges", pick(from[*R](self)))
 	}}
 	return option(func(o *golang.Options) { o.Ignored = append(o.Ignored, selection) })
@@ -122,14 +123,14 @@ func IgnoreAllChanges() ResourceOption {
 // instances, and fields of those.
 func ReplaceTriggeredBy(triggers ...any) ResourceOption {
 	exprs := needed("ReplaceTriggeredBy", triggers)
-	selection := golang.Selection{Pos: golang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
+	selection := golang.Selection{Pos: govalue.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
 	return option(func(o *golang.Options) { o.Triggers = append(o.Triggers, selection) })
 }
 
 // ReplaceEachTriggeredBy is [ReplaceTriggeredBy] with triggers for each instance of a [ForEach] or a [Count].
 // The callback picks them by passing the instance's key or index, unchanged, to [Lookup] or [Index].
 func ReplaceEachTriggeredBy[K String | Number](pick func(key K) Fields) ResourceOption {
-	selection := golang.KeyedSelection{Kind: golang.KindOf(*new(K)), Pos: golang.Caller(), Select: func(key expr.Expr) []expr.Expr {
+	selection := golang.KeyedSelection{Kind: govalue.KindOf(*new(K)), Pos: govalue.Caller(), Select: func(key expr.Expr) []expr.Expr {
 		return needed("ReplaceEachTriggeredBy", pick(from[K](key)))
 	}}
 	return option(func(o *golang.Options) { o.KeyedTriggers = append(o.KeyedTriggers, selection) })
@@ -139,14 +140,14 @@ func ReplaceEachTriggeredBy[K String | Number](pick func(key K) Fields) Resource
 // A condition that is made of literals is decided by synth, and left out of the HCL.
 func Precondition[M Text](holds Bool, message M) Condition {
 	exprs := needed("Precondition", []any{holds, message})
-	condition := golang.Condition{Pos: golang.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
+	condition := golang.Condition{Pos: govalue.Caller(), Select: func(expr.Expr) []expr.Expr { return exprs }}
 	return option(func(o *golang.Options) { o.Conditions = append(o.Conditions, condition) })
 }
 
 // Postcondition stops the run with the message unless the condition holds for
 // the resource or data source itself, as soon as that is known.
 func Postcondition[R any, M Text](holds func(self *R) Bool, message M) Condition {
-	condition := golang.Condition{Type: reflect.TypeFor[R](), Pos: golang.Caller(), Select: func(self expr.Expr) []expr.Expr {
+	condition := golang.Condition{Type: reflect.TypeFor[R](), Pos: govalue.Caller(), Select: func(self expr.Expr) []expr.Expr {
 		return needed("Postcondition", []any{holds(from[*R](self)), message})
 	}}
 	return option(func(o *golang.Options) { o.Conditions = append(o.Conditions, condition) })

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -63,7 +64,7 @@ func single[R any](s *Scope, name string, written R, options golang.Options) *R 
 
 func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E) R, options golang.Options) (instances Map[R]) {
 	s.open().Declare(golang.Declaration{
-		Name: name, Type: reflect.TypeFor[R](), Options: options, ForEach: golang.Needed("ForEach", elements),
+		Name: name, Type: reflect.TypeFor[R](), Options: options, ForEach: govalue.Needed("ForEach", elements),
 		Write: func(key, element expr.Expr) any { return write(from[String](key), from[E](element)) },
 	}, &instances)
 	return instances
@@ -71,7 +72,7 @@ func each[E, R any](s *Scope, name string, elements Map[E], write func(String, E
 
 func counted[R any](s *Scope, name string, count any, write func(Number) R, options golang.Options) (instances List[R]) {
 	s.open().Declare(golang.Declaration{
-		Name: name, Type: reflect.TypeFor[R](), Options: options, Count: golang.Needed("Count", count),
+		Name: name, Type: reflect.TypeFor[R](), Options: options, Count: govalue.Needed("Count", count),
 		Write: func(index, _ expr.Expr) any { return write(from[Number](index)) },
 	}, &instances)
 	return instances

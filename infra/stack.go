@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/encryption"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -20,7 +20,7 @@ func ReadStack[V Value](s *Scope, name string, backend Backend, options ...Stack
 	if !slices.ContainsFunc(options, func(o StackOption) bool { return o.keys == nil }) {
 		options = append(slices.Clip(options), InWorkspace(s.Workspace()))
 	}
-	return from[V](s.open().StackOutputs(golang.Of(RemoteState(s, name, backend, options...).outputs), reflect.TypeFor[V]()))
+	return from[V](s.open().StackOutputs(govalue.Of(RemoteState(s, name, backend, options...).outputs), reflect.TypeFor[V]()))
 }
 
 // Stack is the outputs of another program, which [StackOutput] reads.

@@ -1,7 +1,7 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -13,19 +13,19 @@ func Moved(s *Scope, from string, to any) { s.open().Moved(from, to) }
 // Import makes a resource, or one of its instances, adopt the existing object
 // that has the ID. It does nothing once the state has the object, nor if the ID is unset or null.
 func Import[ID Text](s *Scope, resource Resource, id ID) {
-	s.open().Import(resource, golang.Of(id), nil)
+	s.open().Import(resource, govalue.Of(id), nil)
 }
 
 // ImportEach is [Import] for the instances of a [ForEach], by a map with the same keys.
 // An instance for which the map has no ID is created as usual.
 func ImportEach[R Resource](s *Scope, instances Map[R], ids Map[String]) {
-	s.open().ImportEach(golang.Of(instances), golang.Of(ids))
+	s.open().ImportEach(govalue.Of(instances), govalue.Of(ids))
 }
 
 // ImportIdentity is [Import] for a provider that knows objects by an identity,
 // such as map[string]any{"bucket": "logs"}.
 func ImportIdentity(s *Scope, resource Resource, identity map[string]any) {
-	s.open().Import(resource, nil, golang.Needed("ImportIdentity", AnyOf(identity)))
+	s.open().Import(resource, nil, govalue.Needed("ImportIdentity", AnyOf(identity)))
 }
 
 // Forget drops a resource or a module that is no longer declared from the

@@ -1,6 +1,8 @@
 package infra
 
-import "github.com/corbel-iac/corbel/internal/frontend/golang"
+import (
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
+)
 
 // Length counts the characters of a text, as a reader would.
 func Length(text String) Number { return call[Number]("length", text) }
@@ -49,13 +51,13 @@ func Split[S Text](separator S, text String) List[String] {
 // Replace replaces every occurrence of old. Both it and the replacement are plain text.
 func Replace[O, R Text](text String, old O, replacement R) String {
 	args := needed("Replace", []any{text, old, replacement})
-	return from[String](golang.Replace(args[0], args[1], args[2]))
+	return from[String](govalue.Replace(args[0], args[1], args[2]))
 }
 
 // ReplaceRegex replaces every match of a regular expression. In the replacement, $1 or ${name} stands for a group.
 func ReplaceRegex[P, R Text](text String, pattern P, replacement R) String {
 	args := needed("ReplaceRegex", []any{text, pattern, replacement})
-	return from[String](golang.ReplaceRegex(args[0], args[1], args[2]))
+	return from[String](govalue.ReplaceRegex(args[0], args[1], args[2]))
 }
 
 // Matches reports whether a regular expression matches anywhere in the text.
@@ -94,7 +96,7 @@ func StrContains[P Text](text String, part P) Bool { return call[Bool]("strconta
 
 // FormatNumber spells a number with one of Terraform's verbs, such as "%03d" or "%.2f".
 func FormatNumber(verb string, n Number) String {
-	return from[String](golang.Call("format", golang.Text(verb), golang.Needed("FormatNumber", n)))
+	return from[String](govalue.Call("format", govalue.Text(verb), govalue.Needed("FormatNumber", n)))
 }
 
 // FormatDate spells an RFC 3339 timestamp in a layout such as "YYYY-MM-DD hh:mm".

@@ -3,19 +3,19 @@ package infra
 import (
 	"reflect"
 
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 type (
-	held           = golang.Held
-	listMark       = golang.ListMark
-	nestedMark     = golang.NestedMark //nolint:unused // Reflection finds it in IsNested.
-	objectMark     = golang.ObjectMark
-	resourceMark   = golang.ResourceMark
-	dataSourceMark = golang.DataSourceMark
-	ephemeralMark  = golang.EphemeralMark
-	providerMark   = golang.ProviderMark
+	held           = govalue.Held
+	listMark       = govalue.ListMark
+	nestedMark     = govalue.NestedMark //nolint:unused // Reflection finds it in IsNested.
+	objectMark     = govalue.ObjectMark
+	resourceMark   = govalue.ResourceMark
+	dataSourceMark = govalue.DataSourceMark
+	ephemeralMark  = govalue.EphemeralMark
+	providerMark   = govalue.ProviderMark
 )
 
 // Value is an [Output], a [List], a [Map], an [Any], a struct that embeds
@@ -24,7 +24,7 @@ type (
 // The structs of the bindings are not Values, since one more method on each
 // would add half to the cost of compiling large bindings. So where they are
 // welcome too, a parameter is declared as any. Elsewhere, wrap them in [AnyOf].
-type Value interface{ golang.Value }
+type Value interface{ govalue.Value }
 
 // Scalar is what an [Output] can hold.
 type Scalar interface{ string | float64 | bool }
@@ -119,7 +119,7 @@ func (a Any) Get(key string) (member Any) {
 
 // At returns the element of a list.
 func (a Any) At(i int) Any {
-	return from[Any](golang.At(golang.Needed("At", a), golang.Scalar(i)))
+	return from[Any](govalue.At(govalue.Needed("At", a), govalue.Scalar(i)))
 }
 
 // The methods of List and Map are compiled once for each element type, so
@@ -127,18 +127,18 @@ func (a Any) At(i int) Any {
 
 //go:noinline
 func fillAt(element any, list held, i int) {
-	elements := golang.TypeOf(reflect.TypeOf(element).Elem()).Ordered(golang.Needed("At", list))
-	golang.Fill(element, golang.At(elements, golang.Scalar(i)))
+	elements := govalue.TypeOf(reflect.TypeOf(element).Elem()).Ordered(govalue.Needed("At", list))
+	govalue.Fill(element, govalue.At(elements, govalue.Scalar(i)))
 }
 
 //go:noinline
 func fillGet(element any, collection held, key string) {
-	golang.Fill(element, golang.Get(golang.Needed("Get", collection), golang.Text(key)))
+	govalue.Fill(element, govalue.Get(govalue.Needed("Get", collection), govalue.Text(key)))
 }
 
 // from returns the value that stands for e.
 func from[V any](e expr.Expr) (value V) {
-	golang.Fill(&value, e)
+	govalue.Fill(&value, e)
 	return value
 }
 
@@ -172,30 +172,30 @@ type IsEphemeral[P Provider] struct {
 type IsProvider struct{ providerMark }
 
 // Resource is the struct of a resource in the bindings, or a pointer to one.
-type Resource interface{ golang.Resource }
+type Resource interface{ govalue.Resource }
 
 // DataSource is the struct of a data source in the bindings, or a pointer to one.
-type DataSource interface{ golang.DataSource }
+type DataSource interface{ govalue.DataSource }
 
 // Ephemeral is the struct of an ephemeral resource in the bindings, or a pointer to one.
-type Ephemeral interface{ golang.Ephemeral }
+type Ephemeral interface{ govalue.Ephemeral }
 
 // Provider is the struct of a provider in the bindings, or a pointer to one.
-type Provider interface{ golang.Provider }
+type Provider interface{ govalue.Provider }
 
 // call applies a Terraform function to Values and Go scalars, none of which may be unset.
 func call[V any](name string, args ...any) V { return from[V](callOf(name, args)) }
 
-func callOf[A any](name string, args []A) expr.Expr { return golang.Call(name, needed(name, args)...) }
+func callOf[A any](name string, args []A) expr.Expr { return govalue.Call(name, needed(name, args)...) }
 
 func needed[A any](name string, args []A) []expr.Expr {
 	exprs := make([]expr.Expr, len(args))
 	for i, arg := range args {
-		exprs[i] = golang.Needed(name, arg)
+		exprs[i] = govalue.Needed(name, arg)
 	}
 	return exprs
 }
 
 func ordered(name string, list any) expr.Expr {
-	return golang.TypeOf(reflect.TypeOf(list)).Ordered(golang.Needed(name, list))
+	return govalue.TypeOf(reflect.TypeOf(list)).Ordered(govalue.Needed(name, list))
 }

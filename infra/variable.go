@@ -1,7 +1,7 @@
 package infra
 
 import (
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -27,7 +27,7 @@ func Variable[V Value](s *Scope, name string, v Var[V]) V {
 
 // Validate refuses, with the message, a value of the variable for which the condition does not hold.
 func Validate[M Text](s *Scope, variable Value, holds Bool, message M) {
-	s.open().Validate(golang.Of(variable), golang.Needed("Validate", holds), golang.Needed("Validate", message))
+	s.open().Validate(govalue.Of(variable), govalue.Needed("Validate", holds), govalue.Needed("Validate", message))
 }
 
 // ExportOption fits [Export].
@@ -39,7 +39,7 @@ func Description(text string) ExportOption { return ExportOption{text} }
 // Export declares an output in the root scope. The value is a Value, a handle or
 // anything else that [AnyOf] takes. The output is sensitive if a secret reaches it.
 func Export(s *Scope, name string, value any, options ...ExportOption) {
-	output := program.Output{Name: name, Value: golang.Needed("Export", AnyOf(value))}
+	output := program.Output{Name: name, Value: govalue.Needed("Export", AnyOf(value))}
 	for _, option := range options {
 		output.Description = option.description
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/frontend/hcl"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -23,7 +24,7 @@ func New[O, I any](p *Package, s *infra.Scope, name string, inputs I, options ..
 // ForEach is behind the function of that name in a generated package.
 func ForEach[O, I, E any](p *Package, s *infra.Scope, name string, elements infra.Map[E], write func(infra.String, E) I, options ...infra.ModuleOption) infra.Map[O] {
 	return from[infra.Map[O]](call[O](p, s, options, golang.CalledModule{
-		Name: name, ForEach: golang.Needed("ForEach", elements),
+		Name: name, ForEach: govalue.Needed("ForEach", elements),
 		Write: func(key, element expr.Expr) any { return write(from[infra.String](key), from[E](element)) },
 	}))
 }
@@ -31,7 +32,7 @@ func ForEach[O, I, E any](p *Package, s *infra.Scope, name string, elements infr
 // Count is behind the function of that name in a generated package.
 func Count[O, I any, N infra.Numeric](p *Package, s *infra.Scope, name string, count N, write func(infra.Number) I, options ...infra.ModuleOption) infra.List[O] {
 	return from[infra.List[O]](call[O](p, s, options, golang.CalledModule{
-		Name: name, Count: golang.Needed("Count", count),
+		Name: name, Count: govalue.Needed("Count", count),
 		Write: func(index, _ expr.Expr) any { return write(from[infra.Number](index)) },
 	}))
 }
@@ -45,6 +46,6 @@ func call[O any](p *Package, s *infra.Scope, options []infra.ModuleOption, d gol
 }
 
 func from[V any](e expr.Expr) (value V) {
-	golang.Fill(&value, e)
+	govalue.Fill(&value, e)
 	return value
 }

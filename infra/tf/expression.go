@@ -3,17 +3,18 @@ package tf
 import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/frontend/hcl"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // As gives a value another Go type. Unlike [infra.As] it converts nothing, and leaves that to
 // whatever takes the value, as HCL does. v is anything that [infra.AnyOf] takes.
-func As[V any](v any) V { return from[V](golang.Dynamic(v)) }
+func As[V any](v any) V { return from[V](govalue.Dynamic(v)) }
 
 // Call applies any of Terraform's functions. The arguments and V are as for [As].
 func Call[V any](function string, args ...any) V {
-	return from[V](hcl.Function(golang.Caller(), function, dynamics(args)))
+	return from[V](hcl.Function(govalue.Caller(), function, dynamics(args)))
 }
 
 // Expr is an expression in HCL, in which _1, _2 and so on stand for the arguments. It can refer
@@ -21,41 +22,41 @@ func Call[V any](function string, args ...any) V {
 //
 //	tf.Expr[infra.Map[infra.String]]("merge(_1...)", layers)
 func Expr[V any](expression string, args ...any) V {
-	return from[V](hcl.Snippet(golang.Caller(), expression, dynamics(args)))
+	return from[V](hcl.Snippet(govalue.Caller(), expression, dynamics(args)))
 }
 
 func dynamics(args []any) []expr.Expr {
 	exprs := make([]expr.Expr, len(args))
 	for i, arg := range args {
-		exprs[i] = golang.Dynamic(arg)
+		exprs[i] = govalue.Dynamic(arg)
 	}
 	return exprs
 }
 
 // If is HCL's conditional. Unlike [infra.If], it brings two values of infra.Any to one type.
 func If[V any](condition infra.Bool, then, otherwise V) V {
-	return from[V](&expr.Conditional{If: golang.Needed("If", condition), Then: golang.Of(then), Else: golang.Of(otherwise), Pos: golang.Caller()})
+	return from[V](&expr.Conditional{If: govalue.Needed("If", condition), Then: govalue.Of(then), Else: govalue.Of(otherwise), Pos: govalue.Caller()})
 }
 
 // For is [for key, element in collection : result if keep], over a collection of any
 // kind. The key is an index in a list, and the element itself in a set.
 func For[K, E, R any](collection any, each func(key K, element E) (result R, keep infra.Bool)) infra.List[R] {
-	loop := golang.NewLoop(golang.Dynamic(collection))
+	loop := govalue.NewLoop(govalue.Dynamic(collection))
 	result, keep := each(from[K](loop.Key), from[E](loop.Value))
-	loop.Result, loop.If = golang.Of(result), filter(keep)
+	loop.Result, loop.If = govalue.Of(result), filter(keep)
 	return from[infra.List[R]](loop)
 }
 
 // ForKeyed is {for key, element in collection : name => result if keep}. See [For].
 func ForKeyed[K, E, R any](collection any, each func(key K, element E) (name infra.String, result R, keep infra.Bool)) infra.Map[R] {
-	loop := golang.NewLoop(golang.Dynamic(collection))
+	loop := govalue.NewLoop(govalue.Dynamic(collection))
 	name, result, keep := each(from[K](loop.Key), from[E](loop.Value))
-	loop.ResultKey, loop.Result, loop.If = golang.Needed("ForKeyed", name), golang.Of(result), filter(keep)
+	loop.ResultKey, loop.Result, loop.If = govalue.Needed("ForKeyed", name), govalue.Of(result), filter(keep)
 	return from[infra.Map[R]](loop)
 }
 
 func filter(keep infra.Bool) expr.Expr {
-	if condition := golang.Needed("For", keep); condition != golang.Of(infra.True) {
+	if condition := govalue.Needed("For", keep); condition != govalue.Of(infra.True) {
 		return condition
 	}
 	return nil
@@ -63,6 +64,6 @@ func filter(keep infra.Bool) expr.Expr {
 
 // Block is a dynamic block of a kind that can be there once. The plan fails if the list has more than one element.
 func Block[B any](blocks infra.List[B]) (block *B) {
-	golang.FillFromList(&block, golang.Needed("Block", blocks))
+	golang.FillFromList(&block, govalue.Needed("Block", blocks))
 	return block
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/frontend/hcl"
 )
 
@@ -29,7 +30,7 @@ func Include(s *infra.Scope, dir string) {
 //
 // V is an Output or a struct of the bindings. As with [infra.As], its fit is known only when the value is.
 func Ref[V any](s *infra.Scope, reference string) (value V) {
-	golang.Fill(&value, hcl.Reference((*golang.Scope)(s).Referrer(), reference))
+	govalue.Fill(&value, hcl.Reference((*golang.Scope)(s).Referrer(), reference))
 	return value
 }
 

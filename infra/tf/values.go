@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -36,7 +37,7 @@ func Outputs[O infra.Value](s *infra.Scope, outputs O) O {
 // Local is a local value as HCL has them. Unlike with [infra.Local], nothing looks through it: it
 // exists even if it is null, and a data source does not wait for the resources behind it.
 func Local[V any](s *infra.Scope, name string, value V) V {
-	return from[V]((*golang.Scope)(s).OpaqueLocal(name, golang.Of(value)))
+	return from[V]((*golang.Scope)(s).OpaqueLocal(name, govalue.Of(value)))
 }
 
 // Var is [infra.Var] with all that a variable block can say.

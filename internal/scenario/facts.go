@@ -10,7 +10,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -69,12 +69,12 @@ func (f *Fact) read(r addrs.Declaration, declared any) diag.List {
 		return diag.List{diag.Errorf(f.Pos, "Given takes a struct of the bindings or a map of attributes, not a %T", f.Value)}
 	case IsStack(r):
 		value = cty.ObjectVal(map[string]cty.Value{"outputs": value})
-	case golang.Declares(t, r):
+	case govalue.Declares(t, r):
 		f.bindings = t
 	case t.Kind() != reflect.Map:
 		return diag.List{diag.Errorf(f.Pos, "a %s does not describe a %s", t, r.Type)}
 	case declared != nil:
-		has := golang.ObjectType(reflect.TypeOf(declared)).AttributeTypes()
+		has := govalue.ObjectType(reflect.TypeOf(declared)).AttributeTypes()
 		for _, name := range slices.Sorted(maps.Keys(value.Type().AttributeTypes())) {
 			if _, ok := has[name]; !ok {
 				return diag.List{diag.Errorf(f.Pos, "it has no attribute %q", name).Mend("%s", suggest.DidYouMean(name, maps.Keys(has)))}
@@ -87,7 +87,7 @@ func (f *Fact) read(r addrs.Declaration, declared any) diag.List {
 
 // Constant works out a Go value as infra.AnyOf reads it. Its position is the caller's to add.
 func Constant(v any) (cty.Value, diag.List) {
-	e := golang.Dynamic(v)
+	e := govalue.Dynamic(v)
 	var problems diag.List
 	expr.Walk(e, func(e expr.Expr) bool {
 		if invalid, ok := e.(*expr.Invalid); ok {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/scenario"
@@ -59,7 +59,7 @@ func (g *Graph) objectType(r *program.Resource, bindings reflect.Type) cty.Type 
 		members["outputs"] = cty.Object(g.mentioned())
 		return cty.Object(members)
 	case bindings != nil:
-		return golang.ObjectType(bindings)
+		return govalue.ObjectType(bindings)
 	default:
 		return g.bodyType(r.Body)
 	}

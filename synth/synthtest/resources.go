@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -44,8 +44,8 @@ func (g *Graph) existing(address string) (*program.Resource, addrs.Target) {
 func (g *Graph) written(r *program.Resource) any { return (*program.Sealed)(g.Graph).Declared(r.Addr) }
 
 func writtenAs[R any](g *Graph, r *program.Resource) (written R, ok bool) {
-	if t := reflect.TypeFor[R](); r.Body.Loaded && golang.Declares(t, r.Addr) {
-		golang.FillAsWritten(&written, golang.BodyObject(r.Body, t))
+	if t := reflect.TypeFor[R](); r.Body.Loaded && govalue.Declares(t, r.Addr) {
+		govalue.FillAsWritten(&written, govalue.BodyObject(r.Body, t))
 		return written, true
 	}
 	written, ok = g.written(r).(R)
@@ -58,10 +58,10 @@ func instantiate[R any](written R, r program.Resource, instance addrs.Target) R 
 	}
 	if r.Body.Loaded && r.ForEach != nil {
 		// In HCL any expression may be a set, which has no index.
-		byKey := golang.NewLoop(r.ForEach)
+		byKey := govalue.NewLoop(r.ForEach)
 		byKey.ResultKey, byKey.Result, r.ForEach = byKey.Key, byKey.Value, byKey
 	}
-	return golang.Instantiate(written, &r, addrs.Instance(instance)).(R)
+	return govalue.Instantiate(written, &r, addrs.Instance(instance)).(R)
 }
 
 // AssertEach checks a rule on every resource or data source of the type R, in all

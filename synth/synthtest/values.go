@@ -11,13 +11,13 @@ import (
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/suggest"
 )
 
 // IsSet reports whether a field was given anything.
-func IsSet(v infra.Value) bool { return golang.Of(v) != expr.Null }
+func IsSet(v infra.Value) bool { return govalue.Of(v) != expr.Null }
 
 // Value works out an Output from the program's literals, its variables (see
 // [Vars]), the arguments of its resources, and what is [Given]. It ends the test if that is not enough.
@@ -45,7 +45,7 @@ func Output[V infra.Value](g *Graph, name string) (output V) {
 		g.fail("there is no output %s. %s\nThe program has:%s", name, suggest.DidYouMean(name, slices.Values(names)), list(names))
 		g.t.FailNow()
 	}
-	golang.FillAsWritten(&output, outputs[name])
+	govalue.FillAsWritten(&output, outputs[name])
 	return output
 }
 
@@ -70,13 +70,13 @@ func (g *Graph) outputs() map[string]expr.Expr {
 // Items returns the elements of a list, whose length must be known as for [Value].
 func Items[E any](g *Graph, list infra.List[E]) []E {
 	g.t.Helper()
-	e := golang.Of(list)
+	e := govalue.Of(list)
 	if written, ok := e.(*expr.Tuple); ok && len(written.Items) == 0 || e == expr.Null {
 		return nil
 	}
 	items := make([]E, g.known(list, hasLength).LengthInt())
 	for i := range items {
-		golang.FillAsWritten(&items[i], golang.At(golang.TypeFor[E]().Ordered(e), golang.Scalar(i)))
+		govalue.FillAsWritten(&items[i], govalue.At(govalue.TypeFor[E]().Ordered(e), govalue.Scalar(i)))
 	}
 	return items
 }
@@ -90,7 +90,7 @@ func Entries[E any](g *Graph, m infra.Map[E]) map[string]E {
 	entries := map[string]E{}
 	for key := range g.known(m, hasLength).Elements() {
 		var element E
-		golang.FillAsWritten(&element, golang.Get(golang.Of(m), golang.Text(key.AsString())))
+		govalue.FillAsWritten(&element, govalue.Get(govalue.Of(m), govalue.Text(key.AsString())))
 		entries[key.AsString()] = element
 	}
 	return entries
@@ -126,7 +126,7 @@ func (g *Graph) known(v infra.Value, enough func(cty.Value) bool) cty.Value {
 }
 
 func (w *walk) value(v infra.Value) (cty.Value, diag.List) {
-	value, problems := w.evaluator.Scope(&writtenValues{w.Table, w.graph.config}).Value(golang.Of(v))
+	value, problems := w.evaluator.Scope(&writtenValues{w.Table, w.graph.config}).Value(govalue.Of(v))
 	value, _ = value.UnmarkDeep()
 	return value, problems
 }
@@ -144,7 +144,7 @@ func (w *walk) hint() string {
 func References(v infra.Value) []string {
 	var found []string
 	queued := map[expr.Expr]bool{}
-	for queue := []expr.Expr{golang.Of(v)}; len(queue) > 0; queue = queue[1:] {
+	for queue := []expr.Expr{govalue.Of(v)}; len(queue) > 0; queue = queue[1:] {
 		expr.Walk(queue[0], func(e expr.Expr) bool {
 			text := spell(e)
 			if text != "" {

@@ -7,7 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -112,7 +112,7 @@ func (w *walk) resource(r *program.Resource) {
 	if w.Set(r, instances); len(expanded) == 0 {
 		return
 	}
-	body, t := golang.BodyObject(r.Body, bindings), w.graph.objectType(r, bindings)
+	body, t := govalue.BodyObject(r.Body, bindings), w.graph.objectType(r, bindings)
 	for i, instance := range expanded {
 		addr := instance.Of(r)
 		written, problems := piecemeal(instance.Scope, body)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/pack"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -40,11 +41,11 @@ func (s *Scope) ArchiveDir(dir string) expr.Expr {
 func (s *Scope) Archive(files fs.FS, what string) expr.Expr {
 	archive, err := readArchive(files)
 	if err != nil {
-		s.program.report(diag.Errorf(Caller(), "cannot archive %s: %v", what, err).
+		s.program.report(diag.Errorf(govalue.Caller(), "cannot archive %s: %v", what, err).
 			Mend("Name the directory that holds the code. A relative name starts from the working directory, which --chdir changes."))
 	}
 	s.program.config.Archives = append(s.program.config.Archives, archive)
-	return Text(archive.Path)
+	return govalue.Text(archive.Path)
 }
 
 // readArchive lists every file before it reads any, so that too much is refused quickly.

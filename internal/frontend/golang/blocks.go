@@ -1,9 +1,9 @@
 package golang
 
 import (
-	"slices"
 	"strconv"
 
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -12,7 +12,7 @@ import (
 // methods take is a condition for the blocks to be there, or nil.
 type blockList struct {
 	*bodyWriter
-	field  *field
+	field  *govalue.Field
 	path   string
 	blocks []expr.Block
 }
@@ -22,7 +22,7 @@ const mostBranches = 1000
 
 // branchesLeft takes the conditionals that addAll would meet in a list from a budget, until that is negative.
 func branchesLeft(list expr.Expr, budget int) int {
-	switch e := asChoice(withoutToList(list)).(type) {
+	switch e := govalue.AsChoice(withoutToList(list)).(type) {
 	case *expr.Conditional:
 		if budget--; budget >= 0 {
 			return branchesLeft(e.Else, branchesLeft(e.Then, budget))
@@ -36,10 +36,10 @@ func branchesLeft(list expr.Expr, budget int) int {
 }
 
 func (l *blockList) addAll(collection, guard expr.Expr) {
-	if isUnset(collection) {
+	if govalue.IsUnset(collection) {
 		return
 	}
-	switch e := asChoice(collection).(type) {
+	switch e := govalue.AsChoice(collection).(type) {
 	case *expr.Tuple:
 		for _, item := range e.Items {
 			l.addOne(item, nil, guard)
@@ -47,25 +47,25 @@ func (l *blockList) addAll(collection, guard expr.Expr) {
 		return
 	case *expr.Object:
 		for _, item := range e.Items {
-			l.addOne(item.Value, Text(item.Key), guard)
+			l.addOne(item.Value, govalue.Text(item.Key), guard)
 		}
 		return
 	case *expr.Conditional:
 		if branchesLeft(e, mostBranches) < 0 {
 			break
 		}
-		l.addAll(e.Then, both(guard, e.If))
-		l.addAll(e.Else, both(guard, &expr.Unary{Op: "!", X: e.If, Pos: e.Pos}))
+		l.addAll(e.Then, govalue.Both(guard, e.If))
+		l.addAll(e.Else, govalue.Both(guard, &expr.Unary{Op: "!", X: e.If, Pos: e.Pos}))
 		return
 	case *expr.Splat:
-		if _, chosen := asChoice(e.X).(*expr.Conditional); chosen && len(e.Names) == 0 {
+		if _, chosen := govalue.AsChoice(e.X).(*expr.Conditional); chosen && len(e.Names) == 0 {
 			l.addOne(e.X, nil, guard)
 			return
 		}
 	case *expr.For:
 		if e.ResultKey == nil && isObject(e.Result) && (guard == nil && e.If == nil || !expr.Uses(e.Result, e.Key)) {
 			loop := e.Loop
-			loop.Over = filtered(e.Loop, both(guard, e.If))
+			loop.Over = filtered(e.Loop, govalue.Both(guard, e.If))
 			l.addDynamic(loop, nil, e.Result)
 			return
 		}
@@ -77,8 +77,8 @@ func (l *blockList) addAll(collection, guard expr.Expr) {
 			return
 		}
 		// The blocks within a block that is absent read as null, and make none.
-		if each, ok := e.Args[0].(*expr.Splat); ok && e.Name == "one" && l.field.shape.kind == ListKind {
-			collection = flatten(each)
+		if each, ok := e.Args[0].(*expr.Splat); ok && e.Name == "one" && l.field.Shape.Kind == govalue.ListKind {
+			collection = govalue.Flatten(each)
 		}
 	}
 	l.addEach(collection, guard)
@@ -97,32 +97,32 @@ func withoutToList(e expr.Expr) expr.Expr {
 }
 
 func (l *blockList) addOne(object, label, guard expr.Expr) {
-	if choice, ok := asChoice(object).(*expr.Conditional); ok {
-		l.addOne(choice.Then, label, both(guard, choice.If))
-		l.addOne(choice.Else, label, both(guard, &expr.Unary{Op: "!", X: choice.If, Pos: choice.Pos}))
+	if choice, ok := govalue.AsChoice(object).(*expr.Conditional); ok {
+		l.addOne(choice.Then, label, govalue.Both(guard, choice.If))
+		l.addOne(choice.Else, label, govalue.Both(guard, &expr.Unary{Op: "!", X: choice.If, Pos: choice.Pos}))
 		return
 	}
-	if isUnset(object) {
+	if govalue.IsUnset(object) {
 		return
 	}
-	block := expr.Block{Name: l.field.name, Label: label, Body: l.content(object), Single: l.field.shape.kind == pointerKind && !l.field.asList}
+	block := expr.Block{Name: l.field.Name, Label: label, Body: l.content(object), Single: l.field.Shape.Kind == govalue.PointerKind && !l.field.AsList}
 	if guard != nil {
-		block.Dynamic = &NewLoop(Choose(guard, &expr.Tuple{Items: []expr.Expr{Scalar(1)}}, &expr.Tuple{})).Loop
+		block.Dynamic = &govalue.NewLoop(govalue.Choose(guard, &expr.Tuple{Items: []expr.Expr{govalue.Scalar(1)}}, &expr.Tuple{})).Loop
 	}
 	l.blocks = append(l.blocks, block)
 }
 
 // addEach makes a block of each element, whatever the collection is made from.
 func (l *blockList) addEach(collection, guard expr.Expr) {
-	keyed := l.field.shape.kind == MapKind
+	keyed := l.field.Shape.Kind == govalue.MapKind
 	if guard != nil {
 		empty := expr.Expr(&expr.Tuple{})
 		if keyed {
 			empty = &expr.Object{}
 		}
-		collection = Choose(guard, collection, empty)
+		collection = govalue.Choose(guard, collection, empty)
 	}
-	loop := NewLoop(collection).Loop
+	loop := govalue.NewLoop(collection).Loop
 	var label expr.Expr
 	if keyed {
 		label = loop.Key
@@ -133,19 +133,19 @@ func (l *blockList) addEach(collection, guard expr.Expr) {
 func (l *blockList) addDynamic(loop expr.Loop, label, object expr.Expr) {
 	body := l.content(object)
 	loop.Over = l.hideElements(loop.Over, loop.Value)
-	l.blocks = append(l.blocks, expr.Block{Name: l.field.name, Label: label, Dynamic: &loop, Body: body})
+	l.blocks = append(l.blocks, expr.Block{Name: l.field.Name, Label: label, Dynamic: &loop, Body: body})
 }
 
 func (l *blockList) content(object expr.Expr) expr.Body {
 	path := l.path
-	if l.field.shape.kind != pointerKind {
+	if l.field.Shape.Kind != govalue.PointerKind {
 		path += "[" + strconv.Itoa(len(l.blocks)) + "]"
 	}
 	if invalid, ok := object.(*expr.Invalid); ok {
 		l.program.report(invalid.Problem.On(l.address.String(), path))
 		return expr.Body{}
 	}
-	return l.body(object, l.field.shape.object(), path+".")
+	return l.body(object, l.field.Shape.Object(), path+".")
 }
 
 // filtered lists the elements of a loop for which a condition on its symbols holds.
@@ -153,19 +153,7 @@ func filtered(loop expr.Loop, condition expr.Expr) expr.Expr {
 	if condition == nil {
 		return loop.Over
 	}
-	filter := NewLoop(loop.Over)
-	filter.Result, filter.If = filter.Value, rename(condition, loop, filter.Loop)
+	filter := govalue.NewLoop(loop.Over)
+	filter.Result, filter.If = filter.Value, govalue.Rename(condition, loop, filter.Loop)
 	return filter
-}
-
-func both(conditions ...expr.Expr) expr.Expr {
-	conditions = slices.DeleteFunc(conditions, func(e expr.Expr) bool { return e == nil })
-	switch len(conditions) {
-	case 0:
-		return nil
-	case 1:
-		return conditions[0]
-	default:
-		return &expr.Binary{Op: "&&", X: conditions[0], Y: conditions[1], Pos: Caller()}
-	}
 }

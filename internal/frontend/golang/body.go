@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -15,13 +16,13 @@ type bodyWriter struct {
 	program *Program
 	pos     diag.Pos
 	address fmt.Stringer
-	checked rewrites[typed]
+	checked govalue.Rewrites[typed]
 }
 
 // typed is an expression and the shape that it is used as.
 type typed struct {
 	e expr.Expr
-	s *shape
+	s *govalue.Shape
 }
 
 func (w *bodyWriter) fail(path, summary, mend string) {
@@ -29,66 +30,66 @@ func (w *bodyWriter) fail(path, summary, mend string) {
 }
 
 // settable calls use with each field of an object that may be sent to the provider.
-func (w *bodyWriter) settable(object expr.Expr, s *shape, prefix string, use func(f *field, value expr.Expr, path string)) {
+func (w *bodyWriter) settable(object expr.Expr, s *govalue.Shape, prefix string, use func(f *govalue.Field, value expr.Expr, path string)) {
 	written, isLiteral := object.(*expr.Object)
-	for i := range s.fields {
-		f := &s.fields[i]
-		path := prefix + f.name
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		path := prefix + f.Name
 		item := expr.Item{Copied: true}
-		if isLiteral && i < len(written.Items) && written.Items[i].Key == f.name {
+		if isLiteral && i < len(written.Items) && written.Items[i].Key == f.Name {
 			item = written.Items[i]
 		} else {
-			item.Value = attr(object, f)
+			item.Value = govalue.Attr(object, f)
 		}
 		switch {
-		case item.Copied && (f.computedOnly || path == "id" && !f.required):
+		case item.Copied && (f.ComputedOnly || path == "id" && !f.Required):
 			continue
-		case f.computedOnly:
-			if !isUnset(item.Value) {
-				w.fail(path, f.goName+" is computed: only the provider sets it", "Remove it. Its value can be read from the handle.")
+		case f.ComputedOnly:
+			if !govalue.IsUnset(item.Value) {
+				w.fail(path, f.GoName+" is computed: only the provider sets it", "Remove it. Its value can be read from the handle.")
 			}
 			continue
 		// A provider may find its own required arguments in the environment.
-		case f.required && isUnset(item.Value) && (prefix != "" || !w.inProvider):
-			w.fail(path, "the required argument "+f.goName+" is not set", "Set "+f.goName+" in "+s.typ.String()+".")
+		case f.Required && govalue.IsUnset(item.Value) && (prefix != "" || !w.inProvider):
+			w.fail(path, "the required argument "+f.GoName+" is not set", "Set "+f.GoName+" in "+s.Typ.String()+".")
 		}
 		use(f, item.Value, path)
 	}
 }
 
-func (w *bodyWriter) body(object expr.Expr, s *shape, prefix string) expr.Body {
+func (w *bodyWriter) body(object expr.Expr, s *govalue.Shape, prefix string) expr.Body {
 	var body expr.Body
-	w.settable(object, s, prefix, func(f *field, value expr.Expr, path string) {
-		if f.block {
+	w.settable(object, s, prefix, func(f *govalue.Field, value expr.Expr, path string) {
+		if f.Block {
 			body.Blocks = append(body.Blocks, w.blocks(value, f, path)...)
 			return
 		}
-		if isUnset(value) {
+		if govalue.IsUnset(value) {
 			return
 		}
-		if value = w.argument(value, f.shape, path); w.isSecret(f) {
+		if value = w.argument(value, f.Shape, path); w.isSecret(f) {
 			value = w.hide(value, nil)
 		} else {
-			value = w.hideFields(value, f.shape, nil)
+			value = w.hideFields(value, f.Shape, nil)
 		}
-		body.Arguments = append(body.Arguments, expr.Argument{Name: f.name, Value: value})
+		body.Arguments = append(body.Arguments, expr.Argument{Name: f.Name, Value: value})
 	})
 	return body
 }
 
 // argument checks the objects within an attribute, and drops what is computed from those that were copied.
-func (w *bodyWriter) argument(e expr.Expr, s *shape, path string) expr.Expr {
-	if s.object() == nil || isUnset(e) {
+func (w *bodyWriter) argument(e expr.Expr, s *govalue.Shape, path string) expr.Expr {
+	if s.Object() == nil || govalue.IsUnset(e) {
 		return e
 	}
-	return w.checked.do(typed{e, s}, e, func() expr.Expr { return w.objects(e, s, path) })
+	return w.checked.Do(typed{e, s}, e, func() expr.Expr { return w.objects(e, s, path) })
 }
 
-func (w *bodyWriter) objects(e expr.Expr, s *shape, path string) expr.Expr {
-	if _, written := e.(*expr.Object); written && s.isStruct() {
+func (w *bodyWriter) objects(e expr.Expr, s *govalue.Shape, path string) expr.Expr {
+	if _, written := e.(*expr.Object); written && s.IsStruct() {
 		object := &expr.Object{}
-		w.settable(e, s.object(), path+".", func(f *field, value expr.Expr, path string) {
-			object.Items = append(object.Items, expr.Item{Key: f.name, Value: w.argument(value, f.shape, path)})
+		w.settable(e, s.Object(), path+".", func(f *govalue.Field, value expr.Expr, path string) {
+			object.Items = append(object.Items, expr.Item{Key: f.Name, Value: w.argument(value, f.Shape, path)})
 		})
 		return object
 	}
@@ -101,13 +102,13 @@ func (w *bodyWriter) objects(e expr.Expr, s *shape, path string) expr.Expr {
 	}
 	switch e := e.(type) {
 	case *expr.Tuple, *expr.Object:
-		return each(func(item expr.Expr) expr.Expr { return w.argument(item, s.elem, path+"["+strconv.Itoa(child)+"]") })
+		return each(func(item expr.Expr) expr.Expr { return w.argument(item, s.Elem, path+"["+strconv.Itoa(child)+"]") })
 	case *expr.Conditional:
 		return &expr.Conditional{If: e.If, Then: w.argument(e.Then, s, path), Else: w.argument(e.Else, s, path), Pos: e.Pos}
 	case *expr.For:
-		if !s.isStruct() && !e.Group {
+		if !s.IsStruct() && !e.Group {
 			loop := *e
-			loop.Result = w.argument(e.Result, s.elem, path+"[*]")
+			loop.Result = w.argument(e.Result, s.Elem, path+"[*]")
 			return &loop
 		}
 	case *expr.Call:
@@ -118,15 +119,15 @@ func (w *bodyWriter) objects(e expr.Expr, s *shape, path string) expr.Expr {
 	return withoutComputed(e, s)
 }
 
-func withoutComputed(e expr.Expr, s *shape) expr.Expr {
-	if !s.holdsComputed {
+func withoutComputed(e expr.Expr, s *govalue.Shape) expr.Expr {
+	if !s.HoldsComputed {
 		return e
 	}
-	return rebuild(e, s, func(object expr.Expr, f *field) expr.Expr {
-		if f.computedOnly {
+	return govalue.Rebuild(e, s, func(object expr.Expr, f *govalue.Field) expr.Expr {
+		if f.ComputedOnly {
 			return nil
 		}
-		return attr(object, f)
+		return govalue.Attr(object, f)
 	}, withoutComputed)
 }
 
@@ -137,23 +138,23 @@ func asBlocks(object expr.Expr) expr.Expr {
 			return loop
 		}
 	}
-	return asList(object)
+	return govalue.AsList(object)
 }
 
-func (w *bodyWriter) blocks(value expr.Expr, f *field, path string) []expr.Block {
-	if f.shape.kind == pointerKind && !f.asList {
+func (w *bodyWriter) blocks(value expr.Expr, f *govalue.Field, path string) []expr.Block {
+	if f.Shape.Kind == govalue.PointerKind && !f.AsList {
 		value = asBlocks(value)
 	}
 	list := blockList{bodyWriter: w, field: f, path: path}
 	list.addAll(value, nil)
 	switch count := len(list.blocks); {
 	case slices.ContainsFunc(list.blocks, func(b expr.Block) bool { return b.Dynamic != nil }):
-	case count == 0 && f.min > 0:
-		w.fail(path, "the required block "+f.goName+" is not set", "Set "+f.goName+" to a "+f.shape.typ.String()+".")
-	case count < f.min:
-		w.fail(path, fmt.Sprintf("%s needs at least %d blocks, and has %d", f.goName, f.min, count), "Add more.")
-	case f.max > 0 && count > f.max:
-		w.fail(path, fmt.Sprintf("%s takes at most %d blocks, and has %d", f.goName, f.max, count), "Remove some.")
+	case count == 0 && f.Min > 0:
+		w.fail(path, "the required block "+f.GoName+" is not set", "Set "+f.GoName+" to a "+f.Shape.Typ.String()+".")
+	case count < f.Min:
+		w.fail(path, fmt.Sprintf("%s needs at least %d blocks, and has %d", f.GoName, f.Min, count), "Add more.")
+	case f.Max > 0 && count > f.Max:
+		w.fail(path, fmt.Sprintf("%s takes at most %d blocks, and has %d", f.GoName, f.Max, count), "Remove some.")
 	}
 	return list.blocks
 }

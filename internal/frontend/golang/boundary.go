@@ -6,6 +6,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -14,12 +15,12 @@ import (
 // no Definition, so that neither folding nor the search for secrets looks through.
 
 // boundary returns the shape of a module's inputs or outputs, or else reports why it is none.
-func (s *Scope) boundary(v any, what string, pos diag.Pos) *shape {
-	switch of := shapeOf(reflect.TypeOf(v)); {
+func (s *Scope) boundary(v any, what string, pos diag.Pos) *govalue.Shape {
+	switch of := govalue.ShapeOf(reflect.TypeOf(v)); {
 	case s.module.Parent == nil:
 		s.program.report(diag.Errorf(pos, "the root scope has no %s of a module", what).Mend("Pass the scope that s.Module returns."))
-	case of.kind != structKind || of.problem != "":
-		s.program.report(diag.Errorf(pos, "a %s cannot hold the %s of a module", of.typ, what).Mend("Use a struct that embeds infra.Object. %s", of.problem))
+	case of.Kind != govalue.StructKind || of.Problem != "":
+		s.program.report(diag.Errorf(pos, "a %s cannot hold the %s of a module", of.Typ, what).Mend("Use a struct that embeds infra.Object. %s", of.Problem))
 	default:
 		return of
 	}
@@ -54,37 +55,37 @@ func (s *Scope) Inputs(given, defaults, result any) {
 	}
 	target := reflect.ValueOf(result)
 	target.Elem().Set(reflect.ValueOf(given)) // for the fields that are no Values
-	_, givenAt := addressed(given)
-	_, defaultsAt := addressed(defaults)
-	arguments, fallbacks := of.members(givenAt).Items, of.members(defaultsAt).Items
-	for i := range of.fields {
-		f := &of.fields[i]
+	_, givenAt := govalue.Addressed(given)
+	_, defaultsAt := govalue.Addressed(defaults)
+	arguments, fallbacks := of.Members(givenAt).Items, of.Members(defaultsAt).Items
+	for i := range of.Fields {
+		f := &of.Fields[i]
 		input := program.Value{Pos: pos, Variable: p.input(of, f, fallbacks[i].Value, pos)}
-		if argument := arguments[i].Value; !isUnset(argument) {
+		if argument := arguments[i].Value; !govalue.IsUnset(argument) {
 			input.Expr = s.inParent(p.closed(argument, pos))
-			if f.secret {
+			if f.Secret {
 				input.Expr = new(hider).hide(input.Expr, nil)
 			}
 		} else if input.Variable.Default == nil {
-			p.report(diag.Errorf(s.module.Pos, "the required input %s is not set", f.goName).On(string(s.module.Addr), "").Mend("Set it in %s.", of.typ))
+			p.report(diag.Errorf(s.module.Pos, "the required input %s is not set", f.GoName).On(string(s.module.Addr), "").Mend("Set it in %s.", of.Typ))
 		}
-		ref, at := s.opaque(addrs.Input, f.name, input), unsafe.Add(target.UnsafePointer(), f.offset)
-		if f.shape.isStruct() {
-			filler{}.present(f.shape, at, ref)
+		ref, at := s.opaque(addrs.Input, f.Name, input), unsafe.Add(target.UnsafePointer(), f.Offset)
+		if f.Shape.IsStruct() {
+			govalue.Filler{}.Present(f.Shape, at, ref)
 		} else {
-			filler{}.value(f.shape, at, ref)
+			govalue.Filler{}.Value(f.Shape, at, ref)
 		}
 	}
-	*of.originAt(target.UnsafePointer()) = nil
+	*of.OriginAt(target.UnsafePointer()) = nil
 }
 
-func (p *Program) input(of *shape, f *field, fallback expr.Expr, pos diag.Pos) *program.Variable {
-	tags := of.tagsOf(f)
-	v := &program.Variable{Name: f.name, Pos: pos, Sensitive: f.secret, NotNull: tags.has("notnull"), Ephemeral: tags.has("ephemeral")}
-	p.constrain(v, f.shape.constraint(tags))
-	if !isUnset(fallback) {
+func (p *Program) input(of *govalue.Shape, f *govalue.Field, fallback expr.Expr, pos diag.Pos) *program.Variable {
+	tags := of.TagsOf(f)
+	v := &program.Variable{Name: f.Name, Pos: pos, Sensitive: f.Secret, NotNull: tags.Has("notnull"), Ephemeral: tags.Has("ephemeral")}
+	p.constrain(v, f.Shape.Constraint(tags))
+	if !govalue.IsUnset(fallback) {
 		v.Default = p.constant(fallback, v)
-	} else if tags.has("optional") {
+	} else if tags.Has("optional") {
 		v.Default = expr.Null
 	}
 	if v.Sensitive && v.Default != nil {
@@ -98,7 +99,7 @@ func (s *Scope) inParent(argument expr.Expr) expr.Expr {
 	if !s.module.Repeats() {
 		return argument
 	}
-	return substitute(argument, func(symbol *expr.Symbol) expr.Expr {
+	return govalue.Substitute(argument, func(symbol *expr.Symbol) expr.Expr {
 		if symbol.Module != s.module.Addr {
 			return symbol
 		}
@@ -111,10 +112,10 @@ func (s *Scope) Outputs(outputs any) expr.Expr {
 	pos := s.declare("an output")
 	of := s.boundary(outputs, "outputs", pos)
 	if of == nil || s.module.Repeats() { // Repeat declares those of what the module's function returns.
-		return Of(outputs)
+		return govalue.Of(outputs)
 	}
-	_, at := addressed(outputs)
-	object := of.members(at)
+	_, at := govalue.Addressed(outputs)
+	object := of.Members(at)
 	for i, item := range object.Items {
 		object.Items[i].Value = s.opaque(addrs.Result, item.Key, program.Value{Pos: pos, Expr: s.program.closed(item.Value, pos)})
 	}
@@ -148,9 +149,9 @@ func (p *Program) validateInput(variable expr.Expr, rule program.Condition) bool
 // FillFromList makes the pointer that target points to stand for the blocks of a list.
 func FillFromList(target any, list expr.Expr) {
 	pointer := reflect.ValueOf(target)
-	if s := shapeOf(pointer.Type().Elem()); s.kind == pointerKind {
-		filler{}.absentOr(s, pointer.UnsafePointer(), list)
+	if s := govalue.ShapeOf(pointer.Type().Elem()); s.Kind == govalue.PointerKind {
+		govalue.Filler{}.AbsentOr(s, pointer.UnsafePointer(), list)
 	} else {
-		Fill(target, list)
+		govalue.Fill(target, list)
 	}
 }

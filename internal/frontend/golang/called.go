@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -40,16 +41,16 @@ func (s *Scope) Call(d CalledModule) expr.Expr {
 	}
 	var inputs any
 	p.sealed(m.Pos, func() { inputs = d.Write(key, value) })
-	of, at := addressed(inputs)
+	of, at := govalue.Addressed(inputs)
 	writer := bodyWriter{program: p, pos: m.Pos, address: addrs.ModuleTarget(m.Addr.Unkeyed())}
 	before := len(p.problems)
-	body := writer.declaration(of.members(at), of)
-	if m.ForEach != nil && !isKeySet(m.ForEach) {
+	body := writer.declaration(of.Members(at), of)
+	if m.ForEach != nil && !govalue.IsKeySet(m.ForEach) {
 		m.ForEach = writer.hideElements(m.ForEach, value)
 	}
 	symbolCheck{p, m.Pos}.body(body, key, value)
 	for i, argument := range body.Arguments {
-		body.Arguments[i].Value = withoutUnset(argument.Value, of.byName[argument.Name].shape)
+		body.Arguments[i].Value = withoutUnset(argument.Value, of.ByName[argument.Name].Shape)
 	}
 	providers := p.passed(inputs, m)
 	if len(p.problems) > before {
@@ -57,7 +58,7 @@ func (s *Scope) Call(d CalledModule) expr.Expr {
 		return unusable
 	}
 	d.Load(Host{s, m.Pos}, body.Arguments, providers)
-	if len(p.problems) > before && p.problems[before:].HasErrors() || !p.hasOutputs(m, shapeOf(d.Outputs)) {
+	if len(p.problems) > before && p.problems[before:].HasErrors() || !p.hasOutputs(m, govalue.ShapeOf(d.Outputs)) {
 		return unusable
 	}
 	return &expr.ModuleRef{Module: m.Addr}
@@ -67,20 +68,20 @@ func (s *Scope) Call(d CalledModule) expr.Expr {
 var unusable = &expr.Literal{Value: cty.DynamicVal}
 
 // withoutUnset leaves out the optional members that are unset, where nothing but the variable's type converts the objects.
-func withoutUnset(e expr.Expr, s *shape) expr.Expr {
+func withoutUnset(e expr.Expr, s *govalue.Shape) expr.Expr {
 	object, isObject := e.(*expr.Object)
 	_, isTuple := e.(*expr.Tuple)
 	switch {
-	case isObject && s.isStruct():
+	case isObject && s.IsStruct():
 		kept := &expr.Object{}
 		for _, item := range object.Items {
-			if !isUnset(item.Value) {
-				kept.Items = append(kept.Items, expr.Item{Key: item.Key, Value: withoutUnset(item.Value, s.object().byName[item.Key].shape)})
+			if !govalue.IsUnset(item.Value) {
+				kept.Items = append(kept.Items, expr.Item{Key: item.Key, Value: withoutUnset(item.Value, s.Object().ByName[item.Key].Shape)})
 			}
 		}
 		return kept
-	case (isObject || isTuple) && s.object() != nil:
-		return expr.Rewrite(e, func(element expr.Expr) expr.Expr { return withoutUnset(element, s.elem) })
+	case (isObject || isTuple) && s.Object() != nil:
+		return expr.Rewrite(e, func(element expr.Expr) expr.Expr { return withoutUnset(element, s.Elem) })
 	default:
 		return e
 	}
@@ -94,7 +95,7 @@ func (p *Program) passed(inputs any, m *program.Module) map[string]*program.Prov
 		if name == "" {
 			continue
 		}
-		handle, _ := reflect.TypeAssert[Provider](value)
+		handle, _ := reflect.TypeAssert[govalue.Provider](value)
 		if provider := providerOf(handle); provider != nil && slices.Contains(p.config.Providers, provider) {
 			providers[name] = provider
 		} else {
@@ -106,11 +107,11 @@ func (p *Program) passed(inputs any, m *program.Module) map[string]*program.Prov
 }
 
 // hasOutputs reports a local module that has lost an output since its package was generated.
-func (p *Program) hasOutputs(m *program.Module, outputs *shape) bool {
-	for _, f := range outputs.fields {
-		if p.config.ByValue[addrs.Value{Module: m.Addr, Kind: addrs.Result, Name: f.name}] == nil {
-			p.report(diag.Errorf(m.Pos, "the module no longer has the output %q", f.name).On(string(m.Addr), "").
-				Mend("Generate %s again with corbel gen --module.", outputs.typ.PkgPath()))
+func (p *Program) hasOutputs(m *program.Module, outputs *govalue.Shape) bool {
+	for _, f := range outputs.Fields {
+		if p.config.ByValue[addrs.Value{Module: m.Addr, Kind: addrs.Result, Name: f.Name}] == nil {
+			p.report(diag.Errorf(m.Pos, "the module no longer has the output %q", f.Name).On(string(m.Addr), "").
+				Mend("Generate %s again with corbel gen --module.", outputs.Typ.PkgPath()))
 			return false
 		}
 	}

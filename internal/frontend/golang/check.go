@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -13,7 +14,7 @@ import (
 // Fail reports a mistake that the program itself has found.
 func (s *Scope) Fail(err error) {
 	summary, detail, _ := strings.Cut(err.Error(), "\n")
-	s.program.report(diag.Errorf(Caller(), "%s", summary).On(string(s.module.Addr), "").Mend("%s", strings.TrimSpace(detail+"\n"+calledFrom())))
+	s.program.report(diag.Errorf(govalue.Caller(), "%s", summary).On(string(s.module.Addr), "").Mend("%s", strings.TrimSpace(detail+"\n"+calledFrom())))
 }
 
 // calledFrom names the lines that led to the one that Caller gives, nearest first. It is empty in the program's own function.
@@ -25,7 +26,7 @@ func calledFrom() string {
 		if frame, _ := runtime.CallersFrames([]uintptr{counter}).Next(); strings.HasSuffix(frame.Function, "golang.(*Program).call") {
 			break
 		}
-		if pos := placeOf(counter); pos.Line != 0 {
+		if pos := govalue.PlaceOf(counter); pos.Line != 0 {
 			lines = append(lines, pos.String())
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -13,17 +15,17 @@ import (
 var naming = []string{"name", "name_prefix", "prefix", "bucket", "identifier"}
 
 // inCopy follows a secret from an argument into the computed attribute that repeats it.
-func (s sensitivity) inCopy(r *program.Resource, p part) bool {
+func (s sensitivity) inCopy(r *program.Resource, p flow.Part) bool {
 	if len(p) == 0 {
 		return false
 	}
-	name, rest := memberName(p[0]), p[1:]
+	name, rest := flow.MemberName(p[0]), p[1:]
 	if name == "id" || name == "arn" {
-		return slices.ContainsFunc(naming, func(argument string) bool { return s.inBody(r.Body, part{argument}) })
+		return slices.ContainsFunc(naming, func(argument string) bool { return s.inBody(r.Body, flow.Part{argument}) })
 	}
 	from, ok := marks.CopyIn(r.Addr.Type, name)
-	return ok && (s.inBody(r.Body, rest.within(from.Argument)) ||
-		from.Setting != "" && !rest.isOutline() && s.inBody(r.Provider.Body, part{from.Setting}))
+	return ok && (s.inBody(r.Body, rest.Within(from.Argument)) ||
+		from.Setting != "" && !rest.IsOutline() && s.inBody(r.Provider.Body, flow.Part{from.Setting}))
 }
 
 // markCopies calls sensitive on what is read from such an attribute, wherever it is stored.
@@ -57,10 +59,10 @@ func (p *Program) markCopies(withCopies sensitivity) {
 		}
 	}
 	// All is decided before anything changes, so that the order of declarations does not count.
-	var done rewrites[expr.Expr]
+	var done govalue.Rewrites[expr.Expr]
 	var mark func(expr.Expr, diag.Pos) expr.Expr
 	mark = func(e expr.Expr, pos diag.Pos) expr.Expr {
-		return done.do(e, e, func() expr.Expr {
+		return done.Do(e, e, func() expr.Expr {
 			switch e.(type) {
 			case *expr.Object, *expr.Tuple:
 				return expr.Rewrite(e, func(member expr.Expr) expr.Expr { return mark(member, pos) })

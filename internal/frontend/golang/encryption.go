@@ -3,6 +3,7 @@ package golang
 import (
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/encryption"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 )
 
 // Encrypt sets the keys of the state and of saved plans. The first one writes.
@@ -17,7 +18,7 @@ func (s *Scope) Encrypt(keys []encryption.Key) {
 
 // DeclareKeys returns the target that reads with any of the keys.
 func (s *Scope) DeclareKeys(keys []encryption.Key) encryption.Target {
-	target, problems := s.program.config.Encryption.Declare(Caller(), keys)
+	target, problems := s.program.config.Encryption.Declare(govalue.Caller(), keys)
 	s.program.problems = append(s.program.problems, problems...)
 	return target
 }

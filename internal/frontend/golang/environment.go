@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/plain"
 	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -71,12 +72,12 @@ func (s *Scope) Setting(name, description string, required bool, target any) {
 
 func (p *Program) settle(setting *program.Setting, required bool, into reflect.Value) diag.List {
 	var err error
-	if setting.Type, err = plainType(into.Type(), nil); err != nil {
+	if setting.Type, err = plain.Type(into.Type(), nil); err != nil {
 		setting.Type = cty.DynamicPseudoType
 		return diag.FromError(err)
 	}
 	if !required {
-		if setting.Value, err = encodePlain(into, 0); err != nil {
+		if setting.Value, err = plain.Encode(into, 0); err != nil {
 			return diag.FromError(err)
 		}
 		setting.Default = &expr.Literal{Value: setting.Value}
@@ -91,15 +92,15 @@ func (p *Program) settle(setting *program.Setting, required bool, into reflect.V
 	case absent, !required && given.RawEquals(setting.Value):
 		return nil
 	}
-	if err = decodePlain(given, into, ""); err == nil {
-		setting.Value, err = encodePlain(into, 0)
+	if err = plain.Decode(given, into, ""); err == nil {
+		setting.Value, err = plain.Encode(into, 0)
 	}
 	return diag.FromError(err)
 }
 
 func (in Inputs) valueOf(setting *program.Variable) (cty.Value, diag.List) {
 	if given, ok := in.Values[setting.Name]; ok {
-		value, err := encodePlain(reflect.ValueOf(given), 0)
+		value, err := plain.Encode(reflect.ValueOf(given), 0)
 		return value, diag.FromError(err)
 	}
 	if in.Lookup == nil {

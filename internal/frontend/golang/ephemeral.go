@@ -7,6 +7,8 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/funcs"
@@ -15,7 +17,7 @@ import (
 // Applying is terraform.applying.
 func (s *Scope) Applying() expr.Expr {
 	s.program.config.ReadsPhase = true
-	return &expr.Applying{Pos: Caller()}
+	return &expr.Applying{Pos: govalue.Caller()}
 }
 
 // trail is the last step on an ephemeral value's way. Nil means that there is no such value.
@@ -60,19 +62,19 @@ func newTracer(p *Program) *tracer {
 }
 
 // find follows a part of e, which may be nil, back to an ephemeral value.
-func (t *tracer) find(e expr.Expr, p part, reader addrs.Call) *trail {
+func (t *tracer) find(e expr.Expr, p flow.Part, reader addrs.Call) *trail {
 	if e == nil {
 		return nil
 	}
-	return t.traced.Do(reading{question{e: e, part: p.key()}, reader}, func() *trail { return t.findAnew(e, p, reader) })
+	return t.traced.Do(reading{question{e: e, part: p.Key()}, reader}, func() *trail { return t.findAnew(e, p, reader) })
 }
 
-func (t *tracer) findAnew(e expr.Expr, p part, reader addrs.Call) (found *trail) {
+func (t *tracer) findAnew(e expr.Expr, p flow.Part, reader addrs.Call) (found *trail) {
 	switch c := t.program.config; e := e.(type) {
 	case *expr.Applying:
 		return &trail{name: "terraform.applying", pos: e.Pos}
 	case *expr.Ref:
-		if r := c.ByAddr[e.Resource]; r.IsEphemeral() && (!p.isOutline() || !r.Repeats()) {
+		if r := c.ByAddr[e.Resource]; r.IsEphemeral() && (!p.IsOutline() || !r.Repeats()) {
 			return &trail{name: r.Addr.String(), pos: r.Pos}
 		}
 	case *expr.Var:
@@ -84,12 +86,12 @@ func (t *tracer) findAnew(e expr.Expr, p part, reader addrs.Call) (found *trail)
 	case *expr.ModuleRef:
 		return t.inModule(c.ByCall[e.Module], p, reader)
 	case *expr.Symbol:
-		return t.find(t.over[e], p.within(anyElement), reader)
+		return t.find(t.over[e], p.Within(flow.AnyElement), reader)
 	case *expr.For:
 		t.over[e.Value] = e.Over
 	case *expr.Each:
 		t.over[e.Value] = e.Over
-		return cmp.Or(t.find(e.Over, justOutline, reader), t.find(e.Result, p.ofElement(), reader))
+		return cmp.Or(t.find(e.Over, flow.JustOutline, reader), t.find(e.Result, p.OfElement(), reader))
 	case *expr.Call:
 		if f := funcs.Named(e.Name); f.DropsEphemerals {
 			return nil
@@ -97,7 +99,7 @@ func (t *tracer) findAnew(e expr.Expr, p part, reader addrs.Call) (found *trail)
 			return t.find(e.Args[0], p, reader)
 		}
 	}
-	trace(e, p, func(child expr.Expr, p part, _ influence) expr.Expr {
+	flow.Trace(e, p, func(child expr.Expr, p flow.Part, _ flow.Influence) expr.Expr {
 		if found == nil {
 			found = t.find(child, p, reader)
 		}
@@ -108,14 +110,14 @@ func (t *tracer) findAnew(e expr.Expr, p part, reader addrs.Call) (found *trail)
 
 // inValue takes nil for a value that is not declared. Whatever crosses a
 // module's boundary is ephemeral as a whole or not at all, as in the export.
-func (t *tracer) inValue(v *program.Value, p part, reader addrs.Call) *trail {
+func (t *tracer) inValue(v *program.Value, p flow.Part, reader addrs.Call) *trail {
 	if v == nil || isGate(v) && !v.IsEphemeral() {
 		return nil
 	}
 	if v.Addr.Kind != addrs.Local || v.Module.Addr != reader {
 		p = nil
 	}
-	q := question{value: v, part: p.key()}
+	q := question{value: v, part: p.Key()}
 	if _, asked := t.named[q]; !asked {
 		t.named[q] = nil // This ends the search in a cycle.
 		if from := t.find(v.Expr, p, evaluatedIn(v)); from != nil || isGate(v) {
@@ -137,17 +139,17 @@ func evaluatedIn(v *program.Value) addrs.Call {
 	return v.Module.Addr
 }
 
-func (t *tracer) inModule(m *program.Module, p part, reader addrs.Call) *trail {
+func (t *tracer) inModule(m *program.Module, p flow.Part, reader addrs.Call) *trail {
 	switch {
 	case m == nil || m.Parent == nil:
 		return nil
 	case m.Parent.Addr != reader:
 		p = nil
 	case m.Repeats():
-		p = p.ofElement()
+		p = p.OfElement()
 	}
 	for _, result := range t.results[m.Addr] {
-		if _, wanted := p.ofMember(result.Addr.Name); wanted {
+		if _, wanted := p.OfMember(result.Addr.Name); wanted {
 			if found := t.inValue(result, nil, reader); found != nil {
 				return found
 			}

@@ -6,34 +6,36 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // hider turns the literals that end up in a secret place into secrets.
 type hider struct {
 	// wanted lists the parts of each loop's element that ended up in one.
-	wanted map[*expr.Symbol][]part
+	wanted map[*expr.Symbol][]flow.Part
 	// inProvider is set for a provider's settings.
 	inProvider bool
-	done       rewrites[question]
+	done       govalue.Rewrites[question]
 }
 
 // credential matches the settings that hold one. Many providers, AWS and Kubernetes
 // among them, do not flag these, since Terraform shows a provider's settings nowhere.
 var credential = regexp.MustCompile(`(^|_)(secret|token|password|passphrase|jwt|credentials|(access|account|api|app|client|private|secret|service)_key)$`)
 
-func (h *hider) isSecret(f *field) bool {
-	return f.secret || h.inProvider && f.shape.kind == StringKind && credential.MatchString(f.name)
+func (h *hider) isSecret(f *govalue.Field) bool {
+	return f.Secret || h.inProvider && f.Shape.Kind == govalue.StringKind && credential.MatchString(f.Name)
 }
 
-func (h *hider) hide(e expr.Expr, p part) expr.Expr {
-	return h.done.do(question{e: e, part: p.key()}, e, func() expr.Expr { return h.hideAnew(e, p) })
+func (h *hider) hide(e expr.Expr, p flow.Part) expr.Expr {
+	return h.done.Do(question{e: e, part: p.Key()}, e, func() expr.Expr { return h.hideAnew(e, p) })
 }
 
-func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
+func (h *hider) hideAnew(e expr.Expr, p flow.Part) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Literal:
-		if text, isText := KnownText(e); isUnset(e) || isText && text == "" || glue[e] {
+		if text, isText := govalue.KnownText(e); govalue.IsUnset(e) || isText && text == "" || govalue.Glue[e] {
 			return e
 		}
 		return &expr.Secret{Value: e.Value}
@@ -41,7 +43,7 @@ func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
 		if e.Collection == nil {
 			h.want(e, p)
 		} else {
-			hideBehind(e.Collection, p.within(anyElement))
+			hideBehind(e.Collection, p.Within(flow.AnyElement))
 			e.Of = *e.Collection.Expr
 		}
 		return e
@@ -50,7 +52,7 @@ func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
 		return e
 	case *expr.ModuleRef:
 		for name, result := range e.Results {
-			if inner, ok := p.ofElement().ofMember(name); ok {
+			if inner, ok := p.OfElement().OfMember(name); ok {
 				hideBehind(result, inner)
 			}
 		}
@@ -60,8 +62,8 @@ func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
 		return e
 	}
 	_, isTemplate := e.(*expr.Template)
-	hidden := trace(e, p, func(child expr.Expr, p part, how influence) expr.Expr {
-		if text, isText := KnownText(child); how == steers || isTemplate && isText && isPunctuation(text) {
+	hidden := flow.Trace(e, p, func(child expr.Expr, p flow.Part, how flow.Influence) expr.Expr {
+		if text, isText := govalue.KnownText(child); how == flow.Steers || isTemplate && isText && isPunctuation(text) {
 			return child
 		}
 		return h.hide(child, p)
@@ -75,25 +77,25 @@ func (h *hider) hideAnew(e expr.Expr, p part) expr.Expr {
 }
 
 // hideBehind hides a part of a named value, for all that read it.
-func hideBehind(d *expr.Definition, p part) {
-	if d == nil || d.Hidden[p.key()] {
+func hideBehind(d *expr.Definition, p flow.Part) {
+	if d == nil || d.Hidden[p.Key()] {
 		return
 	}
 	if d.Hidden == nil {
 		d.Hidden = map[string]bool{}
 	}
-	d.Hidden[p.key()], *d.Expr = true, new(hider).hide(*d.Expr, p)
+	d.Hidden[p.Key()], *d.Expr = true, new(hider).hide(*d.Expr, p)
 }
 
 func isPunctuation(text string) bool {
 	return len(text) <= 3 && !strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
-func (h *hider) want(symbol *expr.Symbol, p part) {
+func (h *hider) want(symbol *expr.Symbol, p flow.Part) {
 	if h.wanted == nil {
-		h.wanted = map[*expr.Symbol][]part{}
+		h.wanted = map[*expr.Symbol][]flow.Part{}
 	}
-	if !slices.ContainsFunc(h.wanted[symbol], func(other part) bool { return slices.Equal(p, other) }) {
+	if !slices.ContainsFunc(h.wanted[symbol], func(other flow.Part) bool { return slices.Equal(p, other) }) {
 		h.wanted[symbol] = append(h.wanted[symbol], p)
 	}
 }
@@ -105,27 +107,27 @@ func (h *hider) hideElements(collection expr.Expr, element *expr.Symbol) expr.Ex
 		delete(h.wanted, element)
 	}
 	for _, p := range wanted {
-		collection = h.hide(collection, p.within(anyElement))
+		collection = h.hide(collection, p.Within(flow.AnyElement))
 		element.Of = collection
 	}
 	return collection
 }
 
 // hideFields hides the secret fields of the structs in e, which has shape s.
-func (h *hider) hideFields(e expr.Expr, s *shape, p part) expr.Expr {
+func (h *hider) hideFields(e expr.Expr, s *govalue.Shape, p flow.Part) expr.Expr {
 	switch {
-	case !s.holdsSensitive && (!h.inProvider || s.object() == nil):
-	case s.kind == pointerKind:
-		return h.hideFields(e, s.elem, p)
-	case s.kind != structKind:
-		return h.hideFields(e, s.elem, append(slices.Clip(p), anyElement))
+	case !s.HoldsSensitive && (!h.inProvider || s.Object() == nil):
+	case s.Kind == govalue.PointerKind:
+		return h.hideFields(e, s.Elem, p)
+	case s.Kind != govalue.StructKind:
+		return h.hideFields(e, s.Elem, append(slices.Clip(p), flow.AnyElement))
 	default:
-		for i := range s.fields {
-			f := &s.fields[i]
-			if inner := append(slices.Clip(p), f.name); h.isSecret(f) {
+		for i := range s.Fields {
+			f := &s.Fields[i]
+			if inner := append(slices.Clip(p), f.Name); h.isSecret(f) {
 				e = h.hide(e, inner)
 			} else {
-				e = h.hideFields(e, f.shape, inner)
+				e = h.hideFields(e, f.Shape, inner)
 			}
 		}
 	}
@@ -134,33 +136,33 @@ func (h *hider) hideFields(e expr.Expr, s *shape, p part) expr.Expr {
 
 // Sensitive marks a value, and makes secrets of the literals that it is made from.
 func Sensitive(e expr.Expr) expr.Expr {
-	if isUnset(e) {
+	if govalue.IsUnset(e) {
 		return e
 	}
 	hidden := new(hider).hide(e, nil)
 	if _, ok := hidden.(*expr.Secret); ok {
 		return hidden
 	}
-	return Call("sensitive", hidden)
+	return govalue.Call("sensitive", hidden)
 }
 
 // Nonsensitive removes the marks from a Value. Terraform's function removes
 // only the outermost, so this applies it wherever the type says that more can be.
 func Nonsensitive(v any) expr.Expr {
-	e := Of(v)
-	if isUnset(e) {
+	e := govalue.Of(v)
+	if govalue.IsUnset(e) {
 		return e
 	}
-	s, _ := addressed(v)
+	s, _ := govalue.Addressed(v)
 	return reveal(e, s)
 }
 
-func reveal(e expr.Expr, s *shape) expr.Expr {
-	outer := Call("nonsensitive", e)
-	if s.kind <= AnyKind || s.kind > pointerKind || markedAsWhole(e) {
+func reveal(e expr.Expr, s *govalue.Shape) expr.Expr {
+	outer := govalue.Call("nonsensitive", e)
+	if s.Kind <= govalue.AnyKind || s.Kind > govalue.PointerKind || markedAsWhole(e) {
 		return outer
 	}
-	return rebuild(outer, s, attr, reveal)
+	return govalue.Rebuild(outer, s, govalue.Attr, reveal)
 }
 
 func markedAsWhole(e expr.Expr) bool {

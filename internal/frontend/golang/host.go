@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -98,4 +99,4 @@ func (h Host) AddOutput(o *program.Output) {
 }
 
 // Referrer is Host for what declares nothing, and so may be used inside a callback.
-func (s *Scope) Referrer() Host { return Host{s, Caller()} }
+func (s *Scope) Referrer() Host { return Host{s, govalue.Caller()} }

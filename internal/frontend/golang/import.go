@@ -3,6 +3,7 @@ package golang
 import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -10,13 +11,13 @@ import (
 // ImportEach declares that the instances of a ForEach adopt the objects whose IDs a map has under their keys.
 func (s *Scope) ImportEach(instances, ids expr.Expr) {
 	p, pos := s.program, s.declare("an import")
-	if isUnset(ids) {
+	if govalue.IsUnset(ids) {
 		return
 	}
-	if mayBeNull(ids) {
-		ids = Call("merge", ids, &expr.Object{})
+	if govalue.MayBeNull(ids) {
+		ids = govalue.Call("merge", ids, &expr.Object{})
 	}
-	present := NewLoop(p.closed(ids, pos))
+	present := govalue.NewLoop(p.closed(ids, pos))
 	present.ResultKey, present.Result = present.Key, present.Value
 	present.If = &expr.Binary{Op: "!=", X: present.Value, Y: expr.Null, Pos: pos}
 	p.later = append(p.later, func() {

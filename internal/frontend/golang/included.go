@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 )
 
 // Adopt takes over what OpenTofu would find in an included directory if that were its working one: the
@@ -32,14 +33,14 @@ func (h Host) Adopt(dir string) {
 
 // ProviderHandle makes the empty struct that settings points to the handle of a configuration that is declared elsewhere.
 func (s *Scope) ProviderHandle(alias string, settings any) {
-	p, pos, target := s.program, Caller(), reflect.ValueOf(settings)
+	p, pos, target := s.program, govalue.Caller(), reflect.ValueOf(settings)
 	of := p.usable(target.Type().Elem(), pos)
 	if of == nil {
 		return
 	}
 	provider := p.configuration(&p.require(of, pos).Requirement, alias)
-	target.Elem().Set(of.clone(target.UnsafePointer(), true).Elem())
-	(*of.originAt(target.UnsafePointer())).provider = provider
+	target.Elem().Set(of.Clone(target.UnsafePointer(), true).Elem())
+	(*of.OriginAt(target.UnsafePointer())).Provider = provider
 	p.later = append(p.later, func() {
 		if alias != "" && !provider.Declared {
 			p.report(diag.Errorf(pos, "the provider %s is not declared", provider.Addr).Mend("Include a provider block with that alias, or call infra.Alias."))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/funcs"
@@ -25,7 +26,7 @@ func (s sensitivity) inLoaded(e expr.Expr) (found bool) {
 			}
 		case *expr.Attr:
 			if ref, ok := withoutIndex(e.X).(*expr.Ref); ok {
-				found = found || s.inInstance(c.ByAddr[ref.Resource], part{e.Name})
+				found = found || s.inInstance(c.ByAddr[ref.Resource], flow.Part{e.Name})
 				return false
 			}
 		case *expr.Ref:
@@ -64,11 +65,11 @@ func (s sensitivity) inLoadedValue(v *program.Value) bool {
 	})
 }
 
-func (s sensitivity) inLoadedBody(body expr.Body, p part) (found bool) {
+func (s sensitivity) inLoadedBody(body expr.Body, p flow.Part) (found bool) {
 	body.Each(func(path string, e expr.Expr) {
 		name, _, _ := strings.Cut(path, ".")
-		_, wanted := p.ofMember(name)
-		found = found || wanted && !p.isOutline() && s.inLoaded(e)
+		_, wanted := p.OfMember(name)
+		found = found || wanted && !p.IsOutline() && s.inLoaded(e)
 	})
 	return found
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -18,7 +19,7 @@ func (s *Scope) Local(name string, e expr.Expr) expr.Expr {
 		p.duplicate(pos, addr.String(), first)
 		return e
 	}
-	if p.locals[addr] = pos; isUnset(e) {
+	if p.locals[addr] = pos; govalue.IsUnset(e) {
 		return e
 	}
 	return &expr.Named{Value: addr, Definition: s.define(addrs.Local, name, e, pos)}

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -19,14 +20,14 @@ func (r route) follow(e expr.Expr) expr.Expr {
 		}
 	case *expr.Attr:
 		if x := r.follow(e.X); x != e.X {
-			return r.follow(attr(x, &field{name: e.Name}))
+			return r.follow(govalue.Attr(x, &govalue.Field{Name: e.Name}))
 		}
 	case *expr.Index:
 		if x := r.follow(e.X); x != e.X {
 			if _, list := x.(*expr.Tuple); list {
-				return r.follow(At(x, e.Key))
+				return r.follow(govalue.At(x, e.Key))
 			}
-			return r.follow(Get(x, e.Key))
+			return r.follow(govalue.Get(x, e.Key))
 		}
 	}
 	return e
@@ -40,7 +41,7 @@ func (r route) pass(named *expr.Named) {
 
 // module finds the repeated module of which e is all results, or those of one instance.
 func (r route) module(e expr.Expr) (addrs.Call, bool) {
-	if whole := wholeModule(e); whole != nil {
+	if whole := govalue.WholeModule(e); whole != nil {
 		return whole.Module, true
 	}
 	switch e := e.(type) {
@@ -61,8 +62,8 @@ func (r route) module(e expr.Expr) (addrs.Call, bool) {
 			return r.module(*e.Definition.Expr)
 		}
 	case *expr.Index:
-		key, literal := literalKey(e.Key)
-		if whole := wholeModule(r.follow(e.X)); whole != nil && literal {
+		key, literal := govalue.LiteralKey(e.Key)
+		if whole := govalue.WholeModule(r.follow(e.X)); whole != nil && literal {
 			r[whole.Module] = key
 			return whole.Module, true
 		}
@@ -109,7 +110,7 @@ func (p *Program) moduleFrom(base *program.Module, e expr.Expr) (addrs.Target, b
 
 // moduleBehind finds the repeated module whose results e is, or is a part of.
 func moduleBehind(e expr.Expr) (addrs.Call, bool) {
-	if whole := wholeModule(e); whole != nil {
+	if whole := govalue.WholeModule(e); whole != nil {
 		return whole.Module, true
 	}
 	switch e := e.(type) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -51,18 +52,13 @@ func (s *Scope) Repeat(d RepeatedModule) expr.Expr {
 		m.ForEach = asKeySet(p.closed(d.ForEach, m.Pos))
 		key.Role, key.Of = expr.EachKey, m.ForEach
 		element = &expr.Symbol{Role: expr.EachValue, Module: m.Addr, Of: m.ForEach, Pos: m.Pos}
-		if !isKeySet(m.ForEach) {
+		if !govalue.IsKeySet(m.ForEach) {
 			element.Collection = &expr.Definition{Expr: &m.ForEach}
 		}
 	}
-	results := child.results(d.Declare(child, key, element), shapeOf(d.Result))
+	results := child.results(d.Declare(child, key, element), govalue.ShapeOf(d.Result))
 	p.returned[m] = true
 	return results
-}
-
-func isKeySet(collection expr.Expr) bool {
-	call, ok := collection.(*expr.Call)
-	return ok && call.Name == "toset"
 }
 
 // repeatedAround returns the nearest module at or above m that has instances, or else the root.

@@ -7,13 +7,14 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // Options is what a declaration's options add up to.
 type Options struct {
-	Using     []Provider
+	Using     []govalue.Provider
 	DependsOn []Dependencies
 
 	CreateBeforeDestroy, PreventDestroy, IgnoreAllChanges bool
@@ -41,7 +42,7 @@ type Selection struct {
 // Condition is a precondition, or with a Type a postcondition. It selects what must hold, and then the message.
 type Condition Selection
 
-func (p *Program) lifecycle(r *program.Resource, of *shape, options Options) (self *expr.Symbol) {
+func (p *Program) lifecycle(r *program.Resource, of *govalue.Shape, options Options) (self *expr.Symbol) {
 	r.Lifecycle = program.Lifecycle{
 		CreateBeforeDestroy: options.CreateBeforeDestroy,
 		PreventDestroy:      options.PreventDestroy,
@@ -52,8 +53,8 @@ func (p *Program) lifecycle(r *program.Resource, of *shape, options Options) (se
 	}
 	self = &expr.Symbol{Role: expr.Self, Pos: r.Pos}
 	selected := func(selection Selection) (exprs []expr.Expr) {
-		if selection.Type != nil && selection.Type != of.typ {
-			p.report(diag.Errorf(selection.Pos, "the option's callback takes a *%s, but the resource is a %s", selection.Type, of.typ).
+		if selection.Type != nil && selection.Type != of.Typ {
+			p.report(diag.Errorf(selection.Pos, "the option's callback takes a *%s, but the resource is a %s", selection.Type, of.Typ).
 				On(r.Addr.String(), "").Mend("Change the type of its parameter."))
 			return nil
 		}
@@ -118,16 +119,16 @@ func (p *Program) eachTarget(v reflect.Value, add func(addrs.Target), depth int)
 		}
 		add(addrs.ModuleTarget(scope.module.Addr.Unkeyed()))
 		return ""
-	case isValue(v.Type()) || shapeOf(v.Type()).isRecord():
-		if !eachResource(Of(v.Interface()), add) {
+	case govalue.IsValue(v.Type()) || govalue.ShapeOf(v.Type()).IsRecord():
+		if !eachResource(govalue.Of(v.Interface()), add) {
 			return "a " + v.Type().String() + " that is not a resource's handle"
 		}
 		return ""
-	case depth < maxDepth && (v.Kind() == reflect.Slice || v.Kind() == reflect.Array):
+	case depth < govalue.MaxDepth && (v.Kind() == reflect.Slice || v.Kind() == reflect.Array):
 		for _, element := range v.Seq2() {
 			elements = append(elements, element)
 		}
-	case depth < maxDepth && v.Kind() == reflect.Map:
+	case depth < govalue.MaxDepth && v.Kind() == reflect.Map:
 		elements = byKey(v)
 	default:
 		return "a " + v.Type().String()
@@ -180,7 +181,7 @@ func eachResource(e expr.Expr, add func(addrs.Target)) bool {
 			return ok
 		})
 		return !slices.ContainsFunc(e.Items, func(item expr.Item) bool {
-			return !eachResource(item.Value, add) && (!isResult || !isUnset(item.Value))
+			return !eachResource(item.Value, add) && (!isResult || !govalue.IsUnset(item.Value))
 		})
 	case *expr.Tuple:
 		return !slices.ContainsFunc(e.Items, func(item expr.Expr) bool { return !eachResource(item, add) })

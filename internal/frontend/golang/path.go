@@ -7,6 +7,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -37,27 +38,27 @@ func stepsOf(e expr.Expr) (start expr.Expr, steps cty.Path) {
 }
 
 // pathIn completes the steps within a struct of shape s. It fails for those that lead into a set, or into every element.
-func pathIn(s *shape, steps cty.Path) (path cty.Path, ok bool) {
+func pathIn(s *govalue.Shape, steps cty.Path) (path cty.Path, ok bool) {
 	for i := 0; i < len(steps); i++ {
 		step, isAttr := steps[i].(cty.GetAttrStep)
 		path = append(path, steps[i])
 		switch {
-		case s.kind == AnyKind:
-		case !isAttr && !s.isStruct():
-			s = s.elem
-		case !isAttr || !s.isStruct() || s.object().byName[step.Name] == nil:
+		case s.Kind == govalue.AnyKind:
+		case !isAttr && !s.IsStruct():
+			s = s.Elem
+		case !isAttr || !s.IsStruct() || s.Object().ByName[step.Name] == nil:
 			return nil, false
 		default:
-			f := s.object().byName[step.Name]
-			s = f.shape
-			if f.asList && i+1 < len(steps) {
+			f := s.Object().ByName[step.Name]
+			s = f.Shape
+			if f.AsList && i+1 < len(steps) {
 				if _, indexed := steps[i+1].(cty.IndexStep); indexed {
 					i++
 				}
 			}
-			if last := i+1 == len(steps); f.traits.Set && !last {
+			if last := i+1 == len(steps); f.Traits.Set && !last {
 				return nil, false
-			} else if f.asList && !last {
+			} else if f.AsList && !last {
 				path = path.IndexInt(0)
 			}
 		}
@@ -65,13 +66,13 @@ func pathIn(s *shape, steps cty.Path) (path cty.Path, ok bool) {
 	return path, true
 }
 
-func (p *Program) ignore(r *program.Resource, of *shape, self *expr.Symbol, e expr.Expr, pos diag.Pos) {
+func (p *Program) ignore(r *program.Resource, of *govalue.Shape, self *expr.Symbol, e expr.Expr, pos diag.Pos) {
 	start, steps := stepsOf(e)
 	path, ok := pathIn(of, steps)
 	if !ok || start != expr.Expr(self) || len(path) == 0 {
 		p.report(diag.Errorf(pos, "IgnoreChanges is given something other than a field of the resource").On(r.Addr.String(), "").
 			Mend("Return fields of the callback's parameter, with Get or At for one element. A set can only be ignored as a whole."))
-	} else if name := path[0].(cty.GetAttrStep).Name; of.byName[name].computedOnly {
+	} else if name := path[0].(cty.GetAttrStep).Name; of.ByName[name].ComputedOnly {
 		p.report(diag.Warnf(pos, "ignoring changes has no effect, since only the provider sets this").On(r.Addr.String(), name).
 			Mend("Remove it from IgnoreChanges."))
 	} else if !slices.ContainsFunc(r.Lifecycle.IgnoreChanges, path.Equals) {

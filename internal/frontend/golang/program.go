@@ -1,3 +1,4 @@
+// Package golang is the machinery behind package infra: it collects the declarations of a Go program.
 package golang
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -25,14 +27,14 @@ type Program struct {
 	// unsettled holds what is wrong with the settings.
 	unsettled diag.List
 	written   map[addrs.Declaration]any
-	shapes    map[addrs.Declaration]*shape
+	shapes    map[addrs.Declaration]*govalue.Shape
 
 	variables    map[string]*program.Variable
 	inputNames   map[string]diag.Pos
 	outputs      map[string]*program.Output
 	providers    map[providerKey]*program.Provider
 	requirements map[string]*requirement
-	bindings     map[*shape]*requirement
+	bindings     map[*govalue.Shape]*requirement
 	// public holds the outputs that their struct does not call sensitive.
 	public     []*program.Output
 	backendPos diag.Pos
@@ -44,7 +46,7 @@ type Program struct {
 	unbound  expr.Unbound
 
 	handles   []handle
-	printings printings
+	printings govalue.Printings
 	// later holds the checks that need the whole program.
 	later []func()
 	// callback is where the ForEach or Count that is running was called.
@@ -59,9 +61,9 @@ type Scope struct {
 
 // handle is a struct that a user was given, and must not change.
 type handle struct {
-	shape   *shape
+	shape   *govalue.Shape
 	at      unsafe.Pointer
-	origin  *origin
+	origin  *govalue.Origin
 	pos     diag.Pos
 	address fmt.Stringer
 }
@@ -82,14 +84,14 @@ func Run(function func(*Scope), inputs Inputs) Result {
 	p := &Program{
 		config:       &program.Config{Modules: []*program.Module{root}, ByAddr: map[addrs.Declaration]*program.Resource{}, ByCall: map[addrs.Call]*program.Module{addrs.Root: root}},
 		written:      map[addrs.Declaration]any{},
-		shapes:       map[addrs.Declaration]*shape{},
+		shapes:       map[addrs.Declaration]*govalue.Shape{},
 		variables:    map[string]*program.Variable{},
 		inputs:       inputs,
 		inputNames:   map[string]diag.Pos{},
 		outputs:      map[string]*program.Output{},
 		providers:    map[providerKey]*program.Provider{},
 		requirements: map[string]*requirement{},
-		bindings:     map[*shape]*requirement{},
+		bindings:     map[*govalue.Shape]*requirement{},
 		locals:       map[addrs.Value]diag.Pos{},
 		returned:     map[*program.Module]bool{},
 	}
@@ -111,7 +113,7 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		p.checkSecrets()
 		p.checkEphemerals()
 	}
-	return Result{p.config, p.written, append(p.problems, p.printings.problems(p.problems)...), whole}
+	return Result{p.config, p.written, append(p.problems, p.printings.Problems(p.problems)...), whole}
 }
 
 func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
@@ -120,7 +122,7 @@ func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
 		if cause == nil {
 			return
 		}
-		problem := diag.Errorf(Caller(), "the program panicked: %v", cause).Mend("Mend the Go code on this line, or what calls it.")
+		problem := diag.Errorf(govalue.Caller(), "the program panicked: %v", cause).Mend("Mend the Go code on this line, or what calls it.")
 		err, _ := cause.(error)
 		if own, ok := errors.AsType[diag.Diagnostic](err); ok {
 			problem = own
@@ -131,7 +133,7 @@ func (p *Program) call(function func(*Scope), root *Scope) (returned bool) {
 		}
 		p.report(problem)
 	}()
-	p.printings.watch(func() { function(root) })
+	p.printings.Watch(func() { function(root) })
 	return true
 }
 
@@ -140,8 +142,8 @@ func (p *Program) report(problem diag.Diagnostic) { p.problems = append(p.proble
 func (p *Program) checkHandles() {
 	for _, h := range p.handles {
 		name := "the whole struct"
-		if *h.shape.originAt(h.at) == h.origin {
-			name = h.shape.anyAssigned(h.at, h.origin)
+		if *h.shape.OriginAt(h.at) == h.origin {
+			name = h.shape.AnyAssigned(h.at, h.origin)
 		}
 		if name != "" {
 			p.report(diag.Errorf(h.pos, "%s is assigned after the declaration, where it has no effect", name).
@@ -154,7 +156,7 @@ var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
 // declare checks what holds for every declaration, and returns its position.
 func (s *Scope) declare(what string) diag.Pos {
-	pos := Caller()
+	pos := govalue.Caller()
 	s.checkOpen(what, pos)
 	if s.program.callback.Line != 0 {
 		s.program.report(diag.Errorf(pos, "%s is declared inside the callback at %s", what, s.program.callback).
@@ -173,7 +175,7 @@ func (s *Scope) declareAtRoot(what, mend string) diag.Pos {
 }
 
 func (p *Program) checkName(pos diag.Pos, what, name string) {
-	if invalid, ok := checkText(name).(*expr.Invalid); ok {
+	if invalid, ok := govalue.CheckText(name).(*expr.Invalid); ok {
 		p.report(invalid.Problem.Mend("Names must be known while the program runs. For instances named by an Output, use infra.ForEach."))
 	} else if !plainName.MatchString(name) && (!hclsyntax.ValidIdentifier(name) || strings.HasPrefix(name, "\ufeff")) {
 		p.report(diag.Errorf(pos, "%q is not a valid name for %s", name, what).

@@ -8,6 +8,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -29,11 +30,11 @@ type providerKey struct {
 }
 
 // require notes that the program uses the provider whose struct has the shape.
-func (p *Program) require(s *shape, pos diag.Pos) *requirement {
+func (p *Program) require(s *govalue.Shape, pos diag.Pos) *requirement {
 	if known := p.bindings[s]; known != nil {
 		return known
 	}
-	tag, where := s.mark.Tag, "the bindings in "+s.typ.PkgPath()
+	tag, where := s.Mark.Tag, "the bindings in "+s.Typ.PkgPath()
 	source, err := addrs.ParseSource(tag.Get("source"))
 	if err != nil || tag.Get("corbel") != tagFormat {
 		p.report(diag.Errorf(pos, "%s are not in the format %s, which this version of Corbel reads", where, tagFormat).
@@ -71,14 +72,14 @@ func (s *Scope) RequireVersion(provider reflect.Type, constraint string) {
 }
 
 // usable returns the shape of a struct that can be declared, or else nil.
-func (p *Program) usable(t reflect.Type, pos diag.Pos) *shape {
-	s := shapeOf(t)
+func (p *Program) usable(t reflect.Type, pos diag.Pos) *govalue.Shape {
+	s := govalue.ShapeOf(t)
 	switch {
-	case s.kind == pointerKind:
+	case s.Kind == govalue.PointerKind:
 		p.report(diag.Errorf(pos, "%s is a pointer", t).Mend("Pass the struct itself, without &."))
-	case s.problem != "":
-		p.report(diag.Errorf(pos, "%s", s.problem).Mend("Use the struct that corbel gen wrote."))
-	case s.kind != structKind || s.record:
+	case s.Problem != "":
+		p.report(diag.Errorf(pos, "%s", s.Problem).Mend("Use the struct that corbel gen wrote."))
+	case s.Kind != govalue.StructKind || s.Record:
 		p.report(diag.Errorf(pos, "%s is not a struct of the bindings", t).Mend("Use the struct that corbel gen wrote."))
 	default:
 		return s
@@ -124,12 +125,12 @@ func (s *Scope) Configure(alias *string, settings any, options Options) {
 		}
 	}
 	writer := bodyWriter{hider: hider{inProvider: true}, program: p, pos: pos, address: address}
-	provider.Body = writer.declaration(of.members(target.UnsafePointer()), of)
+	provider.Body = writer.declaration(of.Members(target.UnsafePointer()), of)
 	symbolCheck{p, pos}.body(provider.Body)
 
-	target.Elem().Set(of.clone(target.UnsafePointer(), true).Elem())
-	o := *of.originAt(target.UnsafePointer())
-	o.provider = provider
+	target.Elem().Set(of.Clone(target.UnsafePointer(), true).Elem())
+	o := *of.OriginAt(target.UnsafePointer())
+	o.Provider = provider
 	p.handles = append(p.handles, handle{of, target.UnsafePointer(), o, pos, address})
 }
 
@@ -138,7 +139,7 @@ type providerName struct{ *program.Provider }
 func (n providerName) String() string { return "provider." + n.Addr.String() }
 
 // declaration writes the body of a resource or a provider.
-func (w *bodyWriter) declaration(object *expr.Object, s *shape) expr.Body {
+func (w *bodyWriter) declaration(object *expr.Object, s *govalue.Shape) expr.Body {
 	if tooLarge, ok := w.program.bounded(object).(*expr.Invalid); ok {
 		w.program.report(tooLarge.Problem.On(w.address.String(), ""))
 		return expr.Body{}
@@ -147,7 +148,7 @@ func (w *bodyWriter) declaration(object *expr.Object, s *shape) expr.Body {
 }
 
 // given resolves the arguments of Using.
-func (p *Program) given(handles []Provider, pos diag.Pos, address string) []*program.Provider {
+func (p *Program) given(handles []govalue.Provider, pos diag.Pos, address string) []*program.Provider {
 	var providers []*program.Provider
 	for _, handle := range handles {
 		provider := providerOf(handle)
@@ -168,22 +169,22 @@ func (p *Program) given(handles []Provider, pos diag.Pos, address string) []*pro
 	return providers
 }
 
-func providerOf(handle Provider) *program.Provider {
+func providerOf(handle govalue.Provider) *program.Provider {
 	if handle == nil {
 		return nil
 	}
-	s, at := addressed(handle)
-	if !s.isStruct() || s.structAt(at) == nil {
+	s, at := govalue.Addressed(handle)
+	if !s.IsStruct() || s.StructAt(at) == nil {
 		return nil
 	}
-	if o := *s.object().originAt(s.structAt(at)); o != nil {
-		return o.provider
+	if o := *s.Object().OriginAt(s.StructAt(at)); o != nil {
+		return o.Provider
 	}
 	return nil
 }
 
 // choose finds the provider of a resource: the nearest of its kind that Using names, or else the default.
-func (p *Program) choose(r *program.Resource, needs *requirement, using []Provider) *program.Provider {
+func (p *Program) choose(r *program.Resource, needs *requirement, using []govalue.Provider) *program.Provider {
 	fits := func(provider *program.Provider) bool { return provider.Requirement == &needs.Requirement }
 	candidates := p.given(using, r.Pos, r.Addr.String())
 	for _, provider := range candidates {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -58,8 +59,8 @@ func (p *Program) destination(to any, base *program.Module, preferModule bool) (
 	switch v := reflect.ValueOf(to); {
 	case !v.IsValid():
 		return target, false
-	case isValue(v.Type()) || shapeOf(v.Type()).isRecord():
-		e := Of(to)
+	case govalue.IsValue(v.Type()) || govalue.ShapeOf(v.Type()).IsRecord():
+		e := govalue.Of(to)
 		resource, isResource := p.instanceFrom(base, e)
 		if module, isModule := p.moduleFrom(base, e); isModule && (preferModule || !isResource) {
 			return module, true
@@ -74,17 +75,17 @@ func (p *Program) destination(to any, base *program.Module, preferModule bool) (
 }
 
 // Import declares that a resource adopts the object that has the ID, or else the identity.
-func (s *Scope) Import(resource Resource, id, identity expr.Expr) {
+func (s *Scope) Import(resource govalue.Resource, id, identity expr.Expr) {
 	p, pos := s.program, s.declare("an import")
 	imported := program.Import{Pos: pos}
 	if id == expr.Null {
 		return
 	} else if id != nil {
-		imported.ID, imported.Optional = p.closed(id, pos), mayBeNull(id)
+		imported.ID, imported.Optional = p.closed(id, pos), govalue.MayBeNull(id)
 	} else {
 		imported.Identity = p.closed(identity, pos)
 	}
-	to := Of(resource)
+	to := govalue.Of(resource)
 	p.later = append(p.later, func() {
 		target, ok := p.wholeInstance(to)
 		if !ok {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -20,11 +21,11 @@ type Declaration struct {
 	Options Options
 }
 
-func (s *Scope) addressOf(of *shape, name string) addrs.Declaration {
-	addr := addrs.Declaration{Module: s.module.Addr, Type: of.mark.Tag.Get("corbel"), Name: name}
-	if of.typ.Implements(reflect.TypeFor[DataSource]()) {
+func (s *Scope) addressOf(of *govalue.Shape, name string) addrs.Declaration {
+	addr := addrs.Declaration{Module: s.module.Addr, Type: of.Mark.Tag.Get("corbel"), Name: name}
+	if of.Typ.Implements(reflect.TypeFor[govalue.DataSource]()) {
 		addr.Mode = addrs.Data
-	} else if of.typ.Implements(reflect.TypeFor[Ephemeral]()) {
+	} else if of.Typ.Implements(reflect.TypeFor[govalue.Ephemeral]()) {
 		addr.Mode = addrs.Ephemeral
 	}
 	return addr
@@ -35,12 +36,12 @@ func (s *Scope) Declare(d Declaration, result any) {
 	p, pos := s.program, s.declare("a resource")
 	of := p.usable(d.Type, pos)
 	if of == nil {
-		Fill(result, Invalid("this stands for a resource whose declaration failed", ""))
+		govalue.Fill(result, govalue.Invalid("this stands for a resource whose declaration failed", ""))
 		return
 	}
-	r := &program.Resource{Addr: s.addressOf(of, d.Name), Pos: pos, Module: s.module, HoldsSensitive: of.holdsSensitive}
-	providerType := of.mark.Type.Field(0).Type.Elem().Elem()
-	r.Provider = p.choose(r, p.require(shapeOf(providerType), pos), d.Options.Using)
+	r := &program.Resource{Addr: s.addressOf(of, d.Name), Pos: pos, Module: s.module, HoldsSensitive: of.HoldsSensitive}
+	providerType := of.Mark.Type.Field(0).Type.Elem().Elem()
+	r.Provider = p.choose(r, p.require(govalue.ShapeOf(providerType), pos), d.Options.Using)
 	r.DependsOn = p.dependencies(d.Options.DependsOn, r.Addr.String())
 
 	var key, value *expr.Symbol
@@ -56,10 +57,10 @@ func (s *Scope) Declare(d Declaration, result any) {
 	}
 	var written any
 	p.sealed(pos, func() { written = d.Write(key, value) })
-	_, at := addressed(written)
+	_, at := govalue.Addressed(written)
 	writer := bodyWriter{program: p, pos: pos, address: &r.Addr}
-	r.Body = writer.declaration(of.members(at), of)
-	if r.ForEach != nil && !isKeySet(r.ForEach) {
+	r.Body = writer.declaration(of.Members(at), of)
+	if r.ForEach != nil && !govalue.IsKeySet(r.ForEach) {
 		r.ForEach = writer.hideElements(r.ForEach, value)
 	}
 	self := p.lifecycle(r, of, d.Options)
@@ -67,8 +68,8 @@ func (s *Scope) Declare(d Declaration, result any) {
 	p.checkSymbols(r, key, value, self)
 
 	s.add(r)
-	p.written[r.Addr], p.shapes[r.Addr] = of.clone(at, false).Elem().Interface(), of
-	Fill(result, &expr.Ref{Resource: r.Addr})
+	p.written[r.Addr], p.shapes[r.Addr] = of.Clone(at, false).Elem().Interface(), of
+	govalue.Fill(result, &expr.Ref{Resource: r.Addr})
 	if key == nil {
 		p.watch(of, result, pos, &r.Addr)
 	}
@@ -86,9 +87,9 @@ func (s *Scope) add(r *program.Resource) {
 	s.module.Resources = append(s.module.Resources, r)
 }
 
-func (p *Program) watch(of *shape, result any, pos diag.Pos, addr *addrs.Declaration) {
+func (p *Program) watch(of *govalue.Shape, result any, pos diag.Pos, addr *addrs.Declaration) {
 	at := reflect.ValueOf(result).UnsafePointer()
-	p.handles = append(p.handles, handle{of, at, *of.originAt(at), pos, addr})
+	p.handles = append(p.handles, handle{of, at, *of.OriginAt(at), pos, addr})
 }
 
 // sealed runs a callback in which nothing may be declared.
@@ -101,7 +102,7 @@ func (p *Program) sealed(pos diag.Pos, callback func()) {
 
 // KeySet is the map whose keys and values are both the strings of a list.
 func KeySet(list expr.Expr) expr.Expr {
-	loop := NewLoop(Call("toset", list))
+	loop := govalue.NewLoop(govalue.Call("toset", list))
 	loop.Key, loop.ResultKey, loop.Result = nil, loop.Value, loop.Value
 	return loop
 }
@@ -119,13 +120,13 @@ func asKeySet(collection expr.Expr) expr.Expr {
 
 // Forward makes the struct that result points to a handle on a resource that is declared elsewhere.
 func (s *Scope) Forward(name string, result any) {
-	p, pos := s.program, Caller()
+	p, pos := s.program, govalue.Caller()
 	of := p.usable(reflect.TypeOf(result).Elem(), pos)
 	if of == nil {
 		return
 	}
 	addr := s.addressOf(of, name)
-	Fill(result, &expr.Ref{Resource: addr})
+	govalue.Fill(result, &expr.Ref{Resource: addr})
 	p.watch(of, result, pos, &addr)
 	p.later = append(p.later, func() {
 		if r := p.config.ByAddr[addr]; r == nil {
@@ -142,7 +143,7 @@ func (s *Scope) RemoteState(name string, remote program.RemoteState) expr.Expr {
 	p.checkBackend(pos, remote.Backend)
 	addr := addrs.Declaration{Module: s.module.Addr, Mode: addrs.Data, Type: "terraform_remote_state", Name: name}
 	r := &program.Resource{Addr: addr, Pos: pos, Module: s.module, Remote: &remote}
-	r.Provider = p.choose(r, p.require(shapeOf(reflect.TypeFor[builtIn]()), pos), nil)
+	r.Provider = p.choose(r, p.require(govalue.ShapeOf(reflect.TypeFor[builtIn]()), pos), nil)
 	s.add(r)
 	return &expr.Attr{X: &expr.Ref{Resource: addr}, Name: "outputs"}
 }
@@ -151,5 +152,5 @@ type (
 	builtIn struct {
 		isProvider `corbel:"v1" source:"terraform.io/builtin/terraform"`
 	}
-	isProvider struct{ ProviderMark }
+	isProvider struct{ govalue.ProviderMark }
 )

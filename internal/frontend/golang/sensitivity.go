@@ -1,10 +1,9 @@
 package golang
 
 import (
-	"strings"
-
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -26,8 +25,6 @@ type question struct {
 	part     string
 }
 
-func (p part) key() string { return strings.Join(p, "\x00") }
-
 func (p *Program) sensitivity(copies bool) sensitivity {
 	return sensitivity{p, copies, map[question]bool{}, &expr.Memo[question, bool]{}}
 }
@@ -41,12 +38,12 @@ func (p *Program) checkSecrets() {
 			Mend("Use other keys, or wrap them in infra.Nonsensitive if they may be shown. The values may be sensitive."))
 	}
 	for _, r := range p.config.Resources {
-		if r.ForEach != nil && !r.Pos.IsHCL() && s.reaches(r.ForEach, justOutline) {
+		if r.ForEach != nil && !r.Pos.IsHCL() && s.reaches(r.ForEach, flow.JustOutline) {
 			secretKeys(r.Pos, r.Addr.String())
 		}
 	}
 	for _, m := range p.config.Modules {
-		if m.ForEach != nil && !m.Pos.IsHCL() && s.reaches(m.ForEach, justOutline) {
+		if m.ForEach != nil && !m.Pos.IsHCL() && s.reaches(m.ForEach, flow.JustOutline) {
 			secretKeys(m.Pos, string(m.Addr))
 		}
 	}
@@ -72,11 +69,11 @@ func (p *Program) checkSecrets() {
 }
 
 // reaches reports whether the part of e, anything in it or anything around it is marked.
-func (s sensitivity) reaches(e expr.Expr, p part) bool {
-	return s.reached.Do(question{e: e, part: p.key()}, func() bool { return s.reachesAnew(e, p) })
+func (s sensitivity) reaches(e expr.Expr, p flow.Part) bool {
+	return s.reached.Do(question{e: e, part: p.Key()}, func() bool { return s.reachesAnew(e, p) })
 }
 
-func (s sensitivity) reachesAnew(e expr.Expr, p part) bool {
+func (s sensitivity) reachesAnew(e expr.Expr, p flow.Part) bool {
 	var traits expr.Traits
 	switch e := e.(type) {
 	case *expr.Secret:
@@ -90,25 +87,25 @@ func (s sensitivity) reachesAnew(e expr.Expr, p part) bool {
 		return s.inResource(e.Resource, p)
 	case *expr.Named:
 		if e.Definition == nil {
-			return !p.isOutline() && s.inLoaded(e)
+			return !p.IsOutline() && s.inLoaded(e)
 		}
 		return s.reaches(*e.Definition.Expr, p)
 	case *expr.ModuleRef:
 		if e.Results == nil {
-			return !p.isOutline() && s.inLoaded(e)
+			return !p.IsOutline() && s.inLoaded(e)
 		}
-		return s.inResults(e, p.ofElement())
+		return s.inResults(e, p.OfElement())
 	case *expr.Call:
 		traits.Sensitive = e.Name == "sensitive"
 	case *expr.Attr:
 		traits = e.Traits
 	case *expr.Splat:
-		if !p.isOutline() {
+		if !p.IsOutline() {
 			traits = e.Traits
 		}
 	}
-	found := traits.Sensitive || traits.HoldsSensitive && p.untyped()
-	trace(e, p, func(child expr.Expr, p part, _ influence) expr.Expr {
+	found := traits.Sensitive || traits.HoldsSensitive && p.Untyped()
+	flow.Trace(e, p, func(child expr.Expr, p flow.Part, _ flow.Influence) expr.Expr {
 		found = found || s.reaches(child, p)
 		return child
 	})
@@ -116,8 +113,8 @@ func (s sensitivity) reachesAnew(e expr.Expr, p part) bool {
 }
 
 // once answers each question once, which also ends the search on a cycle.
-func (s sensitivity) once(q question, p part, answer func() bool) bool {
-	q.part = p.key()
+func (s sensitivity) once(q question, p flow.Part, answer func() bool) bool {
+	q.part = p.Key()
 	if _, asked := s.answers[q]; !asked {
 		s.answers[q] = false
 		s.answers[q] = answer()
@@ -125,49 +122,49 @@ func (s sensitivity) once(q question, p part, answer func() bool) bool {
 	return s.answers[q]
 }
 
-func (s sensitivity) inElement(symbol *expr.Symbol, p part) bool {
+func (s sensitivity) inElement(symbol *expr.Symbol, p flow.Part) bool {
 	if symbol.Of == nil || symbol.Role != expr.EachValue && symbol.Role != expr.LoopValue {
 		return false
 	}
-	return s.once(question{e: symbol}, p, func() bool { return s.reaches(symbol.Of, p.within(anyElement)) })
+	return s.once(question{e: symbol}, p, func() bool { return s.reaches(symbol.Of, p.Within(flow.AnyElement)) })
 }
 
-func (s sensitivity) inResults(module *expr.ModuleRef, p part) bool {
+func (s sensitivity) inResults(module *expr.ModuleRef, p flow.Part) bool {
 	for name, result := range module.Results {
-		if inner, ok := p.ofMember(name); ok && s.reaches(*result.Expr, inner) {
+		if inner, ok := p.OfMember(name); ok && s.reaches(*result.Expr, inner) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s sensitivity) inResource(addr addrs.Declaration, p part) bool {
+func (s sensitivity) inResource(addr addrs.Declaration, p flow.Part) bool {
 	r := s.program.config.ByAddr[addr]
 	if r != nil && (r.ForEach != nil || r.Count != nil) {
-		p = p.ofElement()
+		p = p.OfElement()
 	}
 	return s.inInstance(r, p)
 }
 
-func (s sensitivity) inInstance(r *program.Resource, p part) bool {
-	return r != nil && (r.HoldsSensitive && p.untyped() || s.once(question{resource: r}, p, func() bool {
+func (s sensitivity) inInstance(r *program.Resource, p flow.Part) bool {
+	return r != nil && (r.HoldsSensitive && p.Untyped() || s.once(question{resource: r}, p, func() bool {
 		return s.inBody(r.Body, p) || s.copies && s.inCopy(r, p)
 	}))
 }
 
 // inBody follows a secret into a resource, whose attributes keep the marks of its arguments.
-func (s sensitivity) inBody(body expr.Body, p part) bool {
+func (s sensitivity) inBody(body expr.Body, p flow.Part) bool {
 	if body.Loaded {
 		return s.inLoadedBody(body, p)
 	}
 	for _, argument := range body.Arguments {
-		if inner, ok := p.ofMember(argument.Name); ok && s.reaches(argument.Value, inner) {
+		if inner, ok := p.OfMember(argument.Name); ok && s.reaches(argument.Value, inner) {
 			return true
 		}
 	}
 	for _, block := range body.Blocks {
-		inner, ok := p.ofMember(block.Name)
-		if ok && (block.Dynamic != nil && s.reaches(block.Dynamic.Over, justOutline) || s.inBody(block.Body, inner.ofElement())) {
+		inner, ok := p.OfMember(block.Name)
+		if ok && (block.Dynamic != nil && s.reaches(block.Dynamic.Over, flow.JustOutline) || s.inBody(block.Body, inner.OfElement())) {
 			return true
 		}
 	}

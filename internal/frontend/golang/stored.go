@@ -6,6 +6,8 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -62,12 +64,12 @@ func (p *Program) checkEphemerals() {
 }
 
 // inBody reports the ephemeral values in a body, but for those in fields that are write-only. Loaded HCL has no shape.
-func (t *tracer) inBody(body expr.Body, of *shape, prefix string, reader addrs.Call, report func(*trail, diag.Pos, string)) {
-	fieldOf := func(name string) *field {
+func (t *tracer) inBody(body expr.Body, of *govalue.Shape, prefix string, reader addrs.Call, report func(*trail, diag.Pos, string)) {
+	fieldOf := func(name string) *govalue.Field {
 		if of == nil {
 			return nil
 		}
-		return of.byName[name]
+		return of.ByName[name]
 	}
 	for _, argument := range body.Arguments {
 		if found := t.inStored(argument.Value, fieldOf(argument.Name), nil, reader); found != nil {
@@ -77,36 +79,36 @@ func (t *tracer) inBody(body expr.Body, of *shape, prefix string, reader addrs.C
 	for _, block := range body.Blocks {
 		var found *trail
 		if loop := block.Dynamic; loop != nil {
-			t.over[loop.Value], found = loop.Over, t.find(loop.Over, justOutline, reader)
+			t.over[loop.Value], found = loop.Over, t.find(loop.Over, flow.JustOutline, reader)
 		}
 		if found = cmp.Or(found, t.find(block.Label, nil, reader)); found != nil {
 			report(found, block.Pos, prefix+block.Name)
 			continue
 		}
-		var inner *shape
+		var inner *govalue.Shape
 		if f := fieldOf(block.Name); f != nil {
-			inner = f.shape.object()
+			inner = f.Shape.Object()
 		}
 		t.inBody(block.Body, inner, prefix+block.Name+".", reader, report)
 	}
 }
 
 // inStored searches the part of e that fills a field, which may be nil, without what is write-only in it.
-func (t *tracer) inStored(e expr.Expr, f *field, p part, reader addrs.Call) *trail {
-	if f != nil && f.writeOnly {
+func (t *tracer) inStored(e expr.Expr, f *govalue.Field, p flow.Part, reader addrs.Call) *trail {
+	if f != nil && f.WriteOnly {
 		return nil
 	}
-	if f == nil || !f.shape.holdsSensitive {
+	if f == nil || !f.Shape.HoldsSensitive {
 		return t.find(e, p, reader)
 	}
-	found, of := t.find(e, append(slices.Clip(p), outline), reader), f.shape
-	for ; of.kind != structKind; of = of.elem {
-		if of.kind != pointerKind {
-			p = append(slices.Clip(p), anyElement)
+	found, of := t.find(e, append(slices.Clip(p), flow.Outline), reader), f.Shape
+	for ; of.Kind != govalue.StructKind; of = of.Elem {
+		if of.Kind != govalue.PointerKind {
+			p = append(slices.Clip(p), flow.AnyElement)
 		}
 	}
-	for i := 0; i < len(of.fields) && found == nil; i++ {
-		found = t.inStored(e, &of.fields[i], append(slices.Clip(p), of.fields[i].name), reader)
+	for i := 0; i < len(of.Fields) && found == nil; i++ {
+		found = t.inStored(e, &of.Fields[i], append(slices.Clip(p), of.Fields[i].Name), reader)
 	}
 	return found
 }

@@ -2,13 +2,14 @@ package golang
 
 import (
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 // KeyedSelection is some attributes that a callback picks by an instance's key, which is of the Kind.
 type KeyedSelection struct {
-	Kind   Kind
+	Kind   govalue.Kind
 	Select func(key expr.Expr) []expr.Expr
 	Pos    diag.Pos
 }
@@ -16,7 +17,7 @@ type KeyedSelection struct {
 // keyedTriggers adds the triggers that differ between the instances of a resource. key is nil if it has none.
 func (p *Program) keyedTriggers(r *program.Resource, key *expr.Symbol, selections []KeyedSelection) {
 	for _, selection := range selections {
-		if key == nil || (key.Role == expr.EachKey) != (selection.Kind == StringKind) {
+		if key == nil || (key.Role == expr.EachKey) != (selection.Kind == govalue.StringKind) {
 			p.report(diag.Errorf(selection.Pos, "the callback of ReplaceEachTriggeredBy does not fit the resource").On(r.Addr.String(), "").
 				Mend("It takes an infra.String in ForEach, and an infra.Number in Count. In Add, use ReplaceTriggeredBy."))
 			continue

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -15,7 +16,7 @@ import (
 var reservedNames = []string{"count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"}
 
 // Variable declares an input, whose Default is the zero Value if it has none, and returns the reference to it.
-func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr.Expr {
+func (s *Scope) Variable(v program.Variable, fallback govalue.Value, optional bool) expr.Expr {
 	p := s.program
 	v.Pos = s.declareAtRoot("a variable", "A module takes its inputs as Go parameters.")
 	p.checkName(v.Pos, "a variable", v.Name)
@@ -25,9 +26,9 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	p.nameInput(&v, "the variable ")
 	v.Type = cty.DynamicPseudoType
 	if written := reflect.ValueOf(fallback); written.IsValid() {
-		v.Type = shapeOf(written.Type()).wireType()
+		v.Type = govalue.ShapeOf(written.Type()).WireType()
 		if !written.IsZero() {
-			v.Default = p.bounded(Of(fallback))
+			v.Default = p.bounded(govalue.Of(fallback))
 		}
 	}
 	if v.Default != nil {
@@ -41,8 +42,8 @@ func (s *Scope) Variable(v program.Variable, fallback Value, optional bool) expr
 	p.variables[v.Name] = &v
 	p.config.Variables = append(p.config.Variables, &v)
 	ref := &expr.Var{Name: v.Name, Optional: v.Default == expr.Null}
-	if fallback != nil && shapeOf(reflect.TypeOf(fallback)).isLoose() {
-		v.Validations = append(v.Validations, shapeOf(reflect.TypeOf(fallback)).looseRule(ref))
+	if fallback != nil && govalue.ShapeOf(reflect.TypeOf(fallback)).IsLoose() {
+		v.Validations = append(v.Validations, govalue.ShapeOf(reflect.TypeOf(fallback)).LooseRule(ref))
 	}
 	p.later = append(p.later, func() { v.InSecret = ref.InSecret })
 	return ref
@@ -65,55 +66,6 @@ func (p *Program) constant(e expr.Expr, v *program.Variable) expr.Expr {
 	p.report(diag.Errorf(v.Pos, "a default must be made of literals").On("var."+v.Name, "").
 		Mend("Make the variable Optional, and pass it to infra.Coalesce with the fallback."))
 	return expr.Null
-}
-
-// isLoose recognizes a List or a Map of Any. As list(any) or map(any), its elements would be brought to one type.
-func (s *shape) isLoose() bool {
-	return (s.kind == ListKind || s.kind == MapKind) && (s.elem.kind == AnyKind || s.elem.isLoose())
-}
-
-// looseRule checks for a loose variable what its type no longer does.
-func (s *shape) looseRule(ref expr.Expr) program.Condition {
-	probe, wanted := Call("keys", ref), "a map"
-	if s.kind == ListKind {
-		probe, wanted = Call("concat", ref), "a list"
-	}
-	holds := &expr.Binary{Op: "||", X: IsNull(ref), Y: Call("can", probe), Pos: Caller()}
-	return program.Condition{Holds: holds, Message: Text("The value must be " + wanted + "."), Pos: Caller()}
-}
-
-func (s *shape) wireType() cty.Type {
-	if s.isLoose() {
-		return cty.DynamicPseudoType
-	}
-	switch s.kind {
-	case StringKind:
-		return cty.String
-	case NumberKind:
-		return cty.Number
-	case BoolKind:
-		return cty.Bool
-	case ListKind:
-		return cty.List(s.elem.wireType())
-	case MapKind:
-		return cty.Map(s.elem.wireType())
-	case pointerKind:
-		return s.elem.wireType()
-	case structKind:
-		members := make(map[string]cty.Type, len(s.fields))
-		var optional []string
-		for _, f := range s.fields {
-			if members[f.name] = f.shape.wireType(); f.asList {
-				members[f.name] = cty.List(members[f.name])
-			}
-			if !f.required {
-				optional = append(optional, f.name)
-			}
-		}
-		return cty.ObjectWithOptionalAttrs(members, optional)
-	default:
-		return cty.DynamicPseudoType
-	}
 }
 
 // Validate adds a rule to a variable.

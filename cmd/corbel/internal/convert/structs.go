@@ -14,7 +14,7 @@ import (
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/infer"
 	"github.com/corbel-iac/corbel/internal/bindings"
-	"github.com/corbel-iac/corbel/internal/frontend/golang"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -66,7 +66,7 @@ func (p *printer) structSource(members []member) string {
 		m := &members[i]
 		m.name = taken.Claim(exported(m.wire))
 		own := m.wire
-		if golang.SnakeCase(m.name) == own {
+		if govalue.SnakeCase(m.name) == own {
 			own = ""
 		}
 		tags := m.tags

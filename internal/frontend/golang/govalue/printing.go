@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"regexp"
@@ -11,9 +11,9 @@ import (
 	"github.com/corbel-iac/corbel/internal/diag"
 )
 
-// printings notes where a program turns Outputs into Go text. The placeholder alone would
+// Printings notes where a program turns Outputs into Go text. The placeholder alone would
 // not give that away: it does not outlast a hash or an encoding.
-type printings struct {
+type Printings struct {
 	mu     sync.Mutex
 	places []diag.Pos
 }
@@ -32,8 +32,8 @@ func goroutines() (numbers []string) {
 	return numbers
 }
 
-// watch runs a program's function, and notes the printings in it and in the goroutines that it starts.
-func (p *printings) watch(run func()) {
+// Watch runs a program's function, and notes the printings in it and in the goroutines that it starts.
+func (p *Printings) Watch(run func()) {
 	self := goroutines()[0]
 	if outer, nested := watched.Swap(self, p); nested {
 		defer watched.Store(self, outer)
@@ -51,10 +51,10 @@ var (
 )
 
 func notePrinting() {
-	var p *printings
+	var p *Printings
 	for _, number := range goroutines() {
 		if found, ok := watched.Load(number); ok && p == nil {
-			p = found.(*printings)
+			p = found.(*Printings)
 		}
 	}
 	if p == nil {
@@ -74,8 +74,8 @@ func notePrinting() {
 	}
 }
 
-// problems leaves out the lines on which the placeholder was found already.
-func (p *printings) problems(reported diag.List) (problems diag.List) {
+// Problems leaves out the lines on which the placeholder was found already.
+func (p *Printings) Problems(reported diag.List) (problems diag.List) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, pos := range p.places {

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"fmt"
@@ -22,44 +22,44 @@ const (
 	AnyKind
 	ListKind
 	MapKind
-	structKind
-	pointerKind
+	StructKind
+	PointerKind
 	interfaceKind
 	// ForeignKind is a type that the language does not know.
 	ForeignKind
 )
 
-// shape is what reflection tells of a type, worked out once.
-type shape struct {
-	kind Kind
-	typ  reflect.Type
-	// elem is what a list, a map or a pointer holds.
-	elem *shape
-	// problem says why the type cannot be used.
-	problem string
+// Shape is what reflection tells of a type, worked out once.
+type Shape struct {
+	Kind Kind
+	Typ  reflect.Type
+	// Elem is what a list, a map or a pointer holds.
+	Elem *Shape
+	// Problem says why the type cannot be used.
+	Problem string
 
-	fields []field
-	byName map[string]*field
-	// mark is the embedded field that gives a struct its role. Its Offset counts from the struct's start.
-	mark reflect.StructField
-	// record tells that the struct has no mark.
-	record bool
+	Fields []Field
+	ByName map[string]*Field
+	// Mark is the embedded field that gives a struct its role. Its Offset counts from the struct's start.
+	Mark reflect.StructField
+	// Record tells that the struct has no mark.
+	Record bool
 
-	holdsSensitive, holdsComputed bool
+	HoldsSensitive, HoldsComputed bool
 	// mixed tells that there is an Any in it, so that its values can differ in type.
 	mixed bool
 }
 
-type field struct {
-	name, goName string
-	offset       uintptr
-	shape        *shape
-	traits       expr.Traits
-	min, max     int
+type Field struct {
+	Name, GoName string
+	Offset       uintptr
+	Shape        *Shape
+	Traits       expr.Traits
+	Min, Max     int
 
-	required, computedOnly, secret, writeOnly, block, group bool
-	// asList is set on a pointer that stands for a list or a set of at most one block.
-	asList bool
+	Required, ComputedOnly, Secret, WriteOnly, Block, group bool
+	// AsList is set on a pointer that stands for a list or a set of at most one block.
+	AsList bool
 }
 
 var (
@@ -72,11 +72,11 @@ var (
 	}
 )
 
-func shapeOf(t reflect.Type) *shape { return inspect(t, nil) }
+func ShapeOf(t reflect.Type) *Shape { return inspect(t, nil) }
 
-// isValue reports whether t is a Value or a struct of the bindings.
-func isValue(t reflect.Type) bool {
-	return t.Implements(reflect.TypeFor[Value]()) || shapeOf(t).isStruct() && !shapeOf(t).isRecord()
+// IsValue reports whether t is a Value or a struct of the bindings.
+func IsValue(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[Value]()) || ShapeOf(t).IsStruct() && !ShapeOf(t).IsRecord()
 }
 
 // KindOf tells what a Value holds, or what a Go string, number or bool would become.
@@ -91,62 +91,62 @@ func KindOf(v any) Kind {
 	case value.CanInt() || value.CanUint() || value.CanFloat():
 		return NumberKind
 	default:
-		return shapeOf(value.Type()).kind
+		return ShapeOf(value.Type()).Kind
 	}
 }
 
 // inspect finds the shape of t, which lies within the enclosing types.
-func inspect(t reflect.Type, enclosing []reflect.Type) *shape {
+func inspect(t reflect.Type, enclosing []reflect.Type) *Shape {
 	if known, ok := shapes.Load(t); ok {
-		return known.(*shape)
+		return known.(*Shape)
 	}
 	for _, outer := range enclosing {
 		if outer == t {
-			return &shape{kind: ForeignKind, typ: t, problem: t.String() + " holds itself, which no value's type can"}
+			return &Shape{Kind: ForeignKind, Typ: t, Problem: t.String() + " holds itself, which no value's type can"}
 		}
 	}
 	enclosing = append(enclosing, t)
-	s := &shape{kind: ForeignKind, typ: t}
+	s := &Shape{Kind: ForeignKind, Typ: t}
 	switch {
 	case t == heldType:
-		s.kind = AnyKind
+		s.Kind = AnyKind
 	case t.Kind() == reflect.Interface && t.Implements(reflect.TypeFor[Value]()):
-		s.kind = interfaceKind
-	case t.Kind() == reflect.Pointer && inspect(t.Elem(), enclosing).kind == structKind:
-		s.kind, s.elem = pointerKind, shapeOf(t.Elem())
+		s.Kind = interfaceKind
+	case t.Kind() == reflect.Pointer && inspect(t.Elem(), enclosing).Kind == StructKind:
+		s.Kind, s.Elem = PointerKind, ShapeOf(t.Elem())
 	case t.Kind() != reflect.Struct:
 	case t.NumField() == 2 && t.Field(1).Type == heldType:
 		s.inspectHeld(t.Field(0).Type.Elem().Out(0), enclosing)
 	case t.NumField() == 3 && t.Field(1).Type == listMarkType:
 		content := t.Field(2).Type.Elem()
-		s.kind, s.elem = ListKind, inspect(content.Field(2).Type.Elem(), enclosing)
+		s.Kind, s.Elem = ListKind, inspect(content.Field(2).Type.Elem(), enclosing)
 	default:
 		s.inspectStruct(enclosing)
 	}
-	if s.kind == ForeignKind && s.problem == "" {
-		s.problem = t.String() + " is not an Output, a List, a Map, an Any or a struct of those"
+	if s.Kind == ForeignKind && s.Problem == "" {
+		s.Problem = t.String() + " is not an Output, a List, a Map, an Any or a struct of those"
 	}
-	if s.elem != nil {
-		s.problem, s.holdsSensitive, s.holdsComputed = s.elem.problem, s.elem.holdsSensitive, s.elem.holdsComputed
+	if s.Elem != nil {
+		s.Problem, s.HoldsSensitive, s.HoldsComputed = s.Elem.Problem, s.Elem.HoldsSensitive, s.Elem.HoldsComputed
 	}
-	s.mixed = s.mixed || s.kind == AnyKind || s.kind == interfaceKind || s.elem != nil && s.elem.mixed
+	s.mixed = s.mixed || s.Kind == AnyKind || s.Kind == interfaceKind || s.Elem != nil && s.Elem.mixed
 	known, _ := shapes.LoadOrStore(t, s)
-	return known.(*shape)
+	return known.(*Shape)
 }
 
 // inspectHeld reads the T of the field [0]func() T, with which an Output, a Map and an Any start.
-func (s *shape) inspectHeld(content reflect.Type, enclosing []reflect.Type) {
+func (s *Shape) inspectHeld(content reflect.Type, enclosing []reflect.Type) {
 	switch content.Kind() {
 	case reflect.String:
-		s.kind = StringKind
+		s.Kind = StringKind
 	case reflect.Float64:
-		s.kind = NumberKind
+		s.Kind = NumberKind
 	case reflect.Bool:
-		s.kind = BoolKind
+		s.Kind = BoolKind
 	case reflect.Map:
-		s.kind, s.elem = MapKind, inspect(content.Elem(), enclosing)
+		s.Kind, s.Elem = MapKind, inspect(content.Elem(), enclosing)
 	default:
-		s.kind = AnyKind
+		s.Kind = AnyKind
 	}
 }
 
@@ -154,44 +154,44 @@ func isMark(t reflect.Type) bool {
 	return t.Kind() == reflect.Struct && t.NumField() > 0 && markTypes[t.Field(t.NumField()-1).Type]
 }
 
-func (s *shape) inspectStruct(enclosing []reflect.Type) {
+func (s *Shape) inspectStruct(enclosing []reflect.Type) {
 	var members []reflect.StructField
-	for _, member := range reflect.VisibleFields(s.typ) {
-		offset, direct := offsetOf(s.typ, member.Index)
+	for _, member := range reflect.VisibleFields(s.Typ) {
+		offset, direct := offsetOf(s.Typ, member.Index)
 		member.Offset = offset
 		switch {
 		case !direct:
 		case member.Anonymous && isMark(member.Type):
-			s.kind, s.mark = structKind, member
+			s.Kind, s.Mark = StructKind, member
 		case member.IsExported() && !member.Anonymous && member.Tag.Get("corbel") != "-":
 			members = append(members, member)
 		}
 	}
-	if s.kind != structKind {
+	if s.Kind != StructKind {
 		s.inspectRecord(enclosing)
 		return
 	}
-	fields := make([]field, len(members))
+	fields := make([]Field, len(members))
 	for i, member := range members {
 		fields[i] = newField(member, inspect(member.Type, enclosing))
 	}
 	s.setFields(fields)
 }
 
-func (s *shape) setFields(fields []field) {
-	s.fields, s.byName = fields, make(map[string]*field, len(fields))
+func (s *Shape) setFields(fields []Field) {
+	s.Fields, s.ByName = fields, make(map[string]*Field, len(fields))
 	for i := range fields {
 		f := &fields[i]
-		if f.shape.problem != "" {
-			s.problem = fmt.Sprintf("%s.%s: %s", s.typ, f.goName, f.shape.problem)
+		if f.Shape.Problem != "" {
+			s.Problem = fmt.Sprintf("%s.%s: %s", s.Typ, f.GoName, f.Shape.Problem)
 		}
-		if twin := s.byName[f.name]; twin != nil {
-			s.problem = fmt.Sprintf("%s: the fields %s and %s are both called %q", s.typ, twin.goName, f.goName, f.name)
+		if twin := s.ByName[f.Name]; twin != nil {
+			s.Problem = fmt.Sprintf("%s: the fields %s and %s are both called %q", s.Typ, twin.GoName, f.GoName, f.Name)
 		}
-		s.byName[f.name] = f
-		s.holdsSensitive = s.holdsSensitive || f.secret || f.shape.holdsSensitive
-		s.holdsComputed = s.holdsComputed || f.computedOnly || f.shape.holdsComputed
-		s.mixed = s.mixed || f.shape.mixed
+		s.ByName[f.Name] = f
+		s.HoldsSensitive = s.HoldsSensitive || f.Secret || f.Shape.HoldsSensitive
+		s.HoldsComputed = s.HoldsComputed || f.ComputedOnly || f.Shape.HoldsComputed
+		s.mixed = s.mixed || f.Shape.mixed
 	}
 }
 
@@ -206,32 +206,32 @@ func offsetOf(t reflect.Type, index []int) (offset uintptr, direct bool) {
 	return offset, true
 }
 
-func newField(member reflect.StructField, of *shape) field {
+func newField(member reflect.StructField, of *Shape) Field {
 	name, flags, flagged := strings.Cut(member.Tag.Get("corbel"), ",")
 	if name == "" {
 		name = SnakeCase(member.Name)
 	}
-	f := field{name: name, goName: member.Name, offset: member.Offset, shape: of}
+	f := Field{Name: name, GoName: member.Name, Offset: member.Offset, Shape: of}
 	// Users can put a set in any List of their own structs.
-	f.traits = expr.Traits{Set: !flagged && of.kind == ListKind, HoldsSensitive: of.holdsSensitive}
+	f.Traits = expr.Traits{Set: !flagged && of.Kind == ListKind, HoldsSensitive: of.HoldsSensitive}
 	var optional, computed, list bool
 	switches := map[string]*bool{
-		"required": &f.required, "optional": &optional, "computed": &computed, "sensitive": &f.traits.Sensitive,
-		"writeonly": &f.writeOnly, "block": &f.block, "group": &f.group, "list": &list, "set": &f.traits.Set,
+		"required": &f.Required, "optional": &optional, "computed": &computed, "sensitive": &f.Traits.Sensitive,
+		"writeonly": &f.WriteOnly, "block": &f.Block, "group": &f.group, "list": &list, "set": &f.Traits.Set,
 	}
 	for flag := range strings.SplitSeq(flags, ",") {
 		switch flag, number, _ := strings.Cut(flag, "="); {
 		case flag == "min":
-			f.min, _ = strconv.Atoi(number)
+			f.Min, _ = strconv.Atoi(number)
 		case flag == "max":
-			f.max, _ = strconv.Atoi(number)
+			f.Max, _ = strconv.Atoi(number)
 		case switches[flag] != nil:
 			*switches[flag] = true
 		}
 	}
-	f.computedOnly = computed && !optional && !f.required
-	f.secret = f.writeOnly || f.traits.Sensitive
-	f.asList = of.kind == pointerKind && (list || f.traits.Set)
+	f.ComputedOnly = computed && !optional && !f.Required
+	f.Secret = f.WriteOnly || f.Traits.Sensitive
+	f.AsList = of.Kind == PointerKind && (list || f.Traits.Set)
 	return f
 }
 
@@ -252,10 +252,10 @@ func SnakeCase(name string) string {
 	return text.String()
 }
 
-// object returns the struct that s is, points to or is a collection of, at any depth, or else nil.
-func (s *shape) object() *shape {
-	for s != nil && s.kind != structKind {
-		s = s.elem
+// Object returns the struct that s is, points to or is a collection of, at any depth, or else nil.
+func (s *Shape) Object() *Shape {
+	for s != nil && s.Kind != StructKind {
+		s = s.Elem
 	}
 	return s
 }

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"encoding"
@@ -13,8 +13,8 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
-// maxDepth stops the walk of a Go value that holds itself.
-const maxDepth = 200
+// MaxDepth stops the walk of a Go value that holds itself.
+const MaxDepth = 200
 
 // Dynamic returns the expression for any Go value, with Values anywhere in it. It follows encoding/json.
 func Dynamic(v any) expr.Expr { return encoder{}.encode(v) }
@@ -33,8 +33,8 @@ func (enc encoder) encode(v any) expr.Expr {
 }
 
 func (enc encoder) value(v reflect.Value, depth int) (expr.Expr, error) {
-	if depth > maxDepth {
-		return nil, fmt.Errorf("the value holds itself, or is nested more than %d deep", maxDepth)
+	if depth > MaxDepth {
+		return nil, fmt.Errorf("the value holds itself, or is nested more than %d deep", MaxDepth)
 	}
 	switch v.Kind() {
 	case reflect.Invalid:
@@ -52,7 +52,7 @@ func (enc encoder) value(v reflect.Value, depth int) (expr.Expr, error) {
 		v = v.Addr()
 	}
 	switch content := v.Interface(); {
-	case isValue(v.Type()):
+	case IsValue(v.Type()):
 		return Of(content), nil
 	case enc.printing && printsItself(content):
 		return Text(fmt.Sprint(content)), nil
@@ -69,7 +69,7 @@ func (enc encoder) value(v reflect.Value, depth int) (expr.Expr, error) {
 	case reflect.Struct:
 		return enc.object(v, depth+1)
 	default:
-		if literal := scalar(v); literal != nil {
+		if literal := ScalarValue(v); literal != nil {
 			return literal, nil
 		}
 		return nil, fmt.Errorf("a %s cannot be a value", v.Type())

@@ -1,4 +1,4 @@
-package golang
+package plain
 
 import (
 	"encoding"
@@ -22,9 +22,9 @@ func misfit(path, format string, args ...any) diag.Diagnostic {
 	return diag.Errorf(diag.Pos{}, format, args...).On("", strings.TrimPrefix(path, "."))
 }
 
-// decodePlain stores a value, which lies at path, in a Go value whose type plainType accepts.
+// Decode stores a value, which lies at path, in a Go value whose type plainType accepts.
 // The fields of a struct that it leaves out stay as they are. Nothing that into refers to is changed.
-func decodePlain(value cty.Value, into reflect.Value, path string) error {
+func Decode(value cty.Value, into reflect.Value, path string) error {
 	t := into.Type()
 	switch kind := t.Kind(); {
 	case value.IsNull() && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map}, kind):
@@ -38,7 +38,7 @@ func decodePlain(value cty.Value, into reflect.Value, path string) error {
 			fresh.Elem().Set(into.Elem())
 		}
 		into.Set(fresh)
-		return decodePlain(value, fresh.Elem(), path)
+		return Decode(value, fresh.Elem(), path)
 	case readsText(t): // whatever its kind
 	case kind == reflect.Slice:
 		return decodeSlice(value, into, path)
@@ -61,7 +61,7 @@ func decodePlain(value cty.Value, into reflect.Value, path string) error {
 
 func decodeLeaf(value cty.Value, pointer reflect.Value) error {
 	into := pointer.Elem()
-	wanted, err := plainType(into.Type(), nil)
+	wanted, err := Type(into.Type(), nil)
 	if err == nil {
 		value, err = convert.Convert(value, wanted)
 	}
@@ -93,7 +93,7 @@ func decodeSlice(value cty.Value, into reflect.Value, path string) error {
 	}
 	into.Set(reflect.MakeSlice(into.Type(), value.LengthInt(), value.LengthInt()))
 	for i, element := range value.AsValueSlice() {
-		if err := decodePlain(element, into.Index(i), fmt.Sprintf("%s[%d]", path, i)); err != nil {
+		if err := Decode(element, into.Index(i), fmt.Sprintf("%s[%d]", path, i)); err != nil {
 			return err
 		}
 	}
@@ -104,7 +104,7 @@ func decodeMap(value cty.Value, into reflect.Value, path string) error {
 	into.Set(reflect.MakeMap(into.Type()))
 	for key, member := range value.Elements() {
 		element := reflect.New(into.Type().Elem()).Elem()
-		if err := decodePlain(member, element, fmt.Sprintf("%s[%q]", path, key.AsString())); err != nil {
+		if err := Decode(member, element, fmt.Sprintf("%s[%q]", path, key.AsString())); err != nil {
 			return err
 		}
 		into.SetMapIndex(reflect.ValueOf(key.AsString()).Convert(into.Type().Key()), element)
@@ -129,7 +129,7 @@ func decodeStruct(value cty.Value, into reflect.Value, path string) error {
 		case absent && f.required:
 			return misfit(path, "the field %q is required", f.name)
 		case !absent:
-			if err := decodePlain(member, into.FieldByIndex(f.index), path+"."+f.name); err != nil {
+			if err := Decode(member, into.FieldByIndex(f.index), path+"."+f.name); err != nil {
 				return err
 			}
 		}

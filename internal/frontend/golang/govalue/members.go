@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"cmp"
@@ -79,14 +79,14 @@ func (m member) has(option string) bool { return slices.Contains(m.options, opti
 
 // quoted is what the option "string" makes of a field's value.
 func quoted(content reflect.Value, value expr.Expr) expr.Expr {
-	if isUnset(value) || content.Kind() == reflect.Interface {
+	if IsUnset(value) || content.Kind() == reflect.Interface {
 		return value
 	}
 	_, digits := reflect.Indirect(content).Interface().(json.Number)
 	switch kind := KindOf(reflect.Indirect(content).Interface()); {
 	case digits:
 		return Text(reflect.Indirect(content).String())
-	case isEncodedByItself(content.Interface()) && !isValue(content.Type()):
+	case isEncodedByItself(content.Interface()) && !IsValue(content.Type()):
 		return value
 	case kind == NumberKind || kind == BoolKind:
 		return Call("tostring", value)
@@ -118,7 +118,7 @@ func isEmpty(v reflect.Value) bool {
 	case reflect.Array, reflect.Map, reflect.Slice, reflect.String:
 		return v.Len() == 0
 	case reflect.Struct:
-		return shapeOf(v.Type()).kind <= MapKind && v.IsZero()
+		return ShapeOf(v.Type()).Kind <= MapKind && v.IsZero()
 	default:
 		return v.IsZero()
 	}

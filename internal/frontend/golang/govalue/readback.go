@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"reflect"
@@ -12,37 +12,37 @@ import (
 
 // Declares reports whether t is the struct of the bindings for a resource's type.
 func Declares(t reflect.Type, r addrs.Declaration) bool {
-	return t.Kind() == reflect.Struct && shapeOf(t).mark.Tag.Get("corbel") == r.Type &&
+	return t.Kind() == reflect.Struct && ShapeOf(t).Mark.Tag.Get("corbel") == r.Type &&
 		t.Implements(reflect.TypeFor[Resource]()) == (r.Mode == addrs.Managed) &&
 		t.Implements(reflect.TypeFor[DataSource]()) == (r.Mode == addrs.Data)
 }
 
 // ObjectType is the type of the object that a struct of the bindings stands for.
-func ObjectType(t reflect.Type) cty.Type { return shapeOf(t).wireType() }
+func ObjectType(t reflect.Type) cty.Type { return ShapeOf(t).WireType() }
 
 // BodyObject spells a body as one object. With t, a struct of the bindings, it has each
 // of t's fields. Without, nothing tells a single block from a list, so blocks make lists.
 func BodyObject(body expr.Body, t reflect.Type) *expr.Object {
 	if t == nil {
-		return bodyObject(body, &shape{})
+		return bodyObject(body, &Shape{})
 	}
-	return bodyObject(body, shapeOf(t))
+	return bodyObject(body, ShapeOf(t))
 }
 
-func bodyObject(body expr.Body, s *shape) *expr.Object {
+func bodyObject(body expr.Body, s *Shape) *expr.Object {
 	members, blocks := map[string]expr.Expr{}, map[string][]expr.Block{}
-	for i := range s.fields {
-		if f := &s.fields[i]; f.block {
-			blocks[f.name] = nil
+	for i := range s.Fields {
+		if f := &s.Fields[i]; f.Block {
+			blocks[f.Name] = nil
 		} else {
-			members[f.name] = expr.Null
+			members[f.Name] = expr.Null
 		}
 	}
 	for _, block := range body.Blocks {
 		blocks[block.Name] = append(blocks[block.Name], block)
 	}
 	for name, written := range blocks {
-		members[name] = blocksValue(written, s.byName[name])
+		members[name] = blocksValue(written, s.ByName[name])
 	}
 	for _, argument := range body.Arguments {
 		members[argument.Name] = argument.Value
@@ -56,12 +56,12 @@ func bodyObject(body expr.Body, s *shape) *expr.Object {
 }
 
 // blocksValue gathers the blocks of one name. f may be nil.
-func blocksValue(blocks []expr.Block, f *field) expr.Expr {
-	inner, single := &shape{}, f != nil && f.shape.isStruct() && !f.asList
-	if f != nil && f.shape.object() != nil {
-		inner = f.shape.object()
+func blocksValue(blocks []expr.Block, f *Field) expr.Expr {
+	inner, single := &Shape{}, f != nil && f.Shape.IsStruct() && !f.AsList
+	if f != nil && f.Shape.Object() != nil {
+		inner = f.Shape.Object()
 	}
-	labelled := f != nil && f.shape.kind == MapKind || len(blocks) > 0 && blocks[0].Label != nil
+	labelled := f != nil && f.Shape.Kind == MapKind || len(blocks) > 0 && blocks[0].Label != nil
 	var labels, objects, parts []expr.Expr
 	for i, block := range blocks {
 		labels, objects = append(labels, block.Label), append(objects, bodyObject(block.Body, inner))

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"reflect"
@@ -20,11 +20,11 @@ type Type struct{ mixed bool }
 func TypeFor[V any]() Type { return TypeOf(reflect.TypeFor[V]()) }
 
 // TypeOf is TypeFor without the cost of one more generic function for each type.
-func TypeOf(t reflect.Type) Type { return Type{shapeOf(t).mixed} }
+func TypeOf(t reflect.Type) Type { return Type{ShapeOf(t).mixed} }
 
 // alike recognizes the values that are sure to have one type.
 func (t Type) alike(values ...expr.Expr) bool {
-	values = slices.DeleteFunc(slices.Clone(values), isUnset)
+	values = slices.DeleteFunc(slices.Clone(values), IsUnset)
 	return !t.mixed || len(values) < 2 || !slices.ContainsFunc(values, func(e expr.Expr) bool {
 		return scalarType(e) == cty.NilType || scalarType(e) != scalarType(values[0])
 	})
@@ -52,15 +52,15 @@ func (t Type) Choose(condition, then, otherwise expr.Expr) expr.Expr {
 	return At(Choose(condition, tuple(then, expr.Null), tuple(expr.Null, otherwise)), Choose(condition, Scalar(0), Scalar(1)))
 }
 
-// asChoice gives what Type.Choose made as the plain conditional that it stands for, and else e.
-func asChoice(e expr.Expr) expr.Expr {
+// AsChoice gives what Type.Choose made as the plain conditional that it stands for, and else e.
+func AsChoice(e expr.Expr) expr.Expr {
 	if index, ok := e.(*expr.Index); ok {
 		pair, _ := index.X.(*expr.Conditional)
 		side, _ := index.Key.(*expr.Conditional)
 		if pair != nil && side != nil && pair.If == side.If {
 			then, _ := pair.Then.(*expr.Tuple)
 			otherwise, _ := pair.Else.(*expr.Tuple)
-			if then != nil && otherwise != nil && len(then.Items) == 2 && len(otherwise.Items) == 2 && isUnset(then.Items[1]) && isUnset(otherwise.Items[0]) {
+			if then != nil && otherwise != nil && len(then.Items) == 2 && len(otherwise.Items) == 2 && IsUnset(then.Items[1]) && IsUnset(otherwise.Items[0]) {
 				return &expr.Conditional{If: pair.If, Then: then.Items[0], Else: otherwise.Items[1], Pos: pair.Pos}
 			}
 		}
@@ -76,7 +76,7 @@ func (t Type) Coalesce(values []expr.Expr) expr.Expr {
 	position := Scalar(len(values) - 1)
 	for i, value := range slices.Backward(values[:len(values)-1]) {
 		differs := func(from expr.Expr) expr.Expr { return &expr.Binary{Op: "!=", X: value, Y: from, Pos: Caller()} }
-		position = Choose(both(differs(expr.Null), differs(Text(""))), Scalar(i), position)
+		position = Choose(Both(differs(expr.Null), differs(Text(""))), Scalar(i), position)
 	}
 	return Call("coalesce", At(tuple(values...), position))
 }
@@ -84,7 +84,7 @@ func (t Type) Coalesce(values []expr.Expr) expr.Expr {
 // Ordered converts what may be a set to a list.
 func (t Type) Ordered(list expr.Expr) expr.Expr {
 	switch {
-	case !mayBeSet(list):
+	case !MayBeSet(list):
 		return list
 	case t.mixed:
 		return each(list, itself)
@@ -115,8 +115,8 @@ func isLoose(e expr.Expr) bool {
 func (t Type) Concat(lists []expr.Expr) expr.Expr {
 	var args []expr.Expr
 	for _, list := range lists {
-		if !isUnset(list) {
-			args = append(args, t.Ordered(t.orEmpty(list, new(rewrites[expr.Expr]))))
+		if !IsUnset(list) {
+			args = append(args, t.Ordered(t.orEmpty(list, new(Rewrites[expr.Expr]))))
 		}
 	}
 	if len(args) == 0 {
@@ -130,11 +130,11 @@ func (t Type) Concat(lists []expr.Expr) expr.Expr {
 }
 
 // orEmpty puts an empty list wherever the program says that a list may be unset.
-func (t Type) orEmpty(list expr.Expr, done *rewrites[expr.Expr]) expr.Expr {
+func (t Type) orEmpty(list expr.Expr, done *Rewrites[expr.Expr]) expr.Expr {
 	branch := func(e expr.Expr) expr.Expr {
-		return done.do(e, e, func() expr.Expr { return t.orEmpty(e, done) })
+		return done.Do(e, e, func() expr.Expr { return t.orEmpty(e, done) })
 	}
-	switch e := asChoice(list).(type) {
+	switch e := AsChoice(list).(type) {
 	case *expr.Named:
 		if e.Definition != nil && branch(*e.Definition.Expr) != *e.Definition.Expr {
 			return t.Choose(IsNull(e), tuple(), e)
@@ -148,11 +148,11 @@ func (t Type) orEmpty(list expr.Expr, done *rewrites[expr.Expr]) expr.Expr {
 			return t.Choose(IsNull(e), tuple(), e)
 		}
 	case *expr.Call:
-		if e.Name == "lookup" && isUnset(e.Args[2]) {
+		if e.Name == "lookup" && IsUnset(e.Args[2]) {
 			return t.Choose(IsNull(e), tuple(), e)
 		}
 	}
-	if isUnset(list) {
+	if IsUnset(list) {
 		return tuple()
 	}
 	return list
@@ -160,7 +160,7 @@ func (t Type) orEmpty(list expr.Expr, done *rewrites[expr.Expr]) expr.Expr {
 
 // LookupOr keeps the fallback from being converted to the type of a map's elements.
 func (t Type) LookupOr(m, key, fallback expr.Expr) expr.Expr {
-	if t.mixed && !isLoose(m) && !isUnset(fallback) && !isInstances(m) {
+	if t.mixed && !isLoose(m) && !IsUnset(fallback) && !isInstances(m) {
 		copied := each(m, itself)
 		copied.ResultKey, m = copied.Key, copied
 	}

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"math"
@@ -13,9 +13,9 @@ import (
 )
 
 // Scalar returns the literal for a Go string, number or bool, and nil for anything else.
-func Scalar(v any) expr.Expr { return scalar(reflect.ValueOf(v)) }
+func Scalar(v any) expr.Expr { return ScalarValue(reflect.ValueOf(v)) }
 
-func scalar(v reflect.Value) expr.Expr {
+func ScalarValue(v reflect.Value) expr.Expr {
 	switch {
 	case v.Kind() == reflect.String:
 		return Text(v.String())
@@ -47,13 +47,13 @@ func number(digits string) expr.Expr {
 
 // Text returns the literal for a string.
 func Text(text string) expr.Expr {
-	if problem := checkText(text); problem != nil {
+	if problem := CheckText(text); problem != nil {
 		return problem
 	}
 	return &expr.Literal{Value: cty.StringVal(text)}
 }
 
-func checkText(text string) expr.Expr {
+func CheckText(text string) expr.Expr {
 	switch {
 	case strings.Contains(text, printedDigits):
 		return Invalid(printedSummary, printedMend)
@@ -67,7 +67,7 @@ func checkText(text string) expr.Expr {
 // Keyed makes an object of items, which it sorts, or an Invalid if a key is unfit.
 func Keyed(items []expr.Item) expr.Expr {
 	for i := range items {
-		if problem := checkText(items[i].Key); problem != nil {
+		if problem := CheckText(items[i].Key); problem != nil {
 			return problem
 		}
 		items[i].Key = cty.NormalizeString(items[i].Key)

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"unsafe"
@@ -11,8 +11,8 @@ import (
 // Instantiate copies the struct that r was written as, for one of its instances. The copy has that instance's
 // keys and elements in place of the symbols, and the keys of its modules in the addresses that it refers to.
 func Instantiate(written any, r *program.Resource, instance addrs.Instance) any {
-	s, at := addressed(written)
-	copied := s.clone(at, false)
+	s, at := Addressed(written)
+	copied := s.Clone(at, false)
 	s.rewrite(copied.UnsafePointer(), (&binder{resource: r, key: instance.Key, module: instance.Resource.Module}).bind)
 	return copied.Elem().Interface()
 }
@@ -21,7 +21,7 @@ type binder struct {
 	resource *program.Resource
 	key      addrs.Key
 	module   addrs.Module
-	done     rewrites[expr.Expr]
+	done     Rewrites[expr.Expr]
 }
 
 func (b *binder) bind(e expr.Expr) expr.Expr {
@@ -39,7 +39,7 @@ func (b *binder) bind(e expr.Expr) expr.Expr {
 	case *expr.ModuleRef:
 		return &expr.ModuleRef{Module: b.keyed(e.Module), Results: e.Results}
 	default:
-		return b.done.do(e, e, func() expr.Expr { return expr.Rewrite(e, b.bind) })
+		return b.done.Do(e, e, func() expr.Expr { return expr.Rewrite(e, b.bind) })
 	}
 }
 
@@ -54,7 +54,7 @@ func (b *binder) symbol(symbol *expr.Symbol) expr.Expr {
 	switch literal := (&expr.Literal{Value: key.Value()}); {
 	case symbol.Role > expr.CountIndex || key == addrs.NoKey:
 		return symbol
-	case symbol.Role != expr.EachValue || isKeySet(collection):
+	case symbol.Role != expr.EachValue || IsKeySet(collection):
 		return literal
 	default:
 		return Get(b.bind(collection), literal)
@@ -62,18 +62,23 @@ func (b *binder) symbol(symbol *expr.Symbol) expr.Expr {
 }
 
 // rewrite changes every expression in a struct, and in those that it points to.
-func (s *shape) rewrite(p unsafe.Pointer, change func(expr.Expr) expr.Expr) {
-	for i := range s.fields {
-		f := &s.fields[i]
-		switch at := unsafe.Add(p, f.offset); {
-		case f.shape.kind <= MapKind && f.shape.held(at) != nil:
-			f.shape.hold(at, change(f.shape.held(at)))
-		case f.shape.isStruct() && f.shape.structAt(at) != nil:
-			f.shape.object().rewrite(f.shape.structAt(at), change)
+func (s *Shape) rewrite(p unsafe.Pointer, change func(expr.Expr) expr.Expr) {
+	for i := range s.Fields {
+		f := &s.Fields[i]
+		switch at := unsafe.Add(p, f.Offset); {
+		case f.Shape.Kind <= MapKind && f.Shape.held(at) != nil:
+			f.Shape.hold(at, change(f.Shape.held(at)))
+		case f.Shape.IsStruct() && f.Shape.StructAt(at) != nil:
+			f.Shape.Object().rewrite(f.Shape.StructAt(at), change)
 		}
 	}
 	// Only whether an optional block is there is still to be taken from its origin.
-	if o := s.originAt(p); *o != nil && (*o).list != nil {
-		*o = &origin{list: change((*o).list)}
+	if o := s.OriginAt(p); *o != nil && (*o).list != nil {
+		*o = &Origin{list: change((*o).list)}
 	}
+}
+
+func IsKeySet(collection expr.Expr) bool {
+	call, ok := collection.(*expr.Call)
+	return ok && call.Name == "toset"
 }

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"fmt"
@@ -11,12 +11,12 @@ import (
 	"github.com/corbel-iac/corbel/internal/program/funcs"
 )
 
-// glue holds the literals that we add to the user's, which are no secret wherever they end up.
-var glue = map[expr.Expr]bool{}
+// Glue holds the literals that we add to the user's, which are no secret wherever they end up.
+var Glue = map[expr.Expr]bool{}
 
 func glueText(text string) expr.Expr {
 	literal := &expr.Literal{Value: cty.StringVal(text)}
-	glue[literal] = true
+	Glue[literal] = true
 	return literal
 }
 

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"fmt"
@@ -14,20 +14,20 @@ import (
 
 // These constructors look into literals at once, so that the HCL shows the part and not the whole.
 
-func attr(object expr.Expr, f *field) expr.Expr {
+func Attr(object expr.Expr, f *Field) expr.Expr {
 	if literal, ok := object.(*expr.Object); ok {
-		if i := slices.IndexFunc(literal.Items, func(item expr.Item) bool { return item.Key == f.name }); i >= 0 {
+		if i := slices.IndexFunc(literal.Items, func(item expr.Item) bool { return item.Key == f.Name }); i >= 0 {
 			return literal.Items[i].Value
 		}
 		return expr.Null
 	}
-	if output := namedResult(object, f.name); output != nil {
+	if output := namedResult(object, f.Name); output != nil {
 		return output
 	}
-	var member expr.Expr = &expr.Attr{X: object, Name: f.name, Traits: f.traits}
+	var member expr.Expr = &expr.Attr{X: object, Name: f.Name, Traits: f.Traits}
 	if called, ok := object.(*expr.ModuleRef); ok {
 		// An output depends on less than its module. Behind its name, the analyses find its traits.
-		return &expr.Named{Value: addrs.Value{Module: called.Module, Kind: addrs.Result, Name: f.name}, Definition: &expr.Definition{Expr: &member}}
+		return &expr.Named{Value: addrs.Value{Module: called.Module, Kind: addrs.Result, Name: f.Name}, Definition: &expr.Definition{Expr: &member}}
 	}
 	return member
 }
@@ -86,7 +86,7 @@ func Choose(condition, then, otherwise expr.Expr) expr.Expr {
 	return &expr.Conditional{If: condition, Then: then, Else: otherwise, Pos: Caller()}
 }
 
-func mayBeSet(e expr.Expr) bool {
+func MayBeSet(e expr.Expr) bool {
 	var memo expr.Memo[expr.Expr, bool]
 	var may func(expr.Expr) bool
 	may = func(e expr.Expr) bool { return memo.Do(e, func() bool { return isOrPicksSet(e, may) }) }
@@ -94,7 +94,7 @@ func mayBeSet(e expr.Expr) bool {
 }
 
 func isOrPicksSet(e expr.Expr, mayBeSet func(expr.Expr) bool) bool {
-	switch e := asChoice(e).(type) {
+	switch e := AsChoice(e).(type) {
 	case *expr.Attr:
 		return e.Traits.Set && !holdsNoSets(e)
 	case *expr.Index, *expr.Symbol:
@@ -135,9 +135,9 @@ func holdsNoSets(e expr.Expr) bool {
 	}
 }
 
-// asList turns an object that may be null into a list of at most one.
-func asList(object expr.Expr) expr.Expr {
-	if isUnset(object) {
+// AsList turns an object that may be null into a list of at most one.
+func AsList(object expr.Expr) expr.Expr {
+	if IsUnset(object) {
 		return &expr.Tuple{}
 	}
 	if _, literal := object.(*expr.Object); literal {
@@ -146,19 +146,19 @@ func asList(object expr.Expr) expr.Expr {
 	return &expr.Splat{X: object}
 }
 
-// splat reads a field of each object in a list.
-func splat(list expr.Expr, f *field) expr.Expr {
+// Splat reads a field of each object in a list.
+func Splat(list expr.Expr, f *Field) expr.Expr {
 	switch list := list.(type) {
 	case *expr.Tuple:
 		if len(list.Items) == 0 {
 			return list
 		}
 	case *expr.Splat:
-		traits := f.traits
+		traits := f.Traits
 		traits.Sensitive = traits.Sensitive || list.Traits.Sensitive
-		return &expr.Splat{X: list.X, Names: append(slices.Clip(list.Names), f.name), Traits: traits}
+		return &expr.Splat{X: list.X, Names: append(slices.Clip(list.Names), f.Name), Traits: traits}
 	}
-	return &expr.Splat{X: list, Names: []string{f.name}, Traits: f.traits}
+	return &expr.Splat{X: list, Names: []string{f.Name}, Traits: f.Traits}
 }
 
 func isEmptyList(e expr.Expr) bool {
@@ -177,7 +177,7 @@ func only(list expr.Expr) expr.Expr {
 	return &expr.Call{Name: "one", Args: []expr.Expr{list}}
 }
 
-func flatten(lists expr.Expr) expr.Expr {
+func Flatten(lists expr.Expr) expr.Expr {
 	if isEmptyList(lists) {
 		return lists
 	}
@@ -189,11 +189,88 @@ func nonEmpty(list expr.Expr) expr.Expr {
 	case *expr.Tuple:
 		return Scalar(len(list.Items) > 0)
 	case *expr.Splat:
-		if choice, ok := list.X.(*expr.Conditional); ok && len(list.Names) == 0 && isUnset(choice.Else) {
+		if choice, ok := list.X.(*expr.Conditional); ok && len(list.Names) == 0 && IsUnset(choice.Else) {
 			if _, literal := choice.Then.(*expr.Object); literal {
 				return choice.If
 			}
 		}
 	}
 	return &expr.Binary{Op: ">", X: Call("length", list), Y: Scalar(0), Pos: Caller()}
+}
+
+// index is collection[key]. It picks a module's instance before its output, as a person would.
+func index(collection, key expr.Expr) expr.Expr {
+	if whole, f := asEachResult(collection); whole != nil {
+		return Attr(index(whole, key), f)
+	}
+	if name, ok := KnownText(key); ok {
+		if output := namedResult(collection, name); output != nil {
+			return output
+		}
+	}
+	return &expr.Index{X: collection, Key: key, Pos: Caller()}
+}
+
+// namedResult returns an output of an instance that is picked by a literal, or else nil. In
+// HCL that depends on the output alone, where any other use depends on the whole module.
+func namedResult(instance expr.Expr, name string) expr.Expr {
+	picked, ok := instance.(*expr.Index)
+	if !ok {
+		return nil
+	}
+	whole, isModule := picked.X.(*expr.ModuleRef)
+	key, isLiteral := LiteralKey(picked.Key)
+	if !isModule || !isLiteral {
+		return nil
+	}
+	definition := whole.Results[name]
+	if definition != nil && IsUnset(*definition.Expr) {
+		return expr.Null
+	}
+	return &expr.Named{Value: addrs.Value{Module: whole.Module, Kind: addrs.Result, Name: name}, Key: key, Definition: definition}
+}
+
+func LiteralKey(e expr.Expr) (addrs.Key, bool) {
+	if literal, ok := e.(*expr.Literal); ok && !IsUnset(e) {
+		return addrs.KeyOf(literal.Value)
+	}
+	return addrs.NoKey, false
+}
+
+// WholeModule returns the module whose instances e is the results of, or nil.
+func WholeModule(e expr.Expr) *expr.ModuleRef {
+	whole, ok := e.(*expr.ModuleRef)
+	if !ok {
+		whole, _ = asEachResult(e)
+	}
+	return whole
+}
+
+// asEachResult undoes eachResult. whole is nil if e is something else.
+func asEachResult(e expr.Expr) (whole *expr.ModuleRef, f *Field) {
+	switch e := e.(type) {
+	case *expr.Splat:
+		if whole, ok := e.X.(*expr.ModuleRef); ok && len(e.Names) == 1 {
+			return whole, &Field{Name: e.Names[0], Traits: e.Traits}
+		}
+	case *expr.For:
+		whole, ok := e.Over.(*expr.ModuleRef)
+		if output, isAttr := e.Result.(*expr.Attr); ok && isAttr && output.X == expr.Expr(e.Value) &&
+			e.ResultKey == expr.Expr(e.Key) && e.If == nil && !e.Group {
+			return whole, &Field{Name: output.Name, Traits: output.Traits}
+		}
+	}
+	return nil, nil
+}
+
+func Both(conditions ...expr.Expr) expr.Expr {
+	conditions = slices.DeleteFunc(conditions, func(e expr.Expr) bool { return e == nil })
+	switch len(conditions) {
+	case 0:
+		return nil
+	case 1:
+		return conditions[0]
+	default:
+		return &expr.Binary{Op: "&&", X: conditions[0], Y: conditions[1], Pos: Caller()}
+	}
 }

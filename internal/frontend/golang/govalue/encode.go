@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"reflect"
@@ -15,35 +15,35 @@ func Of(v any) expr.Expr {
 	if literal := Scalar(v); literal != nil {
 		return literal
 	}
-	s, p := addressed(v)
+	s, p := Addressed(v)
 	return s.encode(p)
 }
 
 // Needed is Of for a value that the function called name cannot do without.
 func Needed(name string, v any) expr.Expr {
 	e := Of(v)
-	if isUnset(e) {
+	if IsUnset(e) {
 		return Invalid("an unset value is passed to "+name,
 			"Set it first, or give it a fallback with infra.Coalesce. Unset values can only be left out.")
 	}
 	return e
 }
 
-func isUnset(e expr.Expr) bool { return e == nil || e == expr.Null }
+func IsUnset(e expr.Expr) bool { return e == nil || e == expr.Null }
 
-func (s *shape) invalid() expr.Expr {
-	return Invalid(s.problem, "Give each exported field such a type, as infra.String for string, or tag it `corbel:\"-\"`.")
+func (s *Shape) invalid() expr.Expr {
+	return Invalid(s.Problem, "Give each exported field such a type, as infra.String for string, or tag it `corbel:\"-\"`.")
 }
 
-func (s *shape) encode(p unsafe.Pointer) expr.Expr {
+func (s *Shape) encode(p unsafe.Pointer) expr.Expr {
 	switch {
-	case s.kind <= MapKind && s.held(p) != nil:
+	case s.Kind <= MapKind && s.held(p) != nil:
 		return s.held(p)
-	case s.problem != "":
+	case s.Problem != "":
 		return s.invalid()
-	case s.kind == interfaceKind:
-		return Of(reflect.NewAt(s.typ, p).Elem().Interface())
-	case s.isStruct():
+	case s.Kind == interfaceKind:
+		return Of(reflect.NewAt(s.Typ, p).Elem().Interface())
+	case s.IsStruct():
 		object, _ := s.encodeStruct(p)
 		return object
 	default:
@@ -52,61 +52,61 @@ func (s *shape) encode(p unsafe.Pointer) expr.Expr {
 }
 
 // encodeStruct gives a struct in both of the forms that a block has: an object or null, and a list of at most one.
-func (s *shape) encodeStruct(at unsafe.Pointer) (object, list expr.Expr) {
-	s, p := s.object(), s.structAt(at)
+func (s *Shape) encodeStruct(at unsafe.Pointer) (object, list expr.Expr) {
+	s, p := s.Object(), s.StructAt(at)
 	if p == nil {
 		return expr.Null, &expr.Tuple{}
 	}
-	o := *s.originAt(p)
-	if o != nil && o.whole != nil && s.anyAssigned(p, o) == "" {
+	o := *s.OriginAt(p)
+	if o != nil && o.whole != nil && s.AnyAssigned(p, o) == "" {
 		if o.list != nil {
 			return o.whole, o.list
 		}
 		return o.whole, &expr.Tuple{Items: []expr.Expr{o.whole}}
 	}
-	object = s.members(p)
+	object = s.Members(p)
 	if o == nil || o.list == nil {
 		return object, &expr.Tuple{Items: []expr.Expr{object}}
 	}
 	// A changed copy of an optional block is there when the original is.
 	object = Choose(nonEmpty(o.list), object, expr.Null)
-	return object, asList(object)
+	return object, AsList(object)
 }
 
-// members spells out a struct, with null for what is unset, except that no blocks are an empty collection.
-func (s *shape) members(p unsafe.Pointer) *expr.Object {
-	o := *s.originAt(p)
-	items := make([]expr.Item, len(s.fields))
-	for i := range s.fields {
-		f := &s.fields[i]
+// Members spells out a struct, with null for what is unset, except that no blocks are an empty collection.
+func (s *Shape) Members(p unsafe.Pointer) *expr.Object {
+	o := *s.OriginAt(p)
+	items := make([]expr.Item, len(s.Fields))
+	for i := range s.Fields {
+		f := &s.Fields[i]
 		var value expr.Expr
-		if at := unsafe.Add(p, f.offset); f.asList {
-			_, value = f.shape.encodeStruct(at)
+		if at := unsafe.Add(p, f.Offset); f.AsList {
+			_, value = f.Shape.encodeStruct(at)
 		} else {
-			value = f.shape.encode(at)
+			value = f.Shape.encode(at)
 		}
 		switch {
-		case !f.block || !isUnset(value):
-		case f.shape.kind == ListKind:
+		case !f.Block || !IsUnset(value):
+		case f.Shape.Kind == ListKind:
 			value = &expr.Tuple{}
-		case f.shape.kind == MapKind:
+		case f.Shape.Kind == MapKind:
 			value = &expr.Object{}
 		}
-		items[i] = expr.Item{Key: f.name, Value: value, Copied: o != nil && isCopy(o) && s.assigned(p, o, i) == ""}
+		items[i] = expr.Item{Key: f.Name, Value: value, Copied: o != nil && isCopy(o) && s.assigned(p, o, i) == ""}
 	}
 	return &expr.Object{Items: items}
 }
 
 // isCopy tells a struct that was read from elsewhere from one that was read back from a literal.
-func isCopy(o *origin) bool {
+func isCopy(o *Origin) bool {
 	_, literal := o.whole.(*expr.Object)
 	return o.whole != nil && !literal
 }
 
 // Present is true if the block, a pointer to a struct, is there.
 func Present(block any) expr.Expr {
-	s, p := addressed(block)
-	if s.problem != "" {
+	s, p := Addressed(block)
+	if s.Problem != "" {
 		return s.invalid()
 	}
 	_, list := s.encodeStruct(p)

@@ -1,6 +1,6 @@
-// Package golang is the machinery behind package infra: it turns Go values into
-// expressions and back, and collects a program's declarations.
-package golang
+// Package govalue turns Go values into expressions, and expressions into the structs of bindings.
+// It knows nothing of programs or their declarations.
+package govalue
 
 import (
 	"errors"
@@ -74,12 +74,12 @@ func (unprintable) MarshalText() ([]byte, error) {
 //
 //nolint:unused // Reflection reads and sets origin.
 type (
-	NestedMark     struct{ origin *origin }
-	ObjectMark     struct{ origin *origin }
-	ResourceMark   struct{ origin *origin }
-	DataSourceMark struct{ origin *origin }
-	EphemeralMark  struct{ origin *origin }
-	ProviderMark   struct{ origin *origin }
+	NestedMark     struct{ origin *Origin }
+	ObjectMark     struct{ origin *Origin }
+	ResourceMark   struct{ origin *Origin }
+	DataSourceMark struct{ origin *Origin }
+	EphemeralMark  struct{ origin *Origin }
+	ProviderMark   struct{ origin *Origin }
 )
 
 func (ObjectMark) value()          {}

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"path"
@@ -11,11 +11,12 @@ import (
 )
 
 var (
-	ownDir = func() string {
+	// root is the directory of Corbel's module, as the compiler recorded it.
+	root = func() string {
 		_, file, _, _ := runtime.Caller(0)
-		return path.Dir(file)
+		return path.Join(file, "../../../../..")
 	}()
-	infraDir = path.Join(ownDir, "../../../infra")
+	frontEnd, infraDir = path.Join(root, "internal/frontend/golang"), path.Join(root, "infra")
 
 	// places maps a program counter to its position, which is zero outside the user's code.
 	places sync.Map
@@ -27,7 +28,7 @@ func Caller() diag.Pos {
 	for skip := 2; ; skip += len(counters) {
 		found := runtime.Callers(skip, counters[:])
 		for _, counter := range counters[:found] {
-			if pos := placeOf(counter); pos.Line != 0 {
+			if pos := PlaceOf(counter); pos.Line != 0 {
 				return pos
 			}
 		}
@@ -37,14 +38,14 @@ func Caller() diag.Pos {
 	}
 }
 
-func placeOf(counter uintptr) diag.Pos {
+func PlaceOf(counter uintptr) diag.Pos {
 	if pos, ok := places.Load(counter); ok {
 		return pos.(diag.Pos)
 	}
 	frame, _ := runtime.CallersFrames([]uintptr{counter}).Next()
 	pos := diag.Pos{File: frame.File, Line: frame.Line}
 	dir := path.Dir(frame.File)
-	ours := (dir == ownDir || dir == infraDir || dir == infraDir+"/tf") && !strings.HasSuffix(frame.File, "_test.go")
+	ours := (dir == frontEnd || path.Dir(dir) == frontEnd || dir == infraDir || dir == infraDir+"/tf") && !strings.HasSuffix(frame.File, "_test.go")
 	// The functions of bindings are in these two files, and only pass their arguments on.
 	generated := path.Base(frame.File) == "module_gen.go" || path.Base(frame.File) == "provider_gen.go"
 	if ours || generated || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/") {

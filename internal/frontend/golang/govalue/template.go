@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"maps"

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"encoding/json"
@@ -47,7 +47,7 @@ func Format(pattern string, args []any) expr.Expr {
 func asPrinted(verb byte, arg any) any {
 	v := reflect.ValueOf(arg)
 	switch {
-	case !v.IsValid() || isValue(v.Type()) || v.Kind() == reflect.Pointer && v.IsNil():
+	case !v.IsValid() || IsValue(v.Type()) || v.Kind() == reflect.Pointer && v.IsNil():
 		return arg
 	case verb == 'd':
 		if _, own := arg.(fmt.Formatter); own {

@@ -1,4 +1,4 @@
-package golang
+package govalue
 
 import (
 	"slices"
@@ -33,7 +33,7 @@ func Tidy(loop *expr.For) expr.Expr {
 	if loop.Key != nil {
 		loop.Key.Of = inner.Over
 	}
-	loop.If = rename(inner.If, inner.Loop, loop.Loop)
+	loop.If = Rename(inner.If, inner.Loop, loop.Loop)
 	return loop
 }
 
@@ -42,8 +42,8 @@ func isFilter(loop *expr.For) bool {
 	return loop.If != nil && loop.Result == expr.Expr(loop.Value) && keepsKeys
 }
 
-func rename(e expr.Expr, from, to expr.Loop) expr.Expr {
-	return substitute(e, func(symbol *expr.Symbol) expr.Expr {
+func Rename(e expr.Expr, from, to expr.Loop) expr.Expr {
+	return Substitute(e, func(symbol *expr.Symbol) expr.Expr {
 		switch symbol {
 		case from.Key:
 			return to.Key
@@ -77,31 +77,31 @@ func asSplat(loop *expr.For) expr.Expr {
 	}
 }
 
-// rebuild makes e again from its elements or its fields, each passed through change.
+// Rebuild makes e again from its elements or its fields, each passed through change.
 // It leaves out the fields for which member gives nil. Null stays null.
-func rebuild(e expr.Expr, s *shape, member func(expr.Expr, *field) expr.Expr, change func(expr.Expr, *shape) expr.Expr) expr.Expr {
+func Rebuild(e expr.Expr, s *Shape, member func(expr.Expr, *Field) expr.Expr, change func(expr.Expr, *Shape) expr.Expr) expr.Expr {
 	var rebuilt expr.Expr
-	if s.isStruct() {
+	if s.IsStruct() {
 		object := &expr.Object{}
-		for i := range s.object().fields {
-			f := &s.object().fields[i]
-			inner := f.shape
-			if f.asList {
-				inner = &shape{kind: ListKind, elem: f.shape.elem, holdsComputed: f.shape.holdsComputed}
+		for i := range s.Object().Fields {
+			f := &s.Object().Fields[i]
+			inner := f.Shape
+			if f.AsList {
+				inner = &Shape{Kind: ListKind, Elem: f.Shape.Elem, HoldsComputed: f.Shape.HoldsComputed}
 			}
 			if value := member(e, f); value != nil {
-				object.Items = append(object.Items, expr.Item{Key: f.name, Value: change(value, inner)})
+				object.Items = append(object.Items, expr.Item{Key: f.Name, Value: change(value, inner)})
 			}
 		}
 		rebuilt = object
 	} else {
 		loop := NewLoop(e)
-		if loop.Result = change(loop.Value, s.elem); s.kind == MapKind {
+		if loop.Result = change(loop.Value, s.Elem); s.Kind == MapKind {
 			loop.ResultKey = loop.Key
 		}
 		rebuilt = loop
 	}
-	if s.kind == structKind || !mayBeNull(e) {
+	if s.Kind == StructKind || !MayBeNull(e) {
 		return rebuilt
 	}
 	if call, ok := e.(*expr.Call); ok && call.Name == "nonsensitive" {
@@ -111,14 +111,14 @@ func rebuild(e expr.Expr, s *shape, member func(expr.Expr, *field) expr.Expr, ch
 	return Choose(IsNull(e), expr.Null, rebuilt)
 }
 
-func mayBeNull(e expr.Expr) bool {
+func MayBeNull(e expr.Expr) bool {
 	switch e := e.(type) {
 	case *expr.Tuple, *expr.Object, *expr.For, *expr.Splat, *expr.Ref, *expr.ModuleRef, *expr.Template, *expr.Secret:
 		return false
 	case *expr.Literal:
-		return isUnset(e)
+		return IsUnset(e)
 	case *expr.Call:
-		return e.Name != "sensitive" && e.Name != "nonsensitive" || mayBeNull(e.Args[0])
+		return e.Name != "sensitive" && e.Name != "nonsensitive" || MayBeNull(e.Args[0])
 	default:
 		return true
 	}
@@ -127,7 +127,7 @@ func mayBeNull(e expr.Expr) bool {
 // IsNull compares with null.
 func IsNull(e expr.Expr) expr.Expr {
 	if _, literal := e.(*expr.Literal); literal {
-		return Scalar(isUnset(e))
+		return Scalar(IsUnset(e))
 	}
 	return &expr.Binary{Op: "==", X: e, Y: expr.Null, Pos: Caller()}
 }

@@ -1,4 +1,5 @@
-package golang
+// Package plain converts between plain Go values, such as settings, and those of variable files.
+package plain
 
 import (
 	"cmp"
@@ -12,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
@@ -50,7 +52,7 @@ func plainFields(t reflect.Type) []plainField {
 				fields = append(fields, inner)
 			}
 		case name != "-" && member.IsExported():
-			fields = append(fields, plainField{cmp.Or(name, SnakeCase(member.Name)), member.Index, member.Type, flags == "required"})
+			fields = append(fields, plainField{cmp.Or(name, govalue.SnakeCase(member.Name)), member.Index, member.Type, flags == "required"})
 		}
 	}
 	return fields
@@ -61,12 +63,12 @@ func notPlain(t reflect.Type, why string) error {
 		Mend("Use strings, numbers, bools, and slices, maps and structs of them. For an Output, declare an infra.Variable.")
 }
 
-// plainType returns the type of t, which lies within the enclosing types, as a variable would have it.
-func plainType(t reflect.Type, enclosing []reflect.Type) (cty.Type, error) {
+// Type returns the type of t, which lies within the enclosing types, as a variable would have it.
+func Type(t reflect.Type, enclosing []reflect.Type) (cty.Type, error) {
 	switch kind, zero := t.Kind(), reflect.Zero(t); {
 	case slices.Contains(enclosing, t):
 		return cty.NilType, notPlain(t, "holds itself")
-	case isValue(t):
+	case govalue.IsValue(t):
 		return cty.NilType, notPlain(t, "has no value while the program runs")
 	case kind == reflect.String || t == durationType || readsText(t):
 		return cty.String, nil
@@ -79,12 +81,12 @@ func plainType(t reflect.Type, enclosing []reflect.Type) (cty.Type, error) {
 	case kind == reflect.Interface && t.NumMethod() == 0:
 		return cty.DynamicPseudoType, nil
 	case kind == reflect.Pointer:
-		return plainType(t.Elem(), append(enclosing, t))
+		return Type(t.Elem(), append(enclosing, t))
 	case kind == reflect.Slice:
-		element, err := plainType(t.Elem(), append(enclosing, t))
+		element, err := Type(t.Elem(), append(enclosing, t))
 		return cty.List(element), err
 	case kind == reflect.Map && t.Key().Kind() == reflect.String:
-		element, err := plainType(t.Elem(), append(enclosing, t))
+		element, err := Type(t.Elem(), append(enclosing, t))
 		return cty.Map(element), err
 	case kind == reflect.Map:
 		return cty.NilType, notPlain(t, "has keys that are not strings")
@@ -101,24 +103,24 @@ func plainObjectType(t reflect.Type, enclosing []reflect.Type) (_ cty.Type, err 
 		if _, taken := members[f.name]; taken {
 			return cty.NilType, notPlain(t, fmt.Sprintf("has two fields called %q", f.name))
 		}
-		if members[f.name], err = plainType(f.typ, enclosing); err != nil {
+		if members[f.name], err = Type(f.typ, enclosing); err != nil {
 			return cty.NilType, err
 		}
 	}
 	return cty.Object(members), nil
 }
 
-// encodePlain gives what decodePlain reads back as the same value.
-func encodePlain(v reflect.Value, depth int) (cty.Value, error) {
+// Encode gives what decodePlain reads back as the same value.
+func Encode(v reflect.Value, depth int) (cty.Value, error) {
 	switch kind := v.Kind(); {
-	case depth > maxDepth:
-		return cty.NilVal, fmt.Errorf("the value holds itself, or is nested more than %d deep", maxDepth)
+	case depth > govalue.MaxDepth:
+		return cty.NilVal, fmt.Errorf("the value holds itself, or is nested more than %d deep", govalue.MaxDepth)
 	case !v.IsValid():
 		return cty.NullVal(cty.DynamicPseudoType), nil
-	case isValue(v.Type()):
+	case govalue.IsValue(v.Type()):
 		return cty.NilVal, notPlain(v.Type(), "has no value while the program runs")
 	case kind == reflect.Pointer || kind == reflect.Interface:
-		return encodePlain(v.Elem(), depth+1)
+		return Encode(v.Elem(), depth+1)
 	case v.Type() == durationType:
 		return cty.StringVal(time.Duration(v.Int()).String()), nil
 	case readsText(v.Type()) && reflect.PointerTo(v.Type()).Implements(marshalerType):
@@ -131,7 +133,7 @@ func encodePlain(v reflect.Value, depth int) (cty.Value, error) {
 		elements := make([]cty.Value, v.Len())
 		for i := range elements {
 			var err error
-			if elements[i], err = encodePlain(v.Index(i), depth+1); err != nil {
+			if elements[i], err = Encode(v.Index(i), depth+1); err != nil {
 				return cty.NilVal, err
 			}
 		}
@@ -139,7 +141,7 @@ func encodePlain(v reflect.Value, depth int) (cty.Value, error) {
 	case kind == reflect.Struct, kind == reflect.Map && v.Type().Key().Kind() == reflect.String:
 		return encodeMembers(v, depth+1)
 	}
-	switch e := scalar(v).(type) {
+	switch e := govalue.ScalarValue(v).(type) {
 	case *expr.Literal:
 		return e.Value, nil
 	case *expr.Invalid:
@@ -162,7 +164,7 @@ func encodeMembers(v reflect.Value, depth int) (_ cty.Value, err error) {
 	}
 	encoded := make(map[string]cty.Value, len(members))
 	for name, member := range members {
-		if encoded[name], err = encodePlain(member, depth); err != nil {
+		if encoded[name], err = Encode(member, depth); err != nil {
 			return cty.NilVal, err
 		}
 	}
