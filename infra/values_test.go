@@ -62,7 +62,7 @@ func TestGoValuesAreEncodedAsByEncodingJSON(t *testing.T) {
 func TestMistakesInTextsAreFoundAtOnce(t *testing.T) {
 	name := map[string]any{"name": "a"}
 	for want, value := range map[string]infra.String{
-		"line 2 of the template: there is no value called \"nmae\"\n  Did you mean \"name\"?": infra.Template("#!/bin/sh\necho ${nmae}", name),
+		"line 2 of the template: there is no value called \"naem\"\n  Did you mean \"name\"?": infra.Template("#!/bin/sh\necho ${naem}", name),
 		"write $${HOME} for the text ${HOME}":                                                 infra.Template("cd ${HOME}", name),
 		"line 3 of the template: unexpected end of template":                                  infra.Template("\n\n%{ if name }", name),
 		`"a b" cannot be the name of a template's value`:                                      infra.Template("", map[string]any{"a b": 1}),

@@ -146,7 +146,7 @@ func (s *scope) hoistedAs(e expr.Expr) *hoisted {
 // useHoisted spells the local that stands for e, which it writes if this is the first use.
 func (s *scope) useHoisted(e expr.Expr, h *hoisted) syntax.Expr {
 	if h.name == "" {
-		definition := s.writer.scope(h.owner, s.address)
+		definition := s.scope(h.owner, s.address)
 		definition.path, definition.sensitivityStated = slices.Clone(s.path), s.sensitivityStated
 		value := definition.define(e, h.guarded)
 		h.name = h.owner.locals.names.claim(s.wishFor(e))

@@ -36,7 +36,7 @@ func Zip(files []File) ([]byte, error) {
 		header := &zip.FileHeader{
 			Name: file.Name, Method: zip.Deflate, Flags: utf8Names, CreatorVersion: version, ReaderVersion: version,
 			CRC32: crc32.ChecksumIEEE(file.Content), CompressedSize64: uint64(len(packed)), UncompressedSize64: uint64(len(file.Content)),
-			ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw does not read Modified.
+			ModifiedDate: firstDay, // CreateRaw does not read Modified.
 		}
 		header.SetMode(0o644)
 		if file.Executable {

@@ -80,7 +80,8 @@ func (s *Scope) Import(resource govalue.Resource, id, identity expr.Expr) {
 	imported := program.Import{Pos: pos}
 	if id == expr.Null {
 		return
-	} else if id != nil {
+	}
+	if id != nil {
 		imported.ID, imported.Optional = p.closed(id, pos), govalue.MayBeNull(id)
 	} else {
 		imported.Identity = p.closed(identity, pos)

@@ -131,7 +131,7 @@ func (s scope) destination(e hcl.Expression, into *program.Import) bool {
 		return false
 	}
 	if into.To = target; keys != nil {
-		into.Keys = append(keys, make([]expr.Expr, names/2-len(keys))...)
+		into.Keys = slices.Concat(keys, make([]expr.Expr, names/2-len(keys)))
 	}
 	return true
 }

@@ -11,9 +11,10 @@ import (
 // resource declares a managed resource, a data source or an ephemeral resource.
 func (m *module) resource(b *block) *program.Resource {
 	r := &program.Resource{Addr: addrs.Declaration{Module: m.Addr, Type: b.labels[0], Name: b.labels[1]}, Pos: b.pos, Module: m.Module}
-	if b.kind == "data" {
+	switch b.kind {
+	case "data":
 		r.Addr.Mode = addrs.Data
-	} else if b.kind == "ephemeral" {
+	case "ephemeral":
 		r.Addr.Mode = addrs.Ephemeral
 	}
 	if first := m.config.ByAddr[r.Addr]; first != nil {

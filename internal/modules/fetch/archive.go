@@ -81,7 +81,7 @@ func checkStated(archive, stated string) error {
 	kind, want, _ := strings.Cut(stated, ":")
 	hash, ok := map[string]crypto.Hash{"sha256": crypto.SHA256, "sha512": crypto.SHA512}[kind]
 	if !ok {
-		return errors.New("the checksum in the source must start with sha256: or sha512:")
+		return errors.New(`the checksum in the source must start with "sha256:" or "sha512:"`)
 	}
 	content, err := os.ReadFile(archive)
 	if err != nil {

@@ -102,20 +102,20 @@ func (c *givenCheck) after(v, converted cty.Value, t cty.Type, path string) {
 		}
 	default:
 		for key, member := range v.Elements() {
-			inner, became := cty.DynamicPseudoType, cty.NilVal
+			inner := cty.DynamicPseudoType
 			if t.IsCollectionType() {
 				inner = t.ElementType()
 			} else if t.IsObjectType() {
 				inner = t.AttributeType(key.AsString())
 			}
-			if converted.Type().IsObjectType() {
-				became = converted.GetAttr(key.AsString())
-			} else if !converted.Type().IsSetType() {
-				became = converted.Index(key)
-			} else {
+			switch {
+			case converted.Type().IsSetType():
 				return
+			case converted.Type().IsObjectType():
+				c.after(member, converted.GetAttr(key.AsString()), inner, path+c.step(key))
+			default:
+				c.after(member, converted.Index(key), inner, path+c.step(key))
 			}
-			c.after(member, became, inner, path+c.step(key))
 		}
 	}
 }

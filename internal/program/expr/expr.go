@@ -149,6 +149,11 @@ type Binary struct {
 	Pos  diag.Pos
 }
 
+// IsArithmetic reports whether an operator gives a number.
+func IsArithmetic(op string) bool {
+	return op == "+" || op == "-" || op == "*" || op == "/" || op == "%"
+}
+
 // Unary is Op X, where Op is ! or -.
 type Unary struct {
 	Op  string

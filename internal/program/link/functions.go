@@ -19,7 +19,7 @@ func (l *linker) require(e expr.Expr) {
 		return
 	}
 	for _, other := range c.Requirements {
-		if other.Source.Type == needed.Source.Type {
+		if other.Source.Type == needed.Type {
 			l.problems = append(l.problems, diag.Errorf(call.Pos, "the providers %s and %s have the same name", other.Source, needed.Source).
 				Mend("A program can use only one of them. Put the other in a stack of its own."))
 		}

@@ -29,7 +29,7 @@ func (t *Table) Resettled(e *eval.Evaluator, reader *program.Node) *Table {
 	own.named, own.memo = make([]Named, len(t.named)), eval.NewMemo(t.config)
 	for _, n := range slices.SortedFunc(maps.Keys(behind), func(a, b *program.Node) int { return cmp.Compare(a.Index, b.Index) }) {
 		if t.named[n.Index] != nil {
-			own.Settle(e, n) // The node's own task reports its problems.
+			_ = own.Settle(e, n) // The node's own task reports its problems.
 		}
 	}
 	return &own

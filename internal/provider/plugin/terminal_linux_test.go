@@ -35,7 +35,7 @@ func playPromptedEngine() {
 		new(terminal.Guest).Answered()
 		fmt.Println("prompting")
 	}()
-	context.AfterFunc(interrupted, func() { p.Stop(context.Background()) })
+	context.AfterFunc(interrupted, func() { _ = p.Stop(context.Background()) })
 	applied, problems := p.Apply(context.Background(), creation("prompt"))
 	fmt.Printf("made %s with %d problems\n", applied.New.State.GetAttr("id").AsString(), len(problems))
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')

@@ -34,7 +34,7 @@ func (m metered) WithMeta(meta cty.Value) (provider.Provider, error) {
 }
 
 func (m metered) Apply(ctx context.Context, request provider.ApplyRequest) (provider.ApplyResponse, diag.List) {
-	m.call("meta", text(request.Config, "name")+":"+m.agent)
+	_ = m.call("meta", text(request.Config, "name")+":"+m.agent)
 	return m.process.Apply(ctx, request)
 }
 

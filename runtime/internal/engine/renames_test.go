@@ -77,7 +77,7 @@ func TestAMoveFromATypeThatDoesNotExist(t *testing.T) {
 	p := func(from string) declarations {
 		return func(s *infra.Scope) { infra.Moved(s, from, infra.Add(s, "new", Thing{Name: str("news")})) }
 	}
-	s.fail(p("fake_thnig.old"), `its provider has no type fake_thnig`)
+	s.fail(p("fake_thiing.old"), `its provider has no type fake_thiing`)
 	s.apply(topic("old", "news"))
 	s.fail(p("fkae_thing.old"), `Did you mean "fake_thing.old"?`)
 	s.apply(p("fake_thing.old"))

@@ -63,7 +63,7 @@ func TestAcceptanceFixtures(t *testing.T) {
 		}
 		tofu.Run(t, "init")
 		tofu.Run(t, "apply", "-auto-approve")
-		_, err := b.add(strings.TrimSuffix(filepath.Base(fixture), ".txtar"), source)
+		err := b.add(strings.TrimSuffix(filepath.Base(fixture), ".txtar"), source)
 		require.NoError(t, err)
 	}
 	b.convert()
@@ -133,14 +133,15 @@ func TestAcceptanceRoundTrips(t *testing.T) {
 		require.NotEmpty(t, found)
 		for _, from := range found {
 			source := b.source()
-			if strings.HasSuffix(from, ".txtar") {
+			switch {
+			case strings.HasSuffix(from, ".txtar"):
 				unpack(t, from, source)
-			} else if holdsConfiguration(from) {
+			case holdsConfiguration(from):
 				require.NoError(t, os.CopyFS(source, os.DirFS(from)))
-			} else {
+			default:
 				continue
 			}
-			_, err := b.add(strings.TrimPrefix(strings.TrimPrefix(from, random.Dir+"/"), exports+"/"), source)
+			err := b.add(strings.TrimPrefix(strings.TrimPrefix(from, random.Dir+"/"), exports+"/"), source)
 			require.NoError(t, err, from)
 		}
 	}
@@ -200,7 +201,7 @@ func TestAcceptanceSources(t *testing.T) {
 	b := newBatch(t)
 	mirror = cmp.Or(*plugins, mirror)
 	for _, source := range found {
-		if _, err := b.add(source, source); err != nil {
+		if err := b.add(source, source); err != nil {
 			t.Logf("%s does not load: %.300v", source, err)
 		}
 	}

@@ -97,7 +97,7 @@ func (a *assets) copyModule(dir *directory) error {
 func (a *assets) copyTree(name string) error {
 	if name = path.Clean(name); !filepath.IsLocal(name) {
 		if _, err := os.Stat(filepath.Join(a.Origin.Source, name)); err != nil {
-			return nil //nolint:nilerr // It is not a path after all.
+			return nil // It is not a path after all.
 		}
 		return a.outside(name)
 	}

@@ -71,17 +71,17 @@ func newBatch(t *testing.T) *batch {
 // source is where the next configuration goes: beside its program.
 func (b *batch) source() string { return filepath.Join(b.dir, fmt.Sprint("_source", len(b.programs))) }
 
-func (b *batch) add(name, source string) (*converted, error) {
+func (b *batch) add(name, source string) error {
 	p := &converted{name: name, pkg: fmt.Sprint("p", len(b.programs))}
 	request := Request{Dir: source, Out: filepath.Join(b.dir, p.pkg), ModulePath: batchModule + "/" + p.pkg, Corbel: b.corbel}
 	request.Install.PluginDir = mirror
 	var err error
 	if p.conversion, err = open(b.t.Context(), request); err != nil {
-		return nil, err
+		return err
 	}
 	b.t.Cleanup(p.close)
 	b.programs = append(b.programs, p)
-	return p, nil
+	return nil
 }
 
 // convert does for all the programs what Convert does for one.

@@ -179,7 +179,7 @@ func (c *conversion) locate() (err error) {
 	if c.modulePath, err = scaffold.ModulePath(c.out, c.ModulePath); err != nil {
 		return err
 	}
-	c.Origin = proof.Origin{Source: given, BackendConfig: c.Request.BackendConfig}
+	c.Origin = proof.Origin{Source: given, BackendConfig: c.BackendConfig}
 	for _, stacks := range []string{"cdktf.out/stacks/*", "stacks/*", "cdktf.out"} {
 		found, _ := fs.Glob(os.DirFS(given), stacks+"/cdk.tf.json")
 		if holdsConfiguration(given) || found == nil {

@@ -154,7 +154,7 @@ func (p *printer) binary(e *expr.Binary, w want) code {
 		return code{text: apply("infra.Matches", p.as(found[0], stringType, text).bare(), p.as(found[1], stringType, text).text), t: boolType}
 	}
 	result := boolType
-	if strings.Contains("+-*/%", e.Op) {
+	if expr.IsArithmetic(e.Op) {
 		result = numberType
 	}
 	return code{text: apply("infra."+operators[e.Op], p.as(e.X, numberType, operand).bare(), p.as(e.Y, numberType, operand).bare()), t: result}

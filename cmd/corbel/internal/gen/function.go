@@ -84,10 +84,10 @@ func (p *printer) function(name, inHCL, wire string, f *provider.Function) {
 
 // looseConstraint lets a parameter take a Go string or number as it is.
 func looseConstraint(t cty.Type) string {
-	switch {
-	case t == cty.String:
+	switch t {
+	case cty.String:
 		return "infra.Text"
-	case t == cty.Number:
+	case cty.Number:
 		return "infra.Numeric"
 	default:
 		return ""

@@ -66,9 +66,10 @@ func nearest(types []bindings.Type, glob string) []string {
 	patterns := map[string][]string{}
 	for _, t := range types {
 		pattern := t.Wire
-		if t.Kind == bindings.DataSource {
+		switch t.Kind {
+		case bindings.DataSource:
 			pattern = "data." + t.Wire
-		} else if t.Kind == bindings.Ephemeral {
+		case bindings.Ephemeral:
 			pattern = "ephemeral." + t.Wire
 		}
 		for _, spelling := range []string{t.Wire, strings.ToLower(t.Name)} {

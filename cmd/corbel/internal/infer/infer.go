@@ -3,8 +3,6 @@
 package infer
 
 import (
-	"strings"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -140,7 +138,7 @@ func operationKind(e expr.Expr) Kind {
 	default:
 		return Any
 	}
-	if strings.Contains("+ - * / %", operator) {
+	if expr.IsArithmetic(operator) {
 		return Number
 	}
 	return Bool

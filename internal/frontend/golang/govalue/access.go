@@ -104,10 +104,10 @@ func isOrPicksSet(e expr.Expr, mayBeSet func(expr.Expr) bool) bool {
 	case *expr.Conditional:
 		return mayBeSet(e.Then) || mayBeSet(e.Else)
 	case *expr.Call:
-		switch f := funcs.Named(e.Name); {
-		case f.Result == funcs.AnArgument:
+		switch funcs.Named(e.Name).Result {
+		case funcs.AnArgument:
 			return slices.ContainsFunc(e.Args, mayBeSet)
-		case f.Result == funcs.MayBeSet:
+		case funcs.MayBeSet:
 			// The bindings tell about the attribute of an optional block.
 			each, ok := e.Args[0].(*expr.Splat)
 			return !ok || e.Name != "one" || each.Traits.Set

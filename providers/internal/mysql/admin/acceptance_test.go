@@ -20,7 +20,7 @@ func TestAcceptanceOnServersOfEitherHabit(t *testing.T) {
 		"unusual MariaDB": func(t lab.T) lab.Database {
 			return lab.StartMariaDB(t, append(unusual, "--skip-character-set-client-handshake")...)
 		},
-		"MySQL": func(t lab.T) lab.Database { return lab.StartMySQL(t) },
+		"MySQL": lab.StartMySQL,
 	} {
 		t.Run(name, func(t *testing.T) {
 			config, err := mysql.ParseDSN(start(t).DSN)

@@ -2,7 +2,6 @@ package proof
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -86,7 +85,7 @@ func (fs *Forms) find(e expr.Expr) Form {
 }
 
 func ofOperator(op string) Form {
-	if strings.Contains("+-*/%", op) {
+	if expr.IsArithmetic(op) {
 		return Form{Kind: Number}
 	}
 	return Form{Kind: Bool}

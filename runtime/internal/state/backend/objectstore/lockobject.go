@@ -51,12 +51,12 @@ func (l *LockObject) read(ctx context.Context) (found storedLock, err error) {
 	// An object that describes no holder still locks.
 	_ = json.Unmarshal(found.Data, &found.lockRecord)
 	if l.VersionIsID && found.LeaseSeconds == 0 {
-		found.ID = found.Object.Version
+		found.ID = found.Version
 	}
 	return found, err
 }
 
-func (l storedLock) exists() bool { return l.Object.Version != "" }
+func (l storedLock) exists() bool { return l.Version != "" }
 
 func (l storedLock) held() error {
 	if !l.exists() {
@@ -80,7 +80,7 @@ func (l *LockObject) Vacant(ctx context.Context) error {
 	if lapsed := found.LeaseSeconds > 0 && int64(found.Age/time.Second) > found.LeaseSeconds; err == nil && found.exists() && !lapsed {
 		return found.held()
 	}
-	l.version = found.Object.Version
+	l.version = found.Version
 	return err
 }
 
@@ -130,7 +130,7 @@ func (l *LockObject) verify(ctx context.Context) (storedLock, error) {
 	case found.ID != l.record.ID:
 		err = fmt.Errorf("%w: it was taken over by %s", backend.ErrLockLost, found.LockInfo)
 	default:
-		l.version = found.Object.Version
+		l.version = found.Version
 	}
 	return found, err
 }
@@ -153,7 +153,7 @@ func (l *LockObject) Break(ctx context.Context, id string) error {
 		return err
 	case !found.exists():
 		return backend.ErrNotLocked
-	case found.ID != id && found.ID != "" && (!l.VersionIsID || found.Object.Version != id):
+	case found.ID != id && found.ID != "" && (!l.VersionIsID || found.Version != id):
 		return backend.WrongID(id, found.LockInfo)
 	}
 	return l.Bucket.Delete(ctx, l.Key)
