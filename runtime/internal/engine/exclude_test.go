@@ -32,13 +32,26 @@ func TestExcludeLeavesOutDependents(t *testing.T) {
 	assert.ElementsMatch(t, list("create base", "create middle1", "create apart"), s.changes())
 	assert.Equal(t, list("apart"), slices.Collect(maps.Keys(result.Outputs)))
 
-	s.exclude("fake_thing.apart", "module.n")
+	s.exclude("fake_thing.apart")
 	s.apply(nothing)
 	assert.Equal(t, list("fake_thing.apart"), s.stored())
-	assert.Equal(t, list(": the excluded address module.n matches nothing in the program or the state"), s.warned())
 
 	s.target("fake_thing.base")
 	s.fail(layered, "cannot both target and exclude")
+}
+
+func TestAMisspeltExclusionStopsTheRun(t *testing.T) {
+	s := newStack(t)
+	s.apply(layered)
+	stored := s.stored()
+	for _, mode := range []plan.Mode{plan.Normal, plan.Destroy} {
+		for _, address := range list("fake_thing.bass", "module.n", "module.m.fake_thing.middle[2]", `module.m["a"]`) {
+			s.exclude(address)
+			s.request.Mode = mode
+			s.fail(layered, "the excluded address "+address+" matches nothing")
+		}
+	}
+	assert.Equal(t, stored, s.stored())
 }
 
 func TestExcludeSparesDependenciesFromADestroy(t *testing.T) {

@@ -119,16 +119,12 @@ func (p *planner) selectNodes() []bool {
 
 // warnOfIdleTargets catches misspelt addresses, which would otherwise look like nothing to do.
 func (p *planner) warnOfIdleTargets() {
-	what := "the target"
-	if len(p.Excludes) > 0 {
-		what = "the excluded address"
-	}
-	for _, target := range slices.Concat(p.Targets, p.Excludes) {
+	for _, target := range p.Targets {
 		one := newTargetSet([]addrs.Target{target})
 		if p.Config.ByAddr[target.Resource.Declaration()] == nil &&
 			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
 			!slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) }) {
-			p.Report.Add(diag.Warnf(diag.Pos{}, "%s %s matches nothing in the program or the state", what, target))
+			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
 		}
 	}
 }
