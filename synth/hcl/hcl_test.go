@@ -40,6 +40,26 @@ func secretDefaults(s *infra.Scope) {
 	infra.Export(s, "all", infra.JSONEncode([]any{marked, plain, pins, anything}))
 }
 
+type gatewayProvider struct {
+	infra.IsProvider `corbel:"v1" source:"example.com/test/gateway" version:"1.0.0"`
+
+	Headers  infra.Map[infra.String] `corbel:"headers,optional"`
+	Proxy    infra.String            `corbel:"proxy,optional"`
+	Endpoint infra.String            `corbel:"endpoint,optional"`
+}
+
+func TestCredentialsInHeadersAndURLsAreNotExported(t *testing.T) {
+	text := archive(render(t, func(s *infra.Scope) {
+		infra.Configure(s, gatewayProvider{
+			Headers:  infra.StrMap(map[string]string{"Authorization": "Bearer hush"}),
+			Proxy:    infra.Str("http://me:hush@proxy.example.com:3128"),
+			Endpoint: infra.Str("https://api.example.com:8443/@me"),
+		})
+	}))
+	assert.NotContains(t, text, "hush")
+	assert.Contains(t, text, "https://api.example.com:8443/@me")
+}
+
 func TestSecretDefaultsGetVariablesOfTheirOwn(t *testing.T) {
 	export := render(t, secretDefaults)
 	assert.NotContains(t, archive(export), secretWord)

@@ -67,7 +67,7 @@ func (w *bodyWriter) body(object expr.Expr, s *govalue.Shape, prefix string) exp
 		if govalue.IsUnset(value) {
 			return
 		}
-		if value = w.argument(value, f.Shape, path); w.isSecret(f) {
+		if value = w.argument(value, f.Shape, path); w.isSecret(f) || w.holdsLogin(value) {
 			value = w.hide(value, nil)
 		} else {
 			value = w.hideFields(value, f.Shape, nil)

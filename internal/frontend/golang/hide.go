@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/frontend/golang/flow"
 	"github.com/corbel-iac/corbel/internal/frontend/golang/govalue"
 	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
 )
 
 // hider turns the literals that end up in a secret place into secrets.
@@ -20,12 +21,17 @@ type hider struct {
 	done       govalue.Rewrites[question]
 }
 
-// credential matches the settings that hold one. Many providers, AWS and Kubernetes
-// among them, do not flag these, since Terraform shows a provider's settings nowhere.
-var credential = regexp.MustCompile(`(^|_)(secret|token|password|passphrase|jwt|credentials|(access|account|api|app|client|private|secret|service)_key)$`)
-
 func (h *hider) isSecret(f *govalue.Field) bool {
-	return f.Secret || h.inProvider && f.Shape.Kind == govalue.StringKind && credential.MatchString(f.Name)
+	holdsText := f.Shape.Kind == govalue.StringKind || f.Shape.Kind == govalue.MapKind && f.Shape.Elem.Kind == govalue.StringKind
+	return f.Secret || h.inProvider && holdsText && schema.NamesCredential(f.Name)
+}
+
+var urlWithPassword = regexp.MustCompile(`://[^/@\s:]*:[^/@\s]+@`)
+
+// holdsLogin reports whether a provider's setting is a URL with a password in it.
+func (h *hider) holdsLogin(e expr.Expr) bool {
+	text, _ := govalue.KnownText(e)
+	return h.inProvider && urlWithPassword.MatchString(text)
 }
 
 func (h *hider) hide(e expr.Expr, p flow.Part) expr.Expr {

@@ -1,7 +1,6 @@
 package proof
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -38,14 +37,11 @@ type Attribute struct {
 	Secret bool `json:",omitempty"`
 }
 
-// credential matches the names under which people keep secrets.
-var credential = regexp.MustCompile(`(^|_)(secret|token|password|passphrase|jwt|credentials|(access|account|api|app|client|private|secret|service)_key)$`)
-
 // Describe takes a block from a provider's schema. Providers often do not flag their own credentials.
 func Describe(b *schema.Block, ofProvider bool) *Block {
 	described := &Block{Attributes: map[string]Attribute{}, Blocks: map[string]*Block{}}
 	for name, a := range b.Attributes {
-		secret := holdsSecret(a) || ofProvider && a.Type == cty.String && credential.MatchString(name)
+		secret := holdsSecret(a) || ofProvider && a.Type == cty.String && schema.NamesCredential(name)
 		described.Attributes[name] = Attribute{a.ValueType(), secret}
 	}
 	for name, nested := range b.Blocks {
