@@ -83,6 +83,15 @@ func (v *verdict) isIdle(verb, address string) bool {
 		!slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool { return c.Address == address })
 }
 
+// listsLateRead reports whether a difference is just OpenTofu's entry for a read that Corbel has made while planning.
+// What the read finds is compared in the states.
+func (v *verdict) listsLateRead(difference string) bool {
+	entry := strings.HasPrefix(difference, "actions, only OpenTofu: read ") || strings.HasPrefix(difference, "plan, only OpenTofu: ")
+	return entry && slices.ContainsFunc(v.design.items, func(it *item) bool {
+		return it.data && it.name == itemOf(difference) && strings.Contains(difference, "data.rec_lookup.") && v.readsLate(it)
+	})
+}
+
 // elsewhere reports whether two addresses lie in different instances of one module.
 func elsewhere(a, b string) bool {
 	x, y := strings.Split(a, "."), strings.Split(b, ".")

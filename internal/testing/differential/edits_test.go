@@ -228,6 +228,10 @@ func (a *author) chooseFlags() {
 	if (a.design.moves != nil || a.rekeyed || a.recounted) && a.run.target != "" && !a.chance(5) {
 		a.run.target = ""
 	}
+	// Nor does it forget anything in a destroy.
+	if a.design.forgets != nil && a.run.mode == destroy && !a.chance(5) {
+		a.run.mode = normal
+	}
 }
 
 // target names an item in the first instance of its module, that instance, or all instances of the outer module.

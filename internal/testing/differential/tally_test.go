@@ -32,7 +32,7 @@ func (c *tally) add(v *verdict) {
 	switch {
 	case v.refusal != "":
 		c.counts["steps that one engine refused for "+v.refusal]++
-	case v.departure != "":
+	case v.excused:
 		c.counts["steps judged but for the objects around "+v.departure]++
 	case v.ours.plan == nil:
 		c.counts["steps that both refused"]++

@@ -27,6 +27,8 @@ type verdict struct {
 	// departure names the first one that the step has, and concerned holds the items that all of them may touch.
 	departure string
 	concerned map[string]bool
+	// excused tells that the engines did differ about one of those.
+	excused bool
 	// allowed names an allowance for each record of the state that needed one.
 	allowed []string
 }
@@ -39,8 +41,8 @@ func (v *verdict) analyse() {
 	}
 }
 
-// whole reports whether OpenTofu judges every object of the step.
-func (v *verdict) whole() bool { return v.refusal == "" && v.departure == "" }
+// whole reports, once the differences are listed, whether OpenTofu has judged every object of the step.
+func (v *verdict) whole() bool { return v.refusal == "" && !v.excused }
 
 func (v *verdict) String() string {
 	return fmt.Sprintf("Corbel: %v\n%s\n\nOpenTofu: %v\n%s\n\nplanned:\n%s\n\nprior state:\n%s",
@@ -87,7 +89,10 @@ func (v *verdict) differences() []string {
 	}
 	// That OpenTofu keeps to the same rules shows that they are the right ones.
 	lines = slices.Concat(lines, differ("order", nil, v.theirViolations()), differ("world", v.ours.world, v.theirs.world), v.compareStates())
-	return append(found, slices.DeleteFunc(lines, func(line string) bool { return v.concerned[itemOf(line)] })...)
+	lines = slices.DeleteFunc(lines, v.listsLateRead)
+	unexcused := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return v.concerned[itemOf(line)] })
+	v.excused = ours != theirs || len(unexcused) < len(lines)
+	return append(found, unexcused...)
 }
 
 func differ(what string, ours, theirs []string) (found []string) {
