@@ -66,7 +66,7 @@ var elsewhere = map[string]string{
 	"providers":        `Run "init", which lists the providers and locks their versions.`,
 	"--backend-config": "The program names its backend, with infra.StoreState.",
 	"--state":          "The program names its backend, with infra.StoreState.",
-	"--migrate-state":  `Run "state pull", change the backend, and then run "state push".`,
+	"--migrate-state":  `It is a flag of "init".`,
 }
 
 // parse fills in line. After printing help, it ends the process.

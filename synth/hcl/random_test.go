@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -53,7 +54,9 @@ func everyRecipe(s *infra.Scope) {
 // A function that is added to infra has to be put before OpenTofu too.
 func TestEveryFunctionIsInAProgramThatOpenTofuRuns(t *testing.T) {
 	used := map[string]bool{}
-	for _, file := range parseGo(t, "*_test.go") {
+	programs := parseGo(t, "*_test.go")
+	maps.Copy(programs, parseGo(t, "../../runtime/key/acceptance_test.go"))
+	for _, file := range programs {
 		ast.Inspect(file, func(node ast.Node) bool {
 			switch node := node.(type) {
 			case *ast.SelectorExpr:
