@@ -59,7 +59,7 @@ func (c *comparison) same(what, theirs, ours string, exceptions ...string) {
 var alwaysExcepted = []string{
 	`terraform_version`, `^\.timestamp`,
 	// Terraform has these, and OpenTofu does not.
-	`^\.applyable`, `^\.complete`, `identity\.id`,
+	`^\.applyable`, `^\.complete`, `identity\.(id|path)`,
 	// The export pins bundled providers to their version.
 	`version_constraint`,
 }
