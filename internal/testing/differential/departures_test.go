@@ -153,7 +153,7 @@ func (v *verdict) onlyConcernedFailed() bool {
 }
 
 // readsLate reports whether only OpenTofu postpones a read, for a change behind a link to another module:
-// further up than what it links to, or in what gives its own module keys.
+// further up than what it links to, in what gives its own module keys, or in what a module no longer declares.
 func (v *verdict) readsLate(it *item) bool {
 	late := slices.ContainsFunc(v.theirs.actions, func(line string) bool {
 		address := strings.Fields(line)[1]
@@ -163,7 +163,9 @@ func (v *verdict) readsLate(it *item) bool {
 	return late && slices.ContainsFunc(v.design.liveLinks(it), func(l link) bool {
 		upstream := v.design.dependencies()[v.design.address(it)]
 		return l.to.module != it.module && slices.ContainsFunc(v.ours.plan.ResourceChanges, func(c *tfjson.ResourceChange) bool {
-			return !c.Change.Actions.NoOp() && slices.Contains(upstream, declaration(c.Address))
+			_, declared := v.design.dependencies()[declaration(c.Address)]
+			leftover := !declared && c.ModuleAddress != ""
+			return !c.Change.Actions.NoOp() && (leftover || slices.Contains(upstream, declaration(c.Address)))
 		})
 	})
 }
