@@ -5,6 +5,7 @@ package backend_test
 import (
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
@@ -26,11 +27,16 @@ func (k *killer) redirect(command string) {
 	k.Host = "elsewhere"
 	defer func() { k.Host = "" }()
 	before := tracked(k.T, k.state())
+	rescued, err := filepath.Glob(filepath.Join(k.dir, "errored*.tfstate"))
+	require.NoError(k, err)
 	output, err := k.prepare(command, "--auto-approve").CombinedOutput()
 	require.Error(k, err, "%s", output)
 	require.Contains(k, string(output), `host was "default" and is now "elsewhere"`)
 	require.Zero(k, k.changingCalls(), "%s", output)
-	require.Equal(k, before, tracked(k.T, k.state()))
+	// The command first takes in what a signalled run has rescued, which can be ahead of the journal.
+	if k.requireAccounted(string(output)); len(rescued) == 0 {
+		require.Equal(k, before, tracked(k.T, k.state()))
+	}
 	k.tally["changed settings"]++
 }
 
