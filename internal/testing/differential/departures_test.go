@@ -218,10 +218,14 @@ func (v *verdict) reachedElsewhere() (addresses []string) {
 	return addresses
 }
 
-// waitsForOtherInstance reports whether only Corbel took a step, after one that it depends on had failed in another module instance.
+// waitsForOtherInstance reports whether only one engine took a step, after one had failed in another module instance
+// whose resource it is tied to inside the module.
 func (v *verdict) waitsForOtherInstance(s *step) bool {
-	return v.ours.started(s) >= 0 && v.theirs.started(s) < 0 && slices.ContainsFunc(v.steps, func(other *step) bool {
-		tied := slices.Contains(v.design.dependencies()[s.resource], other.resource) || slices.Contains(s.stored, other.wasAt) || slices.Contains(other.stored, s.wasAt)
+	around := func(s *step) []string {
+		return slices.Concat([]string{s.resource, s.wasAt}, s.stored, v.design.dependencies()[s.resource])
+	}
+	return (v.ours.started(s) < 0) != (v.theirs.started(s) < 0) && slices.ContainsFunc(v.steps, func(other *step) bool {
+		tied := slices.ContainsFunc(around(s), func(r string) bool { return strings.HasPrefix(r, "module.") && slices.Contains(around(other), r) })
 		return tied && elsewhere(s.address, other.address) &&
 			slices.ContainsFunc(v.theirs.calls, func(call recorder.Call) bool { return call.Failed && stepOf(call).String() == other.String() })
 	})

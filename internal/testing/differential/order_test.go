@@ -128,7 +128,16 @@ func rulesFor(steps []*step, configured map[string][]string) (kept, given []rule
 		}
 	}
 	// Where the state and the program contradict each other, a rule about a delete has to give way.
-	for _, r := range rules {
+	// A dependency that only the program has need not order a delete, but can close such a cycle.
+	firm := len(rules)
+	for _, b := range steps {
+		for _, a := range steps {
+			if b.op == recorder.Delete && a.op != recorder.Delete && !apart(a, b) && slices.Contains(without(configured[b.resource], b.stored), a.resource) {
+				aroundDelete(b, a, "", false)
+			}
+		}
+	}
+	for _, r := range rules[:firm] {
 		if r.first.resource != r.then.resource && (r.first.op == recorder.Delete || r.then.op == recorder.Delete) &&
 			leads(rules, r.then, r.first, map[*step]bool{}) {
 			given = append(given, r)
@@ -199,4 +208,15 @@ func TestViolationsAreFound(t *testing.T) {
 		}
 		assert.Len(t, violations(steps, rules, calls), want, log)
 	}
+}
+
+func without(all, others []string) []string {
+	others = slices.Clone(others)
+	return slices.DeleteFunc(slices.Clone(all), func(line string) bool {
+		i := slices.Index(others, line)
+		if i >= 0 {
+			others = slices.Delete(others, i, i+1)
+		}
+		return i >= 0
+	})
 }

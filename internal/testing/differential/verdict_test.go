@@ -110,17 +110,6 @@ var itemName = regexp.MustCompile(`\b(r\d+|` + anchor + `)`)
 // itemOf names the item that an address, an object's name, an ID or a line that starts with one is about.
 func itemOf(text string) string { return itemName.FindString(text) }
 
-func without(all, others []string) []string {
-	others = slices.Clone(others)
-	return slices.DeleteFunc(slices.Clone(all), func(line string) bool {
-		i := slices.Index(others, line)
-		if i >= 0 {
-			others = slices.Delete(others, i, i+1)
-		}
-		return i >= 0
-	})
-}
-
 func action(verb, address, previous, reason string) string {
 	// OpenTofu gives a trigger as the reason for an object that does not exist yet, too, and moves one that is gone.
 	if verb == "create" {
