@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/corbel-iac/corbel/infra"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // sites has two instances of a module, each with a base and, one module further in, a user of it.
@@ -65,4 +66,23 @@ func TestKeysAreNeededInEveryModuleInstance(t *testing.T) {
 		})
 	})
 	assert.ElementsMatch(t, list("create base.a", "create base.b", "create on.base.a-1"), s.changes())
+}
+
+func TestAReadDoesNotWaitForInstancesThatAModuleDrops(t *testing.T) {
+	s := newStack(t)
+	site := func(s *infra.Scope, name infra.String) struct{} {
+		infra.Read(s, "look", Look{Name: infra.Add(s, "base", Thing{Name: name}).Name})
+		return struct{}{}
+	}
+	s.apply(func(s *infra.Scope) {
+		infra.CountModule(s, "site", 2, func(s *infra.Scope, i infra.Number) struct{} { return site(s, infra.Format("base%d", i)) })
+	})
+	single := s.plan(func(s *infra.Scope) {
+		infra.Moved(s, "module.site[0]", "module.site")
+		site(s.Module("site"), str("base0"))
+	})
+	assert.Equal(t, 1, single.Counts().Destroy)
+	for _, change := range single.Changes {
+		assert.NotEqual(t, plan.Read, change.Action, change.Addr)
+	}
 }

@@ -69,7 +69,7 @@ func (p *planner) readMustWait(r *program.Resource, in addrs.Module) bool {
 // changesIn reports whether a resource that changes does so in one instance of its module.
 func (p *planner) changesIn(r *program.Resource, in addrs.Module) bool {
 	n := &p.nodes[r.Node.Index]
-	if r.Module.Repeated == nil || n.instances == nil {
+	if r.Module.Addr == addrs.Root || n.instances == nil {
 		return true
 	}
 	from, to := n.instances.In(in)
