@@ -41,7 +41,13 @@ func (v *verdict) overlookedRules() []rule {
 
 // isOrderedLoosely reports whether the engines may place a delete by different rules.
 func (v *verdict) isOrderedLoosely(s *step) bool {
-	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s)
+	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s) || v.failsOnLeftover(s)
+}
+
+// failsOnLeftover reports whether OpenTofu failed to delete what a module no longer declares, which it counts as part of the module.
+func (v *verdict) failsOnLeftover(s *step) bool {
+	_, declared := v.design.dependencies()[s.resource]
+	return !declared && s.module != "" && v.theirs.failed(recorder.Delete, s.subject)
 }
 
 // outlastsSiblings reports whether a step deletes a dropped instance with create_before_destroy, while its resource gains another.
