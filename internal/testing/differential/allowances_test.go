@@ -22,7 +22,16 @@ func (v *verdict) theirCalls() []recorder.Call {
 }
 
 func (v *verdict) mayOverlook(r rule) bool {
-	return r.overlooked || v.destroysRewired(r.first) || v.destroysRewired(r.then)
+	return r.overlooked || v.destroysRewired(r.first) || v.destroysRewired(r.then) || v.leadsThroughIdleModule(r)
+}
+
+// leadsThroughIdleModule reports whether a rule between two writes comes by way of a module's resource that has no step.
+func (v *verdict) leadsThroughIdleModule(r rule) bool {
+	dependencies := v.design.dependencies()
+	return r.first.op != recorder.Delete && r.then.op != recorder.Delete && slices.ContainsFunc(dependencies[r.then.resource], func(between string) bool {
+		return strings.HasPrefix(between, "module.") && slices.Contains(dependencies[between], r.first.resource) &&
+			!slices.ContainsFunc(v.steps, func(s *step) bool { return s.resource == between })
+	})
 }
 
 func (v *verdict) theirViolations() []string {
@@ -41,13 +50,8 @@ func (v *verdict) overlookedRules() []rule {
 
 // isOrderedLoosely reports whether the engines may place a delete by different rules.
 func (v *verdict) isOrderedLoosely(s *step) bool {
-	return s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s) || v.failsOnLeftover(s)
-}
-
-// failsOnLeftover reports whether OpenTofu failed to delete what a module no longer declares, which it counts as part of the module.
-func (v *verdict) failsOnLeftover(s *step) bool {
-	_, declared := v.design.dependencies()[s.resource]
-	return !declared && s.module != "" && v.theirs.failed(recorder.Delete, s.subject)
+	updatesImported := s.op == recorder.Update && s.wasAt == ""
+	return updatesImported || s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s)
 }
 
 // outlastsSiblings reports whether a step deletes a dropped instance with create_before_destroy, while its resource gains another.

@@ -74,6 +74,11 @@ func (v *verdict) findDepartures() {
 			concern("a data source that waits for more", it.name)
 		}
 	}
+	for _, line := range v.theirs.actions {
+		if v.treatsLeftoverAsMember(line) {
+			concern("an object that its module no longer has", strings.Fields(line)[1])
+		}
+	}
 	for _, address := range v.reachedElsewhere() {
 		concern("another module instance than the target's", address)
 	}
@@ -85,6 +90,8 @@ func (v *verdict) findDepartures() {
 			concern("a planned change beside the target", s.subject)
 		case v.waitsForOtherInstance(s):
 			concern("a failure in another module instance", s.subject)
+		case v.waitsForLeftover(s):
+			concern("an object that its module no longer has", s.subject)
 		case v.dropsInheritance(s):
 			concern("create_before_destroy from outside the target", s.subject)
 		}
@@ -198,6 +205,28 @@ func (v *verdict) leavesDeposed(s *step) bool {
 func (v *verdict) skipsPlanned(s *step) bool {
 	planned := slices.ContainsFunc(v.theirs.actions, func(line string) bool { return strings.Fields(line)[1] == s.address })
 	return v.pulledIn(s) && planned && v.theirs.err == nil && v.ours.started(s) >= 0 && v.theirs.started(s) < 0
+}
+
+// treatsLeftoverAsMember reports whether only OpenTofu plans this delete in a module: after a move in an
+// instance that is gone, or because the target depends on the module that no longer declares the object.
+func (v *verdict) treatsLeftoverAsMember(line string) bool {
+	if v.ours.plan == nil || !strings.HasPrefix(line, "delete module.") || slices.Contains(v.actionsOf(v.ours.plan), line) {
+		return false
+	}
+	_, named := below(strings.Fields(line)[1], v.run.target)
+	return strings.Contains(line, " from ") && strings.HasSuffix(line, "delete_because_no_module") ||
+		v.run.target != "" && !named && strings.HasSuffix(line, "delete_because_no_resource_config")
+}
+
+// waitsForLeftover reports whether only Corbel took a step that depends on a module, from which OpenTofu failed to delete an undeclared object.
+func (v *verdict) waitsForLeftover(s *step) bool {
+	dependencies := v.design.dependencies()
+	return v.ours.started(s) >= 0 && v.theirs.started(s) < 0 &&
+		slices.ContainsFunc(dependencies[s.resource], func(d string) bool { return strings.HasPrefix(d, "module.") }) &&
+		slices.ContainsFunc(v.steps, func(other *step) bool {
+			_, declared := dependencies[other.resource]
+			return !declared && other.module != "" && v.theirs.failed(recorder.Delete, other.subject)
+		})
 }
 
 // reachedElsewhere lists the objects in other module instances than the target's that only OpenTofu has read or changed.

@@ -132,7 +132,11 @@ func rulesFor(steps []*step, configured map[string][]string) (kept, given []rule
 	firm := len(rules)
 	for _, b := range steps {
 		for _, a := range steps {
-			if b.op == recorder.Delete && a.op != recorder.Delete && !apart(a, b) && slices.Contains(without(configured[b.resource], b.stored), a.resource) {
+			switch {
+			case b.op != recorder.Delete || apart(a, b) || !slices.Contains(without(configured[b.resource], b.stored), a.resource):
+			case a.op == recorder.Delete:
+				rules = append(rules, rule{first: b, then: a})
+			default:
 				aroundDelete(b, a, "", false)
 			}
 		}

@@ -171,8 +171,9 @@ func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 		}
 	}
 	for _, c := range plan.ResourceChanges {
-		// In a refresh, OpenTofu lists a move as drift.
-		if !v.isGoneForget(c) && !v.isIdle(string(c.Change.Actions[0]), c.Address) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
+		// In a refresh, OpenTofu lists a move as drift. It also lists a deposed object that is gone.
+		goneDeposed := c.DeposedKey != "" && c.Change.Actions.NoOp()
+		if !goneDeposed && !v.isGoneForget(c) && !v.isIdle(string(c.Change.Actions[0]), c.Address) && (v.run.mode != refreshOnly || c.PreviousAddress == "" || !c.Change.Actions.NoOp()) {
 			add(c.Address, c.Change)
 		}
 	}
