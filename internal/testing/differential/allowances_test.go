@@ -50,8 +50,7 @@ func (v *verdict) overlookedRules() []rule {
 
 // isOrderedLoosely reports whether the engines may place a delete by different rules.
 func (v *verdict) isOrderedLoosely(s *step) bool {
-	updatesImported := s.op == recorder.Update && s.wasAt == ""
-	return updatesImported || s.hasNamesake || v.deletesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s)
+	return s.hasNamesake || v.changesUnread(s) || v.destroysRewired(s) || v.outlastsSiblings(s)
 }
 
 // outlastsSiblings reports whether a step deletes a dropped instance with create_before_destroy, while its resource gains another.
@@ -60,11 +59,11 @@ func (v *verdict) outlastsSiblings(s *step) bool {
 		slices.ContainsFunc(v.steps, func(other *step) bool { return other.op == recorder.Create && other.resource == s.resource })
 }
 
-// deletesUnread reports whether a step deletes an object that was not refreshed and that the program gives
+// changesUnread reports whether a step updates or deletes an object that was not refreshed and that the program gives
 // more dependencies than the state does. OpenTofu learns of those only in a refresh.
-func (v *verdict) deletesUnread(s *step) bool {
+func (v *verdict) changesUnread(s *step) bool {
 	imported := s.wasAt == ""
-	return s.op == recorder.Delete && (v.run.skipRefresh || imported) && len(without(v.design.dependencies()[s.resource], s.stored)) > 0
+	return s.op != recorder.Create && (v.run.skipRefresh || imported) && len(without(v.design.dependencies()[s.resource], s.stored)) > 0
 }
 
 // forgetsGone reports whether a Forget names an object that is gone. Only OpenTofu reads it, and so finds that out.

@@ -179,7 +179,9 @@ func (v *verdict) planFacts(plan *tfjson.Plan) (lines []string) {
 	}
 	for name, change := range plan.OutputChanges {
 		// OpenTofu's destroy also deletes outputs that were never stored.
-		if v.settlesOutputs() && (v.run.mode != destroy || v.prior.Outputs[name] != nil) {
+		// It shows those of data sources as it has just read them.
+		reread := slices.ContainsFunc(v.design.items, func(it *item) bool { return it.data && it.name == itemOf(name) })
+		if v.settlesOutputs() && (v.run.mode != destroy || v.prior.Outputs[name] != nil && !reread) {
 			add("output "+name, change)
 		}
 	}
