@@ -70,12 +70,11 @@ func TestKeysAreNeededInEveryModuleInstance(t *testing.T) {
 
 func TestAReadDoesNotWaitForInstancesThatAModuleDrops(t *testing.T) {
 	s := newStack(t)
-	site := func(s *infra.Scope, name infra.String) struct{} {
-		infra.Read(s, "look", Look{Name: infra.Add(s, "base", Thing{Name: name}).Name})
-		return struct{}{}
+	site := func(s *infra.Scope, name infra.String) infra.String {
+		return infra.Read(s, "look", Look{Name: infra.Add(s, "base", Thing{Name: name}).Name}).Name
 	}
 	s.apply(func(s *infra.Scope) {
-		infra.CountModule(s, "site", 2, func(s *infra.Scope, i infra.Number) struct{} { return site(s, infra.Format("base%d", i)) })
+		infra.CountModule(s, "site", 2, func(s *infra.Scope, i infra.Number) infra.String { return site(s, infra.Format("base%d", i)) })
 	})
 	single := s.plan(func(s *infra.Scope) {
 		infra.Moved(s, "module.site[0]", "module.site")

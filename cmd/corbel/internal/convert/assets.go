@@ -97,7 +97,7 @@ func (a *assets) copyModule(dir *directory) error {
 func (a *assets) copyTree(name string) error {
 	if name = path.Clean(name); !filepath.IsLocal(name) {
 		if _, err := os.Stat(filepath.Join(a.Origin.Source, name)); err != nil {
-			return nil // It is not a path after all.
+			return nil //nolint:nilerr // It is not a path after all.
 		}
 		return a.outside(name)
 	}
@@ -107,7 +107,7 @@ func (a *assets) copyTree(name string) error {
 	return fs.WalkDir(os.DirFS(a.Origin.Source), name, func(file string, entry fs.DirEntry, err error) error {
 		switch base := path.Base(file); {
 		case err != nil && file == name:
-			return nil //nolint:nilerr // It is not a path after all, or the run makes it.
+			return nil // It is not a path after all, or the run makes it.
 		case err != nil:
 			return err
 		case neverCopied.MatchString(base) && file != name && entry.IsDir():
