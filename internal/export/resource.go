@@ -46,9 +46,16 @@ func writeRemoteState(page *syntax.Page, remote *program.RemoteState) {
 	}
 	members := make([]syntax.Member, len(arguments))
 	for i, argument := range arguments {
-		members[i] = syntax.Member{Key: syntax.Key(argument.Name), Value: syntax.Value(argument.Value)}
+		members[i] = syntax.Member{Key: syntax.Key(argument.Name), Value: backendValue(argument)}
 	}
 	page.Attribute("config", syntax.Object(members...))
+}
+
+func backendValue(argument program.BackendArgument) syntax.Expr {
+	if argument.Exported != nil {
+		return syntax.Value(argument.Exported())
+	}
+	return syntax.Value(argument.Value)
 }
 
 func (s *scope) lifecycle(page *syntax.Page, l program.Lifecycle) {

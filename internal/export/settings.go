@@ -39,7 +39,7 @@ func (w *writer) settings(m *module) string {
 			kind, arguments := w.config.Backend.Block()
 			page.Block("backend", []string{kind}, func() {
 				for _, argument := range arguments {
-					page.Attribute(argument.Name, syntax.Value(argument.Value))
+					page.Attribute(argument.Name, backendValue(argument))
 				}
 			})
 		}

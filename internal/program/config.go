@@ -232,6 +232,8 @@ type Backend interface {
 type BackendArgument struct {
 	Name  string
 	Value cty.Value
+	// Exported, unless it is nil, gives the value that means the same to OpenTofu, whose defaults are others.
+	Exported func() cty.Value
 }
 
 // RemoteState reads the outputs of another stack into the attribute "outputs".

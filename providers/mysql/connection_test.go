@@ -77,7 +77,7 @@ func checkTLS(t *testing.T, plain, secure server, c certificate) {
 	provider.TLS = infra.Str("skip-verify")
 	assert.NoError(t, tryProvider(t, provider))
 	provider.TLS = infra.Str("true")
-	assert.ErrorContains(t, tryProvider(t, provider), "failed to verify certificate")
+	assert.ErrorContains(t, tryProvider(t, provider), "Give its authority in ca_cert")
 
 	provider = mysql.Provider{Endpoint: provider.Endpoint, Username: infra.Str("strict"), Password: infra.Str("p"), CaCert: infra.Str(c.cert)}
 	assert.ErrorContains(t, tryProvider(t, provider), "Access denied")

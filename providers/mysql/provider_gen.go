@@ -65,7 +65,7 @@ type Provider struct {
 	//
 	// Whether to use TLS: "true", "false", "skip-verify" to accept any certificate, or "preferred" to do
 	// without if the server has none. The default is "true" if a certificate is given, and otherwise
-	// $MYSQL_TLS_CONFIG. Without either it is "skip-verify", or "preferred" for a server on this machine.
+	// $MYSQL_TLS_CONFIG. Without either it is "true", or "preferred" for a server on this machine.
 	TLS infra.String `corbel:"tls,optional"`
 
 	// Optional.

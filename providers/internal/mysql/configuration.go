@@ -94,13 +94,12 @@ func parseEndpoint(endpoint string, problems *diag.Diagnostics) (network, addres
 
 func (c configuration) hasCertificate() bool { return !c.CACert.IsNull() || !c.ClientCert.IsNull() }
 
-// tlsMode keeps passwords off the network unless the user says otherwise. Servers make their
-// own certificates, so the default cannot verify them.
+// tlsMode sends passwords over a network only to a verified server, unless the user says otherwise.
 func (c configuration) tlsMode(driver *mysql.Config) string {
 	if c.hasCertificate() && c.TLS.IsNull() {
 		return "true"
 	}
-	fallback := "skip-verify"
+	fallback := "true"
 	if host, _, _ := net.SplitHostPort(driver.Addr); driver.Net == "unix" || strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() {
 		fallback = "preferred"
 	}

@@ -54,7 +54,7 @@ func TestEnvironmentFillsInOnlyWhatIsUnset(t *testing.T) {
 	}
 }
 
-func TestOnlyThisMachineMayDoWithoutTLS(t *testing.T) {
+func TestOnlyThisMachineMayDoWithoutVerifiedTLS(t *testing.T) {
 	t.Setenv("MYSQL_TLS_CONFIG", "")
 	for endpoint, mayFallBack := range map[string]bool{
 		"db.example.com": false, "10.0.0.1": false, "localhost.example.com": false,
@@ -63,7 +63,7 @@ func TestOnlyThisMachineMayDoWithoutTLS(t *testing.T) {
 		var problems diag.Diagnostics
 		config := configuration{Endpoint: types.StringValue(endpoint), Username: types.StringValue("root")}
 		driver := config.settings(&problems).Driver
-		assert.NotNil(t, driver.TLS, endpoint)
+		assert.Equal(t, mayFallBack, driver.TLS.InsecureSkipVerify, endpoint)
 		assert.Equal(t, mayFallBack, driver.AllowFallbackToPlaintext, endpoint)
 		config.TLS = types.StringValue("false")
 		assert.Nil(t, config.settings(&problems).Driver.TLS, endpoint)

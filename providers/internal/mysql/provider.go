@@ -53,7 +53,7 @@ func (mysqlProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *p
 			"password": secret(text("The account's password. The default is $MYSQL_PASSWORD.")),
 			"tls": text(`Whether to use TLS: "true", "false", "skip-verify" to accept any certificate, or "preferred" to do without if the server has none. `+
 				`The default is "true" if a certificate is given, and otherwise $MYSQL_TLS_CONFIG. `+
-				`Without either it is "skip-verify", or "preferred" for a server on this machine.`, stringvalidator.OneOf(tlsModes...)),
+				`Without either it is "true", or "preferred" for a server on this machine.`, stringvalidator.OneOf(tlsModes...)),
 			"ca_cert":     text("The authorities to trust, in PEM. The default is the system's."),
 			"client_cert": text("The certificate to present, in PEM.", stringvalidator.AlsoRequires(path.MatchRoot("client_key"))),
 			"client_key":  secret(text("The key of that certificate, in PEM.", stringvalidator.AlsoRequires(path.MatchRoot("client_cert")))),

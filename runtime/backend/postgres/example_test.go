@@ -25,7 +25,7 @@ func ExampleNew() {
 	fmt.Println(regexp.MustCompile(`(?s) *backend.*?}`).FindString(export.Files()["versions.tf"]))
 	// Output:
 	//   backend "pg" {
-	//     conn_str    = "postgres://deploy@db.example.com/infra"
+	//     conn_str    = "postgres://deploy@db.example.com/infra?sslmode=verify-full"
 	//     schema_name = "shop"
 	//   }
 }

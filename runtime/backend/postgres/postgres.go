@@ -4,18 +4,15 @@ package postgres
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -26,7 +23,7 @@ import (
 type Config struct {
 	// URL is postgres://USER@HOST/DATABASE?OPTIONS, and defaults to $PG_CONN_STR. What it leaves
 	// out comes from PGPASSWORD, ~/.pgpass and libpq's other sources. A password is never exported.
-	// Over TCP, TLS is required unless sslmode or PGSSLMODE says otherwise.
+	// Unless sslmode or PGSSLMODE is set, it is verify-full, or require for a loopback address.
 	URL string
 	// Schema defaults to $PG_SCHEMA_NAME, and then to terraform_remote_state.
 	Schema string
@@ -59,6 +56,9 @@ func (d database) Block() (string, []program.BackendArgument) {
 	var arguments backend.Arguments
 	public, _ := withoutPassword(d.URL)
 	arguments.Text("conn_str", public)
+	if public != "" {
+		arguments[0].Exported = func() cty.Value { return cty.StringVal(withDefaultMode(public)) }
+	}
 	arguments.Text("schema_name", d.Schema)
 	arguments.Text("table_name", d.Table)
 	return "pg", arguments
@@ -116,43 +116,4 @@ func (d database) Locate(place backend.Place) backend.Location {
 		return fmt.Sprintf("%s '%s' of %s.%s%s in PostgreSQL", rows, place.Workspace, d.schema(), d.table(), suffix)
 	}
 	return backend.Location{State: named("row", ""), Backup: named("row", backupSuffix), Journal: named("rows", journalSuffix)}
-}
-
-// connect opens a connection that the server lists under the label.
-func (d database) connect(ctx context.Context, label string) (*pgx.Conn, error) {
-	settings, err := pgx.ParseConfig(d.connString())
-	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot connect: %w", unreadable)
-	}
-	if err != nil {
-		// The driver's message may quote the password.
-		return nil, errors.New("the connection settings are not valid; check the URL or PG_CONN_STR, and the PG variables of the environment")
-	}
-	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, connectTimeout)
-	settings.RuntimeParams["application_name"] = label
-	settings.RuntimeParams["client_encoding"] = "UTF8"
-	if strings.Contains(d.connString(), "sslmode") || os.Getenv("PGSSLMODE") != "" {
-		return pgx.ConnectConfig(ctx, settings)
-	}
-	requireTLS(settings)
-	conn, err := pgx.ConnectConfig(ctx, settings)
-	if err != nil && strings.Contains(err.Error(), "refused TLS") {
-		err = fmt.Errorf("%w\nA state holds secrets, so TLS is required. To send it in the clear, add sslmode=disable to the URL", err)
-	}
-	return conn, err
-}
-
-// requireTLS takes away the driver's second try at each host, which is in the clear. A socket has no first try.
-func requireTLS(settings *pgx.ConnConfig) {
-	secured := map[string]bool{settings.Host: settings.TLSConfig != nil}
-	settings.Fallbacks = slices.DeleteFunc(settings.Fallbacks, func(try *pgconn.FallbackConfig) bool {
-		secured[try.Host] = secured[try.Host] || try.TLSConfig != nil
-		return secured[try.Host] && try.TLSConfig == nil
-	})
-}
-
-func disconnect(conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(context.Background(), connectTimeout)
-	defer cancel()
-	return conn.Close(ctx)
 }

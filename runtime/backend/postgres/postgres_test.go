@@ -1,11 +1,15 @@
 package postgres
 
 import (
-	"fmt"
+	"crypto/tls"
+	"io"
+	"net"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -47,15 +51,57 @@ func TestBadEnvironmentIsNotShown(t *testing.T) {
 	assert.NotContains(t, err.Error(), "hunter2")
 }
 
-func TestEveryHostButASocketNeedsTLS(t *testing.T) {
-	settings, err := pgx.ParseConfig("host=one,/run/postgresql,two sslmode=prefer")
-	require.NoError(t, err)
-	requireTLS(settings)
-	tries := []string{fmt.Sprint(settings.Host, " ", settings.TLSConfig != nil)}
-	for _, try := range settings.Fallbacks {
-		tries = append(tries, fmt.Sprint(try.Host, " ", try.TLSConfig != nil))
+func TestAServerOnAnotherMachineIsVerifiedByDefault(t *testing.T) {
+	t.Setenv("PGSSLMODE", "")
+	tries := func(connString string) (described []string) {
+		settings, err := pgx.ParseConfig(connString)
+		require.NoError(t, err)
+		secureByDefault(settings, connString)
+		for _, try := range append([]*pgconn.FallbackConfig{{Host: settings.Host, TLSConfig: settings.TLSConfig}}, settings.Fallbacks...) {
+			switch {
+			case try.TLSConfig == nil:
+				described = append(described, "plain")
+			case try.TLSConfig.InsecureSkipVerify:
+				described = append(described, "anyone")
+			default:
+				described = append(described, try.TLSConfig.ServerName)
+			}
+		}
+		return described
 	}
-	assert.Equal(t, []string{"one true", "/run/postgresql false", "two true"}, tries)
+	for connString, want := range map[string][]string{
+		"host=one,/run/postgresql,10.0.0.1,localhost,::1": {"one", "plain", "10.0.0.1", "anyone", "anyone"},
+		"postgres://sslmode:sslmode@db/sslmode":           {"db"},
+		"postgres://db/infra?sslmode=require":             {"anyone"},
+		"postgres://db/infra?sslmode=disable":             {"plain"},
+		"host=db sslmode = 'prefer'":                      {"anyone", "plain"},
+	} {
+		assert.Equal(t, want, tries(connString), connString)
+	}
+	assert.Equal(t, "postgres://db/infra?port=1&sslmode=verify-full", withDefaultMode("postgres://db/infra?port=1"))
+	assert.Equal(t, "postgres://localhost/infra", withDefaultMode("postgres://localhost/infra"))
+	t.Setenv("PGSSLMODE", "prefer")
+	assert.Equal(t, []string{"anyone", "plain"}, tries("postgres://db/infra"))
+	assert.Equal(t, "postgres://db/infra", withDefaultMode("postgres://db/infra"))
+}
+
+func TestAnUnknownCertificateNamesTheWayOn(t *testing.T) {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	go func() {
+		if conn, err := listener.Accept(); err == nil {
+			defer conn.Close()
+			// A client asks for TLS in eight bytes.
+			_, _ = io.CopyN(io.Discard, conn, 8)
+			_, _ = io.WriteString(conn, "S")
+			_ = tls.Server(conn, server.TLS).Handshake()
+		}
+	}()
+	_, err = database{URL: "postgres://me@" + listener.Addr().String() + "/infra?sslmode=verify-full"}.connect(t.Context(), "test")
+	assert.ErrorContains(t, err, "PGSSLROOTCERT")
 }
 
 func TestNamesThatWouldBeCutShort(t *testing.T) {

@@ -3,6 +3,7 @@ package admin
 
 import (
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
@@ -126,6 +127,8 @@ func (c *patientConnector) Connect(ctx context.Context) (driver.Conn, error) {
 			return nil, fmt.Errorf("interrupted while waiting for the server at %s", c.address)
 		case errors.Is(err, mysql.ErrNoTLS):
 			return nil, fmt.Errorf("cannot log in to the server at %s: %w\nGive it a certificate, or set tls to \"false\" to send passwords unencrypted", c.address, err)
+		case errors.As(err, new(*tls.CertificateVerificationError)):
+			return nil, fmt.Errorf("cannot log in to the server at %s: %w\nGive its authority in ca_cert, or set tls to \"skip-verify\" to accept any certificate", c.address, err)
 		case !down:
 			return nil, fmt.Errorf("cannot log in to the server at %s: %w", c.address, err)
 		case outage >= c.patience:
