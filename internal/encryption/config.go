@@ -110,6 +110,31 @@ func (c Config) Merge(top Config) Config {
 	return merged
 }
 
+// CheckUsed refuses keys and methods that protect nothing, since whoever wrote them takes the state for encrypted.
+func (c Config) CheckUsed() error {
+	if c.State.Method != "" || c.State.Fallbacks != nil || c.Plan.Method != "" || c.Default.Method != "" || len(c.Remote) > 0 {
+		return nil
+	}
+	for _, address := range slices.Sorted(maps.Keys(c.Blocks)) {
+		if !c.inGo(address) {
+			return diag.Errorf(c.Blocks[address].Pos, "the state would not be encrypted: %s is declared, but no state block names a method", address).
+				Mend("Add state { method = method.aes_gcm.NAME }, or call infra.Encrypt. A state that is plain now needs an unencrypted fallback for one run.\n"+
+					"To keep it plain, remove the keys and methods from the encryption block and from %s.", Variable)
+		}
+	}
+	return nil
+}
+
+// inGo reports whether a block is a method that Go has declared, for another stack's state, or the key of one.
+func (c Config) inGo(address string) bool {
+	for _, method := range c.declared {
+		if address == method || c.Blocks[method].Arguments[KeysArgument].Value.RawEquals(cty.StringVal(address)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Include takes in the block of included HCL. Go may have given the keys of other stacks, under names of their own.
 func (c *Config) Include(loaded Config) (problems diag.List) {
 	if c.Pos.Line != 0 {

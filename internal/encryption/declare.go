@@ -65,9 +65,6 @@ func (c *Config) Declare(pos diag.Pos, keys []Key) (Target, diag.List) {
 	return Target{Pos: pos, Method: methods[0], Fallbacks: methods[1:]}, nil
 }
 
-// Declared reports whether Go has given any key.
-func (c Config) Declared() bool { return len(c.declared) > 0 }
-
 // Under returns a copy whose state and plans have only the one key, unless that is nil.
 func (c Config) Under(k Key) Config {
 	if k == nil {

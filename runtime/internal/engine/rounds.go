@@ -26,7 +26,6 @@ func (s *Session) runWith(ctx context.Context, with access, operation string, wo
 		return err
 	}
 	return with(ctx, operation, func(session *store.Session, stored *state.State) error {
-		s.warn(s.keys.Warnings())
 		return s.withProviders(ctx, j, planner.StoredSources(s.config, stored), func() error {
 			j.Recall(stored)
 			return work(j, session, stored)

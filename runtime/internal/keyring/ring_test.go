@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/encryption"
 )
 
@@ -200,4 +201,27 @@ func FuzzEnvironment(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestKeysMustProtectSomething(t *testing.T) {
+	const blocks = `key_provider "pbkdf2" "p" { passphrase = "a passphrase that is hush" }
+method "aes_gcm" "p" { keys = key_provider.pbkdf2.p }
+`
+	var reader encryption.Config
+	_, problems := reader.Declare(diag.Pos{}, []encryption.Key{encryption.NewKey(encryption.Passphrase, "theirs", nil)})
+	require.Empty(t, problems)
+	for settings, refused := range map[string]bool{
+		"": false, blocks: true, blocks + "state {}": true,
+		blocks + "plan { method = method.aes_gcm.p }":                                    false,
+		blocks + "remote_state_data_sources {\ndefault { method = method.aes_gcm.p }\n}": false,
+	} {
+		t.Setenv(encryption.Variable, settings)
+		for _, program := range []encryption.Config{{}, reader} {
+			if _, err := NewSet(program, "").State(); refused {
+				assert.ErrorContains(t, err, "the state would not be encrypted", settings)
+			} else {
+				assert.NoError(t, err, settings)
+			}
+		}
+	}
 }

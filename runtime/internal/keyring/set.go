@@ -16,7 +16,7 @@ import (
 // Set makes the rings of one configuration, which share their keys.
 type Set struct {
 	config encryption.Config
-	// invalid is what is wrong with TF_ENCRYPTION.
+	// invalid is what is wrong with TF_ENCRYPTION, or with the settings as a whole.
 	invalid error
 
 	mu   sync.Mutex
@@ -27,16 +27,10 @@ type Set struct {
 func NewSet(c encryption.Config, dir string) *Set {
 	s := &Set{keys: map[string]*key{}}
 	s.config, s.invalid = c.WithEnvironment(func() *hcl.EvalContext { return funcs.Run{Dir: dir}.Context(slices.Collect(funcs.Names())...) })
-	return s
-}
-
-// Warnings tell of keys that were declared in vain, since the user may think that they protect the state.
-func (s *Set) Warnings() diag.List {
-	c := s.config
-	if len(c.Blocks) == 0 || c.State.Method != "" || c.Default.Method != "" || len(c.Remote) > 0 || c.Declared() {
-		return nil
+	if s.invalid == nil {
+		s.invalid = s.config.CheckUsed()
 	}
-	return diag.List{diag.Warnf(c.Pos, "the state is not encrypted, although there are keys").Mend("Name a method in a state block, or call infra.Encrypt.")}
+	return s
 }
 
 // State is for the state and all that is kept beside it.
