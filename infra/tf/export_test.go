@@ -11,6 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/infra/tf"
+	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/providers/terraform"
 	"github.com/corbel-iac/corbel/synth"
 	"github.com/corbel-iac/corbel/synth/hcl"
@@ -60,4 +61,44 @@ func TestAnExportElsewhereIsWholeAndHoldsNoState(t *testing.T) {
 	write(t, dir, "main.tf", `locals { text = "a" }`)
 	assert.ElementsMatch(t, own, exportTo(t, mixed, dir, out), "the copies that are no longer needed must go")
 	assert.FileExists(t, filepath.Join(dir, "child", "main.tf"))
+}
+
+func TestTheExportPinsRemoteModulesAtEveryDepth(t *testing.T) {
+	dir, out := t.TempDir(), t.TempDir()
+	const call = "module \"net\" {\n  source = \"acme/net/aws\"\n  version = \"~> 1.0\"\n}\n"
+	fetched := func(versions map[string]string) {
+		records := modules.Records{}
+		for key, version := range versions {
+			records[key] = modules.Record{Key: key, Source: "acme/net/aws", Version: version, Dir: modules.Dir + "/" + key}
+			write(t, dir, records[key].Dir+"/main.tf", "")
+		}
+		require.NoError(t, records.Write(dir, modules.RecordsFile))
+	}
+	read := func(name string) string {
+		text, err := os.ReadFile(name)
+		require.NoError(t, err)
+		return string(text)
+	}
+	write(t, dir, "main.tf", call+`module "a" { source = "./child" }`+"\n"+`module "b" { source = "./child" }`)
+	write(t, dir, "child/main.tf", call)
+	// An export beside the files must not hold a later one to its versions.
+	for _, version := range []string{"1.2.0", "1.3.0"} {
+		fetched(map[string]string{"net": "1.1.0", "a.net": version, "b.net": version})
+		for _, to := range []string{out, dir} {
+			exportTo(t, includeHere, dir, to)
+			assert.Contains(t, read(to+"/zz_corbel_override.tf"), `version = "1.1.0"`)
+			assert.Contains(t, read(to+"/child/zz_corbel_pins_override.tf"), `version = "`+version+`"`)
+		}
+	}
+
+	fetched(map[string]string{"net": "1.1.0", "a.net": "1.2.0", "b.net": "1.3.0"})
+	graph, err := synth.Synth(includeHere, synth.Dir(dir))
+	require.NoError(t, err)
+	_, err = hcl.Render(graph)
+	assert.ErrorContains(t, err, "version 1.2.0 as module.a.module.net and 1.3.0 as module.b.module.net")
+
+	write(t, dir, "child/main.tf", "")
+	for _, to := range []string{out, dir} {
+		assert.NotContains(t, exportTo(t, includeHere, dir, to), "child/zz_corbel_pins_override.tf")
+	}
 }

@@ -24,6 +24,8 @@ type copier struct {
 	// trees is by the directory that holds all that one call needs, and tells where it is in the export.
 	trees     map[string]string
 	treeNames names
+	// calls holds the calls of registry modules, by the directory of the copy that makes them and then by name.
+	calls map[string]map[string][]*program.Module
 }
 
 // keepDirectories keeps the directories of Go's modules off those of loaded ones.
@@ -44,7 +46,7 @@ func keepDirectories(c *program.Config) (kept names) {
 func (w *writer) copyLoaded() {
 	workingDir, err := filepath.Abs(w.config.Environment.Dir)
 	w.problems = append(w.problems, diag.FromError(err)...)
-	c := copier{writer: w, workingDir: filepath.ToSlash(workingDir), trees: map[string]string{}}
+	c := copier{writer: w, workingDir: filepath.ToSlash(workingDir), trees: map[string]string{}, calls: map[string]map[string][]*program.Module{}}
 	for _, declared := range w.config.Modules {
 		m := w.modules[declared.Addr]
 		if m.Source != nil {
@@ -59,6 +61,7 @@ func (w *writer) copyLoaded() {
 			}
 		}
 	}
+	c.writePins()
 	w.withholdKeys()
 }
 
@@ -114,6 +117,7 @@ func (c *copier) include(m *module, source *program.Source, further bool) {
 // call copies a module that a Go module calls, with the local ones below it, and says how to name it.
 func (c *copier) call(m *module) {
 	if m.source = m.Source.Address; m.Source.Fetched {
+		c.gatherCalls(m.Module, nil)
 		return
 	}
 	var sources []*program.Source
@@ -142,6 +146,7 @@ func (c *copier) call(m *module) {
 		}
 		c.addReads(source, place)
 	}
+	c.gatherCalls(m.Module, place)
 	relative, _ := filepath.Rel(filepath.Clean(m.parent.dir), place(m.Source.Dir)) // Both are local.
 	if m.source = filepath.ToSlash(relative); !strings.HasPrefix(m.source, "../") {
 		m.source = "./" + m.source

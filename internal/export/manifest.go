@@ -67,7 +67,7 @@ func (r *Result) contents(dir string, earlier map[string]bool) (map[string]conte
 		if sameFile(origin, filepath.Join(dir, file)) {
 			delete(all, file)
 			delete(earlier, file)
-		} else if origin != "" {
+		} else if origin != "" || path.Base(file) == program.PinsFile {
 			copies = append(copies, file)
 		}
 	}
@@ -99,7 +99,8 @@ func gatherRead(file, origin string, all map[string]content, origins map[string]
 		}
 		below, from := strings.TrimPrefix(name, path.Base(origin)), path.Join(path.Dir(origin), name)
 		_, noExport := os.Stat(path.Join(from, manifestFile))
-		if below != "" && (strings.HasPrefix(entry.Name(), ".") || strings.Contains(entry.Name(), ".tfstate") || strings.Contains(entry.Name(), ".tfvars") || noExport == nil) {
+		if below != "" && (strings.HasPrefix(entry.Name(), ".") || strings.Contains(entry.Name(), ".tfstate") || strings.Contains(entry.Name(), ".tfvars") ||
+			entry.Name() == program.PinsFile || noExport == nil) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

@@ -33,6 +33,9 @@ type Source struct {
 // NotIncluded ends each file that an export writes into an included directory, where it would declare Go's part twice.
 const NotIncluded = "# tf.Include passes over this file as long as it ends in this line, since the Go program declares the same."
 
+// PinsFile is what an export adds to a local module, to give its calls their exact versions. Beside the original, it ends in NotIncluded.
+const PinsFile = "zz_corbel_pins_override.tf"
+
 // Text is one file of a Source, as UTF-8.
 type Text struct {
 	Name    string

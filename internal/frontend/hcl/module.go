@@ -103,7 +103,7 @@ func (m *module) parse(dir Dir, from diag.Pos) *directory {
 	}
 	_ = parsing.Wait() // Each file keeps its own problems.
 	d.texts = slices.DeleteFunc(d.texts, func(f *file) bool {
-		return m.included && bytes.HasSuffix(bytes.TrimSpace(f.text), []byte(program.NotIncluded))
+		return (m.included || f.name == program.PinsFile) && bytes.HasSuffix(bytes.TrimSpace(f.text), []byte(program.NotIncluded))
 	})
 	merged := merge(d.texts)
 	m.report(merged.problems...)
