@@ -21,8 +21,8 @@ type initCommand struct {
 	lockFlags
 	// ForceCopy is Terraform's way to migrate without a question, and here there is none.
 	ForceCopy bool `hidden:""`
-	// Scripts pass this to keep init from changing the backend, which it does only when asked.
-	Backend bool `hidden:""`
+	// Scripts turn this off where they have no access to the state.
+	Backend bool `hidden:"" default:"true"`
 }
 
 func (*initCommand) Help() string {
@@ -34,12 +34,15 @@ func (c *initCommand) Run(ctx context.Context, in *invocation) error {
 	if migrate && c.Reconfigure {
 		return conflict("--migrate-state", "--reconfigure")
 	}
+	if migrate && !c.Backend {
+		return conflict("--migrate-state", "--backend=false")
+	}
 	if err := c.fetchModules(ctx, in); err != nil {
 		return err
 	}
 	session, err := in.session(c.options(in))
 	switch {
-	case err != nil:
+	case err != nil || !c.Backend:
 	case migrate:
 		err = session.MigrateState(ctx, func(workspace string) encryption.Config { return in.trial(workspace).Config.Encryption })
 	case c.Reconfigure:
@@ -48,7 +51,7 @@ func (c *initCommand) Run(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	providers, err := session.Init(ctx, c.Upgrade)
+	providers, err := session.Init(ctx, c.Upgrade, c.Backend)
 	if err != nil {
 		return err
 	}

@@ -299,11 +299,12 @@ func TestTargets(t *testing.T) {
 		chain("1", "x")(s)
 		infra.Count(s.Module("m"), "n", 2, func(infra.Number) Thing { return Thing{Name: str("n")} })
 	}
-	s.target("fake_thing.b", "module.m.fake_thing.n[1]", "module.typo")
+	s.target("fake_thing.b", "module.m.fake_thing.n[1]", "module.typo", "module.m.fake_thing.n[2]")
 	assert.Empty(t, s.apply(p).Outputs)
 	assert.Equal(t, list("fake_thing.a", "fake_thing.b", "module.m.fake_thing.n[1]"), s.stored())
-	require.Len(t, s.warnings, 1)
-	assert.Contains(t, s.warnings[0].Summary, "module.typo matches nothing")
+	require.Len(t, s.warnings, 2)
+	assert.Contains(t, s.warnings[1].Summary, "module.typo matches nothing")
+	assert.Contains(t, s.warnings[0].Summary, "n[2] matches nothing")
 
 	s.target()
 	s.apply(p)

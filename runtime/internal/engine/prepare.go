@@ -24,14 +24,19 @@ type Installed struct {
 }
 
 // Init installs the providers that the program needs and writes the lock file.
-func (s *Session) Init(ctx context.Context, upgrade bool) ([]Installed, error) {
-	stored, err := s.read(ctx)
-	if err != nil {
-		return nil, err
+// Only withState does it touch the backend, and so know which other providers to install and which entries to drop.
+func (s *Session) Init(ctx context.Context, upgrade, withState bool) ([]Installed, error) {
+	var others []addrs.Source
+	if withState {
+		stored, err := s.read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		others = planner.StoredSources(s.config, stored)
 	}
 	options := s.poolOptions()
-	options.Upgrade, options.Prune = upgrade, true
-	packages, err := pool.Install(ctx, job.Requirements(s.config, planner.StoredSources(s.config, stored)), options)
+	options.Upgrade, options.Prune = upgrade, withState
+	packages, err := pool.Install(ctx, job.Requirements(s.config, others), options)
 	var installed []Installed
 	for _, pkg := range packages {
 		if pkg.Source != addrs.BuiltIn {

@@ -1,13 +1,8 @@
 package planner
 
 import (
-	"slices"
-
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
-	"github.com/corbel-iac/corbel/internal/program/values"
-	"github.com/corbel-iac/corbel/runtime/internal/plan"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
 
@@ -83,30 +78,4 @@ func (p *planner) mayDestroy(r *program.Resource) bool {
 		return !p.leftOut[state.On(r.Addr)].everywhere() && !p.excluded.containsAll(r)
 	}
 	return p.targets.touches(r.Addr)
-}
-
-// checkExclusions refuses a misspelt address, which would let the plan change what it was meant to leave alone.
-func (p *planner) checkExclusions() {
-	if p.plan.Round > 1 {
-		return
-	}
-	for _, excluded := range p.Excludes {
-		one := newTargetSet([]addrs.Target{excluded})
-		hasKeys := excluded.Key != addrs.NoKey || excluded.Resource.Module.Keyed()
-		declares := func(r *program.Resource) bool {
-			switch instances := p.nodes[r.Node.Index].instances; {
-			case !one.touches(r.Addr) || hasKeys && p.Mode != plan.Normal:
-				return false
-			case !hasKeys || instances == nil:
-				return true
-			default:
-				return slices.ContainsFunc(instances.Places, func(place values.Place) bool { return excluded.Contains(place.Of(r)) })
-			}
-		}
-		if !slices.ContainsFunc(p.objects, func(o *storedObject) bool { return excluded.Contains(o.addr.Instance) }) &&
-			!slices.ContainsFunc(p.Config.Resources, declares) {
-			p.Report.Add(diag.Errorf(diag.Pos{}, "the excluded address %s matches nothing in the program or the state", excluded).
-				Mend("Correct it, or leave it out. The command `state list` shows the stored addresses."))
-		}
-	}
 }

@@ -126,12 +126,12 @@ func (p *planner) run(ctx context.Context) {
 	stages := []func(context.Context){p.checkDependencies, p.matchStored, p.checkMovedTypes, p.listHolds}
 	switch p.Mode {
 	case plan.Normal:
-		stages = append(stages, p.planProgram, p.deferPostponed, p.planRemovals, p.guardMissing, p.guardImports,
+		stages = append(stages, p.planProgram, p.checkAddresses, p.deferPostponed, p.planRemovals, p.guardMissing, p.guardImports,
 			p.guardBlockedMoves, p.pairRenames, p.checkDeferrals, p.noteConsequences, p.decideHolds)
 	case plan.Destroy:
-		stages = append(stages, p.planDestroy, p.guardMissing, p.decideHolds)
+		stages = append(stages, p.checkAddresses, p.planDestroy, p.guardMissing, p.decideHolds)
 	case plan.RefreshOnly:
-		stages = append(stages, p.planRefresh, p.guardMissing, p.noteConsequences)
+		stages = append(stages, p.checkAddresses, p.planRefresh, p.guardMissing, p.noteConsequences)
 	}
 	for _, stage := range append(stages, p.assemble, p.spareShared, p.checkDependencies) {
 		if ctx.Err() == nil && !p.Report.Failed() && !p.stalled {

@@ -118,7 +118,6 @@ func (p *planner) planProgram(ctx context.Context) {
 		return p.covers(addr) && (r == nil || p.drops(r, addr))
 	})
 	p.checkReplacements()
-	p.checkExclusions()
 }
 
 // inherit takes over what holds up the dependencies of a node.

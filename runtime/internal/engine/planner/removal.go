@@ -34,7 +34,6 @@ func (p *planner) planRemovals(ctx context.Context) {
 
 // planDestroy plans the end of the targets and of whatever depends on them.
 func (p *planner) planDestroy(ctx context.Context) {
-	p.checkExclusions()
 	p.spareDependencies()
 	affected := p.Config.WithDependents(func(n *program.Node) bool {
 		return n.Kind == program.ResourceNode && p.mayDestroy(n.Resource)

@@ -1,12 +1,15 @@
 package planner
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/values"
+	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
 // targetSet answers at a cost that does not grow with the resources that it names.
@@ -117,16 +120,41 @@ func (p *planner) selectNodes() []bool {
 	return selected
 }
 
-// warnOfIdleTargets catches misspelt addresses, which would otherwise look like nothing to do.
-func (p *planner) warnOfIdleTargets() {
+// checkAddresses catches misspelt ones. Such a target would look like nothing to do,
+// and such an exclusion would let the plan change what it was meant to leave alone.
+func (p *planner) checkAddresses(context.Context) {
+	if p.plan.Round > 1 {
+		return
+	}
 	for _, target := range p.Targets {
-		one := newTargetSet([]addrs.Target{target})
-		if p.Config.ByAddr[target.Resource.Declaration()] == nil &&
-			!slices.ContainsFunc(p.Config.Resources, func(r *program.Resource) bool { return one.touches(r.Addr) }) &&
-			!slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) }) {
+		if !p.matchesAny(target) {
 			p.Report.Add(diag.Warnf(diag.Pos{}, "the target %s matches nothing in the program or the state", target))
 		}
 	}
+	for _, excluded := range p.Excludes {
+		if !p.matchesAny(excluded) {
+			p.Report.Add(diag.Errorf(diag.Pos{}, "the excluded address %s matches nothing in the program or the state", excluded).
+				Mend("Correct it, or leave it out. The command `state list` shows the stored addresses."))
+		}
+	}
+}
+
+// matchesAny reports whether an address names a stored object, or an instance that the program may have.
+func (p *planner) matchesAny(target addrs.Target) bool {
+	one := newTargetSet([]addrs.Target{target})
+	hasKeys := target.Key != addrs.NoKey || target.Resource.Module.Keyed()
+	declares := func(r *program.Resource) bool {
+		switch instances := p.nodes[r.Node.Index].instances; {
+		case !one.touches(r.Addr) || hasKeys && p.Mode != plan.Normal:
+			return false
+		case !hasKeys || instances == nil:
+			return true
+		default:
+			return slices.ContainsFunc(instances.Places, func(place values.Place) bool { return target.Contains(place.Of(r)) })
+		}
+	}
+	return slices.ContainsFunc(p.Config.Resources, declares) ||
+		slices.ContainsFunc(p.objects, func(o *storedObject) bool { return target.Contains(o.addr.Instance) })
 }
 
 // checkReplacements refuses to report success for a replacement that will not be made.

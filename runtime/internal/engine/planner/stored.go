@@ -110,9 +110,6 @@ func (p *planner) matchStored(ctx context.Context) {
 	for i := range p.nodes {
 		slices.SortFunc(p.nodes[i].objects, compareObjects)
 	}
-	if p.plan.Round == 1 {
-		p.warnOfIdleTargets()
-	}
 }
 
 // convert has the new provider take over an object that moved to another type. It needs no configuration for that.
