@@ -33,6 +33,24 @@ func TestAStateBesideTheIncludedFilesIsNotPassedOver(t *testing.T) {
 	assert.NoError(t, err)
 }
 
+func TestARootIsNotIncludedInAGoModule(t *testing.T) {
+	for refusal, c := range map[string]struct{ name, text string }{
+		"this backend block would have no effect":    {"root.tf", "terraform {\nbackend \"s3\" {}\n}"},
+		"this cloud block would have no effect":      {"root.tf", "terraform {\ncloud {}\n}"},
+		"this encryption block would have no effect": {"root.tf", "terraform {\nencryption {}\n}"},
+		"legacy holds a state":                       {"terraform.tfstate", ""},
+	} {
+		dir := t.TempDir()
+		write(t, dir, "main.tf", `module "m" { source = "./legacy" }`)
+		write(t, dir, "legacy/main.tf", "")
+		write(t, dir, "legacy/"+c.name, c.text)
+		_, err := synth.Synth(func(s *infra.Scope) { tf.Include(s.Module("m"), "legacy") }, synth.Dir(dir))
+		assert.ErrorContains(t, err, refusal)
+		_, err = synth.Synth(includeHere, synth.Dir(dir))
+		assert.NoError(t, err, "a called module may have any of them")
+	}
+}
+
 func TestErrorsGiveTheLinesThatLoadTheFile(t *testing.T) {
 	for when, c := range map[string]struct{ value, summary string }{
 		"at load":     {"var.nmae", "var.nmae is not declared"},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -19,7 +20,7 @@ type kind struct {
 	pkg string
 	// fields is by the dotted path of a setting. A field that is a bool ends in "?".
 	fields map[string]string
-	// idle lists the settings that ask for what Corbel does anyway, or that it has no need of.
+	// idle lists the settings that change neither where the state is, nor who may write it, nor how it is protected.
 	idle string
 }
 
@@ -31,7 +32,7 @@ var kinds = map[string]kind{
 		"use_path_style": "UsePathStyle?", "force_path_style": "UsePathStyle?", "encrypt": "Encrypt?", "kms_key_id": "KMSKeyID",
 		"dynamodb_table": "DynamoDBTable",
 	}, "use_lockfile max_retries retry_mode skip_credentials_validation skip_region_validation skip_requesting_account_id " +
-		"skip_metadata_api_check skip_s3_checksum session_name assume_role.session_name endpoints.dynamodb"},
+		"skip_metadata_api_check skip_s3_checksum"},
 	"pg": {"postgres", map[string]string{"conn_str": "URL", "schema_name": "Schema", "table_name": "Table"},
 		"index_name skip_schema_creation skip_table_creation skip_index_creation"},
 	"gcs": {"gcs", map[string]string{
@@ -40,7 +41,7 @@ var kinds = map[string]kind{
 	}, ""},
 	"azurerm": {"azure", map[string]string{
 		"storage_account_name": "StorageAccount", "container_name": "Container", "key": "Key", "environment": "Environment", "tenant_id": "TenantID",
-	}, "resource_group_name subscription_id use_azuread_auth use_cli use_msi use_oidc"},
+	}, "resource_group_name subscription_id use_azuread_auth use_msi use_oidc"},
 }
 
 // Settings is a backend's Config.
@@ -48,7 +49,7 @@ type Settings struct {
 	Package string
 	// Fields holds strings and bools by their Go names. Those with zero values are left out.
 	Fields map[string]any
-	// Unsupported lists the settings that have no field.
+	// Unsupported lists the settings that ask for something, and have no field. Each has a Refusal.
 	Unsupported []string
 }
 
@@ -68,11 +69,14 @@ func (s *Settings) read(k kind, prefix string, settings map[string]cty.Value) er
 		var err error
 		switch t := value.Type(); {
 		case value.IsNull() || slices.Contains(strings.Fields(k.idle), path):
+		case path == "workspace_key_prefix" && value.RawEquals(cty.StringVal("")):
+			// To OpenTofu that means no prefix, and in Go the usual one.
+			s.Unsupported = append(s.Unsupported, path)
 		case k.fields[path] != "":
 			err = s.set(k.fields[path], path, value)
 		case t.IsObjectType() || t.IsMapType():
 			err = s.read(k, path+".", value.AsValueMap())
-		default:
+		case !isDefault(path, value):
 			s.Unsupported = append(s.Unsupported, path)
 		}
 		if err != nil {
@@ -80,6 +84,15 @@ func (s *Settings) read(k kind, prefix string, settings map[string]cty.Value) er
 		}
 	}
 	return nil
+}
+
+// isDefault reports whether a setting means what leaving it out does.
+func isDefault(path string, value cty.Value) bool {
+	if value.CanIterateElements() {
+		return value.LengthInt() == 0
+	}
+	text, err := convert.Convert(value, cty.String)
+	return err == nil && (text.AsString() == "" || text.AsString() == strconv.FormatBool(path == "use_cli"))
 }
 
 func (s *Settings) set(field, path string, value cty.Value) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/infra"
 	"github.com/corbel-iac/corbel/infra/tf"
@@ -83,4 +84,37 @@ func TestSettingsInHCLNameTheSameBackend(t *testing.T) {
 			assert.EqualValues(t, c.same, remote)
 		})
 	}
+}
+
+func TestAProgramMayNotWeakenItsBackendBlock(t *testing.T) {
+	const database = `"pg" { conn_str = "postgres://me:hush@127.0.0.1/db?sslmode=verify-full" }`
+	for difference, c := range map[string]struct {
+		block string
+		own   infra.Backend
+	}{
+		"the sslmode in its URL": {database, postgres.New(postgres.Config{URL: "postgres://me@127.0.0.1/db?sslmode=disable"})},
+		"the user in its URL":    {database, postgres.New(postgres.Config{URL: "postgres://root@127.0.0.1/db?sslmode=verify-full"})},
+		"its Endpoint":           {`"s3" { endpoint = "https://127.0.0.1:1" }`, s3.New(s3.Config{Bucket: "b", Key: "k", Endpoint: "http://127.0.0.1:1"})},
+	} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "main.tf"), []byte("terraform {\nbackend "+c.block+"\n}"), 0o600))
+		_, err := synth.Synth(func(s *infra.Scope) {
+			tf.Include(s, ".")
+			infra.StoreState(s, c.own)
+		}, synth.Dir(dir))
+		assert.ErrorContains(t, err, difference+" is another")
+	}
+}
+
+func TestAnotherStacksSettingsAreHonouredOrRefused(t *testing.T) {
+	settings := map[string]cty.Value{
+		"storage_account_name": cty.StringVal("account"), "container_name": cty.StringVal("states"), "key": cty.StringVal("k"),
+		"use_cli": cty.True, "snapshot": cty.False,
+	}
+	_, err := backend.FromBlock("azurerm", settings)
+	require.NoError(t, err)
+	settings["use_cli"], settings["snapshot"] = cty.False, cty.True
+	_, err = backend.FromBlock("azurerm", settings)
+	assert.ErrorContains(t, err, "setting use_cli")
+	assert.ErrorContains(t, err, "setting snapshot")
 }

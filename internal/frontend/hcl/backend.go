@@ -42,9 +42,8 @@ func (m *module) backend(b *block) {
 		m.errorf(b.pos, "Move the state to one of those with OpenTofu's init -migrate-state.", "%v", err)
 		return
 	}
-	if wanted.Unsupported != nil {
-		m.report(diag.Warnf(b.pos, "Corbel does not use these settings of the backend: %s", strings.Join(wanted.Unsupported, ", ")).
-			Mend("It takes credentials from the environment."))
+	for _, setting := range wanted.Unsupported {
+		m.report(wanted.Refusal(setting, posOfSetting(b, setting)))
 	}
 	if wanted.Package == "local" {
 		m.locateFiles(wanted)
@@ -54,6 +53,24 @@ func (m *module) backend(b *block) {
 			m.errorf(b.pos, storeState(wanted), "the program does not keep its state where this backend block says: %s", difference)
 		}
 	})
+}
+
+// posOfSetting follows a dotted path as far as the block spells it out.
+func posOfSetting(b *block, setting string) diag.Pos {
+	name, rest, _ := strings.Cut(setting, ".")
+	for _, argument := range b.rest.arguments {
+		if argument.Name != name {
+			continue
+		}
+		if member := members(argument)[rest]; member != nil {
+			return posOf(member.Range())
+		}
+		return posOf(argument.Range)
+	}
+	if nested := b.rest.all(name); nested != nil {
+		return posOfSetting(nested[0], rest)
+	}
+	return b.pos
 }
 
 func (m *module) staticSettings(c content) (map[string]cty.Value, bool) {
@@ -98,6 +115,23 @@ func (m *module) checkStateBeside() {
 	}
 }
 
+// refuseRoot stops a root configuration from being included in a Go module. Its objects would
+// have other addresses there, and its state and its keys would be passed over.
+func (m *module) refuseRoot() {
+	const mend = "Include the directory in the root scope. To make a module of it, remove %s, once the program's state has its objects and infra.Moved gives them their new addresses."
+	for _, kind := range []string{"backend", "cloud", "encryption"} {
+		for _, b := range m.setting(kind) {
+			m.errorf(b.pos, fmt.Sprintf(mend, "the block"), "this %s block would have no effect, since its directory is included in %s", kind, m.Addr)
+		}
+	}
+	m.later(func(scope) {
+		local := backendblock.Settings{Package: "local", Fields: map[string]any{}}
+		if m.locateFiles(local); len(local.Fields) > 0 && m.compareBackend(local) != "" {
+			m.errorf(m.source.Pos, fmt.Sprintf(mend, "that state"), "the directory %s holds a state, but is included in %s", m.dir.spelled(), m.Addr)
+		}
+	})
+}
+
 // compareBackend says how the program's backend differs. A block may leave settings out, for init to be given.
 func (m *module) compareBackend(wanted backendblock.Settings) string {
 	own := backendblock.Settings{Package: "local"}
@@ -117,7 +151,29 @@ func (m *module) compareBackend(wanted backendblock.Settings) string {
 			return "its " + field + " is another"
 		}
 	}
+	given := connectionOptions(own)
+	for _, option := range slices.Sorted(maps.Keys(connectionOptions(wanted))) {
+		if given.Get(option) != connectionOptions(wanted).Get(option) {
+			return "the " + option + " in its URL is another"
+		}
+	}
 	return ""
+}
+
+// connectionOptions returns what a database's URL says besides its address and its passwords, such as the user and sslmode.
+func connectionOptions(s backendblock.Settings) url.Values {
+	written, _ := s.Fields["URL"].(string)
+	u, err := url.Parse(written)
+	if err != nil {
+		return nil
+	}
+	options := u.Query()
+	if u.User.Username() != "" {
+		options.Set("user", u.User.Username())
+	}
+	options.Del("password")
+	options.Del("sslpassword")
+	return options
 }
 
 // canonical drops the differences in a field's spelling that do not count.
@@ -133,7 +189,7 @@ func (m *module) canonical(field string, value any) any {
 	case field == "URL" && err == nil:
 		return u.Host + u.Path
 	case field == "Endpoint" && err == nil:
-		return u.Host + strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/storage/v1")
+		return u.Scheme + "://" + u.Host + strings.TrimSuffix(strings.TrimSuffix(u.Path, "/"), "/storage/v1")
 	case field == "Prefix":
 		return strings.Trim(written, "/")
 	default:

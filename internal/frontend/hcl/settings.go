@@ -53,6 +53,8 @@ func (m *module) settings() {
 	if m.isRoot() {
 		m.backend(m.only("backend"))
 		m.encryption()
+	} else if m.included {
+		m.refuseRoot()
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -65,6 +66,10 @@ func (b bucket) Connect(ctx context.Context, keys objectstore.Keys) (objectstore
 }
 
 func (b bucket) settings(ctx context.Context) (aws.Config, error) {
+	if os.Getenv("AWS_SSE_CUSTOMER_KEY") != "" {
+		return aws.Config{}, errors.New("AWS_SSE_CUSTOMER_KEY is set, but the s3 backend cannot encrypt with a customer's key\n" +
+			"Protect the state with KMSKeyID or infra.Encrypt, and unset the variable")
+	}
 	transport := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = objectstore.AnswerTimeout })
 	settings, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithRegion(b.Region), awsconfig.WithSharedConfigProfile(b.Profile),
 		awsconfig.WithHTTPClient(transport))

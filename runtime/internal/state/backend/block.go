@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/backendblock"
+	"github.com/corbel-iac/corbel/internal/diag"
 )
 
 // FromBlock makes a backend from its type and settings, as HCL has them. The program must import its package.
@@ -18,7 +18,11 @@ func FromBlock(kind string, settings map[string]cty.Value) (Backend, error) {
 	case err != nil:
 		return nil, err
 	case read.Unsupported != nil:
-		return nil, fmt.Errorf("these settings of the %s backend are not supported: %s\nCredentials come from the environment", kind, strings.Join(read.Unsupported, ", "))
+		var refusals diag.List
+		for _, setting := range read.Unsupported {
+			refusals = append(refusals, read.Refusal(setting, diag.Pos{}))
+		}
+		return nil, refusals
 	case kinds[kind] == nil:
 		return nil, fmt.Errorf("the program does not have the %s backend\nAdd: import _ %q", kind, backendblock.Parent+read.Package)
 	}

@@ -51,6 +51,15 @@ func (o Origin) backend(block backendBlock) (Backend, error) {
 	if err != nil {
 		return Backend{}, diag.Errorf(block.pos, "%v", err).Mend("Move the state to one of those with OpenTofu's init -migrate-state.")
 	}
+	var refusals diag.List
+	for _, setting := range read.Unsupported {
+		if !read.IsCredential(setting) {
+			refusals = append(refusals, read.Refusal(setting, block.pos))
+		}
+	}
+	if refusals != nil {
+		return Backend{}, refusals
+	}
 	b := Backend{Settings: read, Pos: block.pos, Vacant: kind == "local" && len(read.Fields) == 0}
 	if kind == "local" {
 		locate(b.Settings, o.Source)
