@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,4 +102,23 @@ func TestTheExportPinsRemoteModulesAtEveryDepth(t *testing.T) {
 	for _, to := range []string{out, dir} {
 		assert.NotContains(t, exportTo(t, includeHere, dir, to), "child/zz_corbel_pins_override.tf")
 	}
+}
+
+// Included HCL would take the stand-in for the value.
+func TestASecretDefaultThatHCLReadsHasNoStandIn(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "main.tf", `locals { both = [var.written, var.elsewhere] }`)
+	graph, err := synth.Synth(func(s *infra.Scope) {
+		includeHere(s)
+		infra.Variable(s, "written", infra.Var[infra.String]{Sensitive: true, Default: infra.Str("hunter2")})
+		tf.Variable(s, "elsewhere", tf.Var[infra.String]{DefaultFrom: "elsewhere_default"})
+		tf.Variable(s, "unread", tf.Var[infra.String]{DefaultFrom: "unread_default"})
+	}, synth.Dir(dir))
+	require.NoError(t, err)
+	export, err := hcl.Render(graph)
+	require.NoError(t, err)
+	variables := export.Files()["corbel_variables.tf"]
+	assert.Equal(t, 1, strings.Count(variables, "\n  default "), variables)
+	assert.Contains(t, variables, `variable "unread_default"`)
+	assert.NotContains(t, variables, "hunter2")
 }

@@ -48,6 +48,9 @@ type Var[V infra.Value] struct {
 	Untyped bool
 	// NotNull makes the default stand in for a null.
 	NotNull bool
+	// DefaultFrom keeps a secret default out of the code. It is the name under which a variable file, or any
+	// other source of values, gives that default. Without a value there, the variable is required.
+	DefaultFrom string
 
 	Default     V
 	Optional    bool
@@ -58,6 +61,15 @@ type Var[V infra.Value] struct {
 
 // Variable is [infra.Variable] under HCL's rules, which drop the members that a type lacks.
 func Variable[V infra.Value](s *infra.Scope, name string, v Var[V]) V {
-	declared := program.Variable{Name: name, Description: v.Description, Sensitive: v.Sensitive, Ephemeral: v.Ephemeral, Untyped: v.Untyped, NotNull: v.NotNull}
+	declared := program.Variable{
+		Name: name, Description: v.Description, Sensitive: v.Sensitive, Ephemeral: v.Ephemeral, Untyped: v.Untyped, NotNull: v.NotNull,
+		DefaultFrom: v.DefaultFrom,
+	}
 	return from[V]((*golang.Scope)(s).TypedVariable(declared, reflect.TypeFor[V](), v.Type, v.Default, v.Optional))
+}
+
+// Secret is the value of a sensitive variable of the root module, which the first call for a name declares.
+// Unlike [infra.Variable] it can stand anywhere, in a module or in a callback too.
+func Secret(s *infra.Scope, name string) infra.String {
+	return from[infra.String]((*golang.Scope)(s).Secret(name))
 }

@@ -78,6 +78,8 @@ func TestMistakesInHCLsFormsNameTheirLine(t *testing.T) {
 		"the required input Name is not set": func(s *infra.Scope) { site(s.Module("site"), siteInputs{}) },
 		"the root scope has no inputs":       func(s *infra.Scope) { tf.Inputs(s, siteInputs{}, siteInputs{}) },
 		"has a type that is not valid":       func(s *infra.Scope) { tf.Variable(s, "v", tf.Var[infra.Any]{Type: "set("}) },
+		"can have no Default":                func(s *infra.Scope) { tf.Variable(s, "v", tf.Var[infra.Any]{DefaultFrom: "d", Optional: true}) },
+		"the variable v is already declared": func(s *infra.Scope) { tf.Secret(s, "v"); infra.Variable(s, "v", infra.Var[infra.String]{}) },
 		`there is no function "lenght"`:      func(s *infra.Scope) { infra.Export(s, "o", tf.Call[infra.Any]("lenght", "a")) }, //nolint:misspell // That is the mistake.
 		"refers to var, which is none":       func(s *infra.Scope) { infra.Export(s, "o", tf.Expr[infra.Any]("var.x")) },
 		"invalid expression":                 func(s *infra.Scope) { infra.Export(s, "o", tf.Expr[infra.Any]("1 +")) },

@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export/syntax"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/eval"
 )
 
@@ -21,10 +24,44 @@ func (w *writer) publicDefault(v *rootVariable) cty.Value {
 	}
 	value, _ := marked.UnmarkDeep()
 	value = withoutOptionalNulls(value, v.Type)
-	if !v.Sensitive && !v.InSecret || value.IsNull() || value.RawEquals(cty.StringVal("")) {
+	if !v.Sensitive && !v.InSecret || value.IsNull() || value.RawEquals(cty.StringVal("")) || IsStandIn(value, v.Type) {
 		return value
 	}
-	v.fallback = w.declareSecret(v.Name+"_default", "The default of var."+v.Name+".", v.Type, value)
+	if w.withholdsDefault(v) {
+		return cty.NilVal
+	}
+	standIn := w.standIn(v, w.root.variables.names.claim(v.Name+"_default"))
+	w.result.Secrets[v.fallback] = value
+	return standIn
+}
+
+// withholdsDefault reports whether included HCL reads a variable whose default is secret. It would take a stand-in for the value.
+func (w *writer) withholdsDefault(v *rootVariable) bool {
+	reads := func(n *program.Node) bool {
+		pos := n.Pos
+		if n.Value != nil && n.Value.Variable != nil {
+			pos = n.Value.Module.Pos
+		}
+		return pos.IsHCL() && slices.ContainsFunc(n.Edges, func(e program.Edge) bool { return e.To == v.Node })
+	}
+	if !slices.ContainsFunc(w.config.Nodes, reads) {
+		return false
+	}
+	w.result.Notes = append(w.result.Notes, diag.Warnf(v.Pos, "var.%s has no default in the export, since that is a secret and included HCL reads the variable", v.Name).
+		Mend("Give OpenTofu a value for it."))
+	return true
+}
+
+// IsStandIn reports whether a default of a type is what an export leaves in the place of a secret one.
+func IsStandIn(value cty.Value, t cty.Type) bool {
+	converted, err := convert.Convert(value, t)
+	return err == nil && converted.RawEquals(standInFor(t.WithoutOptionalAttributesDeep()))
+}
+
+// standIn declares the variable that holds a secret default, and returns what takes the default's place.
+func (w *writer) standIn(v *rootVariable, fallback string) cty.Value {
+	w.declareSecret(fallback, "The default of var."+v.Name+".", v.Type)
+	v.fallback = fallback
 	v.standIn = standInFor(v.declaredType().WithoutOptionalAttributesDeep())
 	return withoutOptionalNulls(v.standIn, v.Type)
 }

@@ -23,12 +23,17 @@ type rootVariable struct {
 func (w *writer) rootVariables() string {
 	for _, v := range w.config.Variables {
 		w.root.variables.names.claim(v.Name)
+		if v.DefaultFrom != "" {
+			w.root.variables.names.claim(v.DefaultFrom)
+		}
 		w.variables[v.Name] = &rootVariable{Variable: v}
 	}
 	defaults := make([]cty.Value, len(w.config.Variables))
 	for i, v := range w.config.Variables {
-		if v.Default != nil {
-			defaults[i] = w.publicDefault(w.variables[v.Name])
+		if own := w.variables[v.Name]; v.Default != nil {
+			defaults[i] = w.publicDefault(own)
+		} else if v.DefaultFrom != "" && !w.withholdsDefault(own) {
+			defaults[i] = w.standIn(own, v.DefaultFrom)
 		}
 	}
 	var page syntax.Page
@@ -36,7 +41,7 @@ func (w *writer) rootVariables() string {
 		page.Block("variable", []string{v.Name}, func() {
 			writeDescription(&page, v.Description)
 			writeType(&page, v, w.variables[v.Name].declaredType())
-			if v.Default != nil {
+			if defaults[i].Type() != cty.NilType {
 				page.Attribute("default", syntax.Value(defaults[i]))
 			}
 			writeFlag(&page, "sensitive", v.Sensitive)
@@ -58,21 +63,19 @@ func (s *scope) secret(e *expr.Secret) string {
 		return name
 	}
 	place := strings.Join(append([]string{s.address}, s.path...), ".")
-	s.secrets[e] = s.declareSecret(leadingName(place), "The secret in "+place+".", e.Value.Type(), e.Value)
-	return s.secrets[e]
+	name := s.root.variables.names.claim(leadingName(place))
+	s.declareSecret(name, "The secret in "+place+".", e.Value.Type())
+	s.secrets[e], s.result.Secrets[name] = name, e.Value
+	return name
 }
 
-// declareSecret adds a variable that the secrets file sets, and returns its name.
-func (w *writer) declareSecret(wish, description string, t cty.Type, value cty.Value) string {
-	name := w.root.variables.names.claim(wish)
-	w.result.Secrets[name] = value
+func (w *writer) declareSecret(name, description string, t cty.Type) {
 	page := &w.secretVariables
 	page.Block("variable", []string{name}, func() {
 		writeDescription(page, description)
 		page.Attribute("type", syntax.Type(t))
 		writeFlag(page, "sensitive", true)
 	})
-	return name
 }
 
 func (w *writer) rootOutputs() string {

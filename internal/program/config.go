@@ -162,7 +162,9 @@ type Variable struct {
 	// NotNull makes the default stand in for a null.
 	NotNull bool
 	// Default is nil when a value must be given. It refers to nothing.
-	Default     expr.Expr
+	Default expr.Expr
+	// DefaultFrom, unless it is empty, is the name under which a value for it may be given with the least precedence of all.
+	DefaultFrom string
 	Description string
 	Sensitive   bool
 	// Ephemeral marks its value as one that must not be stored.

@@ -65,6 +65,9 @@ func listInputs(w *style.Writer, title string, inputs []*program.Variable) {
 }
 
 func defaultOf(input *program.Variable) string {
+	if input.DefaultFrom != "" {
+		return "required, unless " + input.DefaultFrom + " gives its default"
+	}
 	if input.Default == nil {
 		return "required"
 	}

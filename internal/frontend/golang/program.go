@@ -30,6 +30,7 @@ type Program struct {
 	shapes    map[addrs.Declaration]*govalue.Shape
 
 	variables    map[string]*program.Variable
+	secrets      map[string]expr.Expr
 	inputNames   map[string]diag.Pos
 	outputs      map[string]*program.Output
 	providers    map[providerKey]*program.Provider
@@ -86,6 +87,7 @@ func Run(function func(*Scope), inputs Inputs) Result {
 		written:      map[addrs.Declaration]any{},
 		shapes:       map[addrs.Declaration]*govalue.Shape{},
 		variables:    map[string]*program.Variable{},
+		secrets:      map[string]expr.Expr{},
 		inputs:       inputs,
 		inputNames:   map[string]diag.Pos{},
 		outputs:      map[string]*program.Output{},

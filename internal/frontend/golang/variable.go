@@ -19,11 +19,7 @@ var reservedNames = []string{"count", "depends_on", "for_each", "lifecycle", "lo
 func (s *Scope) Variable(v program.Variable, fallback govalue.Value, optional bool) expr.Expr {
 	p := s.program
 	v.Pos = s.declareAtRoot("a variable", "A module takes its inputs as Go parameters.")
-	p.checkName(v.Pos, "a variable", v.Name)
-	if slices.Contains(reservedNames, v.Name) {
-		p.report(diag.Errorf(v.Pos, "HCL reserves the variable name %q", v.Name).Mend("Choose another, such as app_%s.", v.Name))
-	}
-	p.nameInput(&v, "the variable ")
+	p.addVariable(&v)
 	v.Type = cty.DynamicPseudoType
 	if written := reflect.ValueOf(fallback); written.IsValid() {
 		v.Type = govalue.ShapeOf(written.Type()).WireType()
@@ -39,14 +35,22 @@ func (s *Scope) Variable(v program.Variable, fallback govalue.Value, optional bo
 	if v.Sensitive && v.Default != nil {
 		v.Default = new(hider).hide(v.Default, nil)
 	}
-	p.variables[v.Name] = &v
-	p.config.Variables = append(p.config.Variables, &v)
 	ref := &expr.Var{Name: v.Name, Optional: v.Default == expr.Null}
 	if fallback != nil && govalue.ShapeOf(reflect.TypeOf(fallback)).IsLoose() {
 		v.Validations = append(v.Validations, govalue.ShapeOf(reflect.TypeOf(fallback)).LooseRule(ref))
 	}
 	p.later = append(p.later, func() { v.InSecret = ref.InSecret })
 	return ref
+}
+
+func (p *Program) addVariable(v *program.Variable) {
+	p.checkName(v.Pos, "a variable", v.Name)
+	if slices.Contains(reservedNames, v.Name) {
+		p.report(diag.Errorf(v.Pos, "HCL reserves the variable name %q", v.Name).Mend("Choose another, such as app_%s.", v.Name))
+	}
+	p.nameInput(v, "the variable ")
+	p.variables[v.Name] = v
+	p.config.Variables = append(p.config.Variables, v)
 }
 
 // constant checks a default. One that holds a secret makes its variable sensitive.

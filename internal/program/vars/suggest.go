@@ -16,7 +16,9 @@ func (l *Given) undeclared(declared []*program.Variable) (problems diag.List) {
 	names := make(map[string]bool, len(declared))
 	var unset []string
 	for _, input := range declared {
-		names[input.Name] = true
+		if names[input.Name] = true; input.DefaultFrom != "" {
+			names[input.DefaultFrom] = true
+		}
 		if _, set := l.given[input.Name]; !set {
 			unset = append(unset, input.Name)
 		}

@@ -148,7 +148,7 @@ func (l *Given) Value(input *program.Variable) (Value, diag.List) {
 		return Value{}, l.problems.Only(diag.Error)
 	}
 	if l.asked != nil {
-		l.asked[input.Name] = true
+		l.asked[input.Name], l.asked[input.DefaultFrom] = true, true
 	}
 	return l.parsed(input)
 }
@@ -157,6 +157,11 @@ func (l *Given) parsed(input *program.Variable) (_ Value, problems diag.List) {
 	g := l.given[input.Name]
 	if g.text != nil {
 		g.value, problems = parseText(input, *g.text, g.origin)
+	}
+	if absent := g.value.Type() == cty.NilType || input.NotNull && g.value.IsNull(); absent && problems == nil && input.DefaultFrom != "" {
+		fallback := *input
+		fallback.Name, fallback.DefaultFrom = input.DefaultFrom, ""
+		return l.parsed(&fallback)
 	}
 	return Value{g.value, g.fromArgument}, problems
 }

@@ -171,3 +171,22 @@ func TestArgumentsOfCollectionTypesAreHCL(t *testing.T) {
 func load(declared []*program.Variable, sources vars.Sources) (map[string]vars.Value, diag.List) {
 	return vars.Read(sources).Resolve(declared)
 }
+
+func TestADefaultFromElsewhereYieldsToEverySource(t *testing.T) {
+	inputs := []*program.Variable{{Name: "pin", Type: cty.String, NotNull: true, DefaultFrom: "pin_default"}}
+	dir := directory(t, map[string]string{"z.auto.tfvars": `pin_default = "default"`, "null.tfvars": `pin = null`})
+	for _, c := range []struct {
+		vars.Sources
+		want string
+	}{
+		{vars.Sources{Dir: dir}, "default"},
+		{vars.Sources{Dir: dir, Environ: []string{"TF_VAR_pin=given"}}, "given"},
+		{vars.Sources{Dir: dir, Arguments: []vars.Argument{{File: "null.tfvars"}}}, "default"},
+	} {
+		values, problems := load(inputs, c.Sources)
+		require.Empty(t, problems)
+		assert.Equal(t, map[string]cty.Value{"pin": cty.StringVal(c.want)}, vars.Values(values))
+	}
+	values, _ := load(inputs, vars.Sources{Dir: t.TempDir()})
+	assert.Empty(t, values)
+}

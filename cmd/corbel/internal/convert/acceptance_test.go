@@ -100,7 +100,7 @@ func isAsExpected(t *testing.T, p *converted) {
 		if entry.Type().IsRegular() && name != secretsFile {
 			whole, err := os.ReadFile(filepath.Join(p.out, name))
 			require.NoError(t, err)
-			assert.NotContains(t, string(whole), "hunter2", name)
+			assert.NotRegexp(t, "hunter2|2424242", string(whole), name)
 		}
 		archive.Files = append(archive.Files, txtar.File{Name: name, Data: content})
 		return nil

@@ -205,7 +205,7 @@ func (a *assembly) write(f *function, all []*function) string {
 		case s.kind == "local" && !s.named:
 			text = "_ = " + text
 		}
-		text = strings.TrimSpace(strings.Join(slices.Concat(s.before, []string{text}, s.after), "\n"))
+		text = strings.TrimSpace(strings.Join(append([]string{text}, s.after...), "\n"))
 		short := !strings.Contains(text, "\n")
 		if i > 0 && (!short || !compact || s.comment != "" || s.kind != f.statements[i-1].kind) {
 			body.WriteString("\n")

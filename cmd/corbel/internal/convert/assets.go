@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/provider/install"
@@ -56,6 +55,7 @@ func (d *draft) copyAssets(stage string) error {
 		}
 		for _, u := range dir.units {
 			wanted = append(wanted, d.paths(u)...)
+			d.noteKeptSecret(dir, u)
 		}
 	}
 	slices.Sort(wanted)
@@ -65,7 +65,7 @@ func (d *draft) copyAssets(stage string) error {
 	if len(d.moved) > 0 {
 		file := hclwrite.NewEmptyFile()
 		for _, name := range slices.Sorted(maps.Keys(d.moved)) {
-			file.Body().SetAttributeValue(name, cty.StringVal(d.moved[name]))
+			file.Body().SetAttributeValue(name, d.moved[name])
 		}
 		problems = append(problems, os.WriteFile(filepath.Join(stage, secretsFile), file.Bytes(), 0o600))
 		d.notes = append(d.notes, Note{Text: "the secrets that the HCL spelled out are variables now, set in " + secretsFile + ", which git ignores"})

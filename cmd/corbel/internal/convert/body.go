@@ -18,7 +18,7 @@ func (p *printer) argument(part string, e expr.Expr, t *goType, u proof.Use) cod
 		p.subject = p.unit.name
 	}
 	switch {
-	case p.isVerbatim(part) && p.target(e) == nil && !proof.Constant(e):
+	case p.isVerbatim(part) && p.target(e) == nil && p.secretIn(e) == nil && !proof.Constant(e):
 		return p.verbatim(e, or(t, p.natural(e)))
 	case t == nil:
 		return p.expression(e, want{Use: u})
@@ -74,11 +74,7 @@ func (p *printer) body(body expr.Body, t *goType, block *proof.Block, prefix str
 			return p.refuse("it sets %s%s, which is only the provider's to set", prefix, argument.Name).text
 		}
 		entries = append(entries, entry{argument.Pos, func() string {
-			attribute := block.Attributes[argument.Name]
-			value := p.secret(argument.Name, argument.Value, argument.Pos, attribute.Secret && f.t.kind == stringKind)
-			if value == "" {
-				value = p.argument(prefix+argument.Name, argument.Value, f.t, proof.Converted(attribute.Type)).text
-			}
+			value := p.argument(prefix+argument.Name, argument.Value, f.t, proof.Converted(block.Attributes[argument.Name].Type)).text
 			return p.around(argument.Pos, false) + f.name + ": " + value
 		}})
 	}

@@ -87,10 +87,7 @@ func (p *printer) inputs(m *program.Module, t *goType, providers []string) strin
 		}
 		f, _ := t.field(v.Name)
 		entries = append(entries, entry{input.Pos, func() string {
-			value := p.secret(v.Name, input.Expr, input.Pos, f.secret && f.t.kind == stringKind)
-			if value == "" {
-				value = p.argument(v.Name, input.Expr, f.t, proof.Converted(v.Type)).text
-			}
+			value := p.argument(v.Name, input.Expr, f.t, proof.Converted(v.Type)).text
 			return p.around(input.Pos, false) + f.name + ": " + value
 		}})
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/backendblock"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/modules/fetch"
+	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/provider/install"
 )
 
@@ -46,6 +47,10 @@ type conversion struct {
 	original        *proof.Original
 	forms           *proof.Forms
 	secrets         *proof.Secrets
+	// extracted holds the secrets that the configuration spells out, by the names of their variables.
+	extracted map[string]secret
+	// passed holds the inputs whose secret defaults have become arguments.
+	passed map[*program.Variable]bool
 	// scratch holds the modules that were fetched.
 	scratch string
 
@@ -155,6 +160,7 @@ func open(ctx context.Context, r Request) (_ *conversion, err error) {
 	}
 	c.forms, c.secrets = proof.NewForms(c.original.Config, c.schemas), proof.FindSecrets(c.original.Config, c.schemas)
 	c.findDirectories()
+	c.extractSecrets()
 	return c, c.checkBackend()
 }
 

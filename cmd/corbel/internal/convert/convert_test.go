@@ -128,19 +128,40 @@ func TestPlacesThatWouldChangeTheMeaningAreRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "run cdktf synth first")
 }
 
-func TestSecretsThatStayLiteralsAreMarkedAndListed(t *testing.T) {
+func TestSecretsThatStayHCLAreListed(t *testing.T) {
 	d, _, err := staged(t, files{
-		"source/main.tf": `locals { password = "hunter2" }
+		"source/main.tf": `locals { word = "hunter2" }
 			module "off" {
 				source = "./child"
-				key    = local.password
+				key    = local.word
+				other  = "hunter3"
 				lifecycle { enabled = false }
 			}`,
-		"source/child/main.tf": `variable "key" { sensitive = true }`,
+		"source/child/main.tf": `variable "key" { sensitive = true }
+			variable "other" { sensitive = true }
+			variable "token" { default = "hunter4" }`,
 	}, Request{})
 	require.NoError(t, err)
-	assert.Contains(t, string(d.written[mainFile]), `tf.Local(s, "password", infra.Sensitive(infra.Str("hunter2")))`)
-	assert.Contains(t, fmt.Sprint(d.notes), "local.password is a secret")
+	assert.Contains(t, string(d.written[mainFile]), `tf.Local(s, "word", tf.Secret(s, "word_secret"))`)
+	assert.NotContains(t, string(d.written[mainFile]), "hunter")
+	assert.Contains(t, fmt.Sprint(d.notes), "module.off stays HCL, and its copy spells out a secret")
+	assert.Contains(t, fmt.Sprint(d.notes), "var.token stays HCL, and its copy spells out a secret")
+}
+
+// The trees of the first call are the ones that are printed.
+func TestWhatIsSecretInAnyCallIsTakenOut(t *testing.T) {
+	d, _, err := staged(t, files{
+		"source/main.tf": `module "first" { source = "./child" }
+			module "second" { source = "./child" }
+			output "word" {
+				value     = module.second.word
+				sensitive = true
+			}`,
+		"source/child/main.tf": `output "word" { value = "hunter2" }`,
+	}, Request{})
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprintf("%s", d.written), "hunter2")
+	assert.Len(t, d.moved, 1)
 }
 
 func TestOnlyOwnFilesAreReplaced(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/modules"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // draft is one attempt at the program.
@@ -24,8 +25,8 @@ type draft struct {
 	// imports holds the path of each package by its name. A module's depends on whether it stays HCL.
 	imports    map[string]string
 	signatures map[*directory]signature
-	// moved holds the secrets that have become variables.
-	moved map[string]string
+	// moved holds the secrets that the Go reads.
+	moved map[string]cty.Value
 	notes []Note
 	// wasNamed holds the locals that have their names in this attempt.
 	wasNamed map[*unit]bool
@@ -163,7 +164,7 @@ func (c *conversion) draft() (*draft, error) {
 		c.spread()
 		d := &draft{
 			conversion: c, written: map[string][]byte{}, owners: map[string][]culprit{}, imports: maps.Clone(c.fixedImports),
-			signatures: map[*directory]signature{}, moved: map[string]string{},
+			signatures: map[*directory]signature{}, moved: map[string]cty.Value{},
 		}
 		for _, dir := range c.directories[1:] {
 			if d.imports[dir.name] = path.Join(c.modulePath, dir.place); dir.kept != "" {

@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/funcs"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // paths gathers what expressions may name: all that starts with path.module, and each text that looks like a path.
@@ -16,10 +17,12 @@ type paths struct {
 	names []string
 	// absolute holds the calls of abspath.
 	absolute []*expr.Call
+	// secrets may name files too, as a provider's credentials do.
+	secrets map[string]secret
 }
 
 func (d *draft) paths(u *unit) []string {
-	found := &paths{}
+	found := &paths{secrets: d.extracted}
 	for _, e := range u.expressions(d.original.Config) {
 		found.visit(e, "")
 	}
@@ -56,6 +59,10 @@ func (found *paths) visit(e expr.Expr, given string) {
 	case *expr.Literal:
 		text, _ := proof.TextOf(e)
 		found.text(text, given)
+	case *expr.Var:
+		if s := found.secrets[e.Name]; s.value.Type() == cty.String {
+			found.text(s.value.AsString(), given)
+		}
 	case *expr.Template:
 		found.template(e.Parts, given)
 		return

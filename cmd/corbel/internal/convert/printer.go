@@ -30,8 +30,7 @@ func reserved() names {
 type printer struct {
 	*draft
 	*directory
-	types        *infer.Types
-	secretInputs map[infer.Place]bool
+	types *infer.Types
 
 	taken          names
 	variables      map[*unit]string
@@ -46,8 +45,6 @@ type printer struct {
 	unit    *unit
 	forEach expr.Expr
 	subject string
-	// before holds the statements that it needs first.
-	before []string
 	// symbols holds the parameters in scope, and guarded the element of each block that depends on a condition.
 	symbols map[any]code
 	guarded map[*expr.Symbol]expr.Expr

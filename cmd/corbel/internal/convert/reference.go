@@ -22,6 +22,10 @@ func (p *printer) reference(e expr.Expr) code {
 		return textCode(quote(e.Value))
 	case *expr.Applying:
 		return code{text: "infra.Applying(s)", t: boolType}
+	case *expr.Var:
+		if s := p.secretIn(e); s != nil {
+			return p.secret(e.Name, s)
+		}
 	case *expr.Symbol:
 		if bound, ok := p.symbols[p.symbolKey(e)]; ok {
 			return bound
@@ -48,6 +52,15 @@ func (p *printer) reference(e expr.Expr) code {
 		}
 		return p.byName(e, p.guess(e, want{}))
 	}
+}
+
+func (p *printer) secret(name string, s *secret) code {
+	p.moved[name] = s.value
+	text := "tf.Secret(s, " + quote(name) + ")"
+	if !s.marked {
+		text = "infra.Nonsensitive(" + text + ")"
+	}
+	return code{text: text, t: stringType}
 }
 
 // symbolKey is the same for all the uses of each.key and the like, which the loader gives a node each.

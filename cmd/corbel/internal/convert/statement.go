@@ -19,14 +19,14 @@ import (
 type statement struct {
 	*unit
 	comment string
-	// before and after are whole statements. The code between them may be assigned to the variable.
-	before, after []string
+	// after holds whole statements. The code before them may be assigned to the variable.
+	after []string
 	code
 	variable string
 }
 
 func (p *printer) statement(u *unit) statement {
-	p.unit, p.forEach, p.before = u, nil, nil
+	p.unit, p.forEach = u, nil
 	s := statement{unit: u, comment: p.leading(u)}
 	switch u.kind {
 	case "variable":
@@ -52,7 +52,7 @@ func (p *printer) statement(u *unit) statement {
 	if u.kind == "variable" {
 		s.after = p.validations(u, p.handles[u].text)
 	}
-	s.comment, s.before = s.comment+p.within(u), p.before
+	s.comment += p.within(u)
 	return s
 }
 
@@ -66,11 +66,6 @@ func (p *printer) within(u *unit) (comments string) {
 
 func (p *printer) local(u *unit) code {
 	c := p.argument("value", u.value.Expr, nil, proof.Use{})
-	if text, _ := proof.TextOf(u.value.Expr); u.named && text != "" && p.secrets.Reaches(u.value) && proof.SoundsSecret(u.name) {
-		// Go does not look through the name, so the export would show it.
-		p.note(u.value.Pos, "%s is a secret, and is in the Go as it was in the HCL", u.address)
-		c.text = "infra.Sensitive(" + c.text + ")"
-	}
 	if u.named {
 		return code{text: "tf.Local(s, " + strconv.Quote(u.name) + ", " + c.text + ")", t: c.t}
 	}

@@ -64,7 +64,7 @@ type field struct {
 	name, wire string
 	t          *goType
 	// asList tells that the pointer stands for a list of at most one, and always that it is never absent.
-	asList, always, block, set, readOnly, secret bool
+	asList, always, block, set, readOnly bool
 }
 
 func (s *structure) field(wire string) (field, bool) {
@@ -192,7 +192,7 @@ func (g generated) field(parent string, f *bindings.Field) field {
 	}
 	t := parse(f.Before)
 	return field{
-		name: f.Name, wire: f.Wire, t: t, block: has("block"), set: has("set"), secret: has("sensitive"),
+		name: f.Name, wire: f.Wire, t: t, block: has("block"), set: has("set"),
 		asList:   t.kind == pointerKind && (has("list") || has("set")),
 		always:   has("required") || has("group") || slices.ContainsFunc(f.Flags, func(flag string) bool { return strings.HasPrefix(flag, "min=") }),
 		readOnly: has("computed") && !has("optional") && !has("required"),

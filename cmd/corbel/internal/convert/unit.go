@@ -159,6 +159,9 @@ func (d *directory) target(e expr.Expr) *unit {
 	case *expr.Ref:
 		return d.byAddress[e.Resource.Local()]
 	case *expr.Var:
+		if !d.isRoot() { // It stands for a secret.
+			return nil
+		}
 		return d.byAddress["var."+e.Name]
 	case *expr.ModuleRef:
 		return d.byAddress[proof.ModuleName(e.Module)]

@@ -4,14 +4,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
-	"github.com/corbel-iac/corbel/cmd/corbel/internal/infer"
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 )
@@ -63,7 +60,10 @@ func (p *printer) rootVariable(v *program.Variable) code {
 	add(v.Description != "", "Description: "+quote(v.Description))
 	add(v.Untyped, "Untyped: true")
 	add(!implied, "Type: "+quote(proof.SpellType(v)))
-	if fallback := written(v); fallback != nil {
+	if v.DefaultFrom != "" {
+		p.moved[v.DefaultFrom] = p.extracted[v.DefaultFrom].value
+		add(true, "DefaultFrom: "+quote(v.DefaultFrom))
+	} else if written(v) != nil {
 		text := p.fallback(v, t)
 		if t.kind == structKind && strings.HasSuffix(text, "{}") { // The zero value is no default.
 			text = "tf.As[" + p.spell(t) + "](map[string]any{})"
@@ -75,7 +75,7 @@ func (p *printer) rootVariable(v *program.Variable) code {
 	add(v.Sensitive, "Sensitive: true")
 	add(v.Ephemeral, "Ephemeral: true")
 	pkg := "infra"
-	if v.Untyped || v.NotNull || !implied || !ofScalars(v.Type) {
+	if v.Untyped || v.NotNull || v.DefaultFrom != "" || !implied || !ofScalars(v.Type) {
 		pkg = "tf"
 	}
 	return code{text: fmt.Sprintf("%s.Variable(s, %q, %s)", pkg, v.Name, composite(pkg+".Var["+p.spell(t)+"]", members)), t: t}
@@ -86,23 +86,8 @@ func ofScalars(t cty.Type) bool {
 }
 
 func (p *printer) fallback(v *program.Variable, t *goType) string {
-	fallback := written(v)
-	if text, _ := proof.TextOf(fallback); text != "" && (v.Sensitive || p.isRoot() && p.isSecretInput(v.Name)) {
-		p.note(v.Pos, "the default of %s is a secret, and is in the Go as it was in the HCL", p.unit.address)
-	}
 	p.subject = v.Name
-	return p.as(fallback, t, proof.Converted(v.Type)).text
-}
-
-// isSecretInput reports whether a variable ends up in a secret place, unchanged.
-func (p *printer) isSecretInput(name string) bool {
-	if p.isRoot() {
-		return p.secrets.Variables[name] && proof.SoundsSecret(name)
-	}
-	if p.secretInputs == nil {
-		p.secretInputs = p.types.Secrets()
-	}
-	return p.secretInputs[infer.Place(name)]
+	return p.as(written(v), t, proof.Converted(v.Type)).text
 }
 
 func (p *printer) validations(u *unit, variable string) (statements []string) {
@@ -131,7 +116,7 @@ func (p *printer) declareInputs() (t *goType, source string) {
 				m.flags = append(m.flags, []string{"optional", "notnull", "sensitive", "ephemeral"}[flag])
 			}
 		}
-		if m.comment, m.secret = p.leading(u), v.Sensitive || p.isSecretInput(v.Name); v.Description != "" {
+		if m.comment = p.leading(u); v.Description != "" {
 			m.comment += described(v.Description)
 		}
 		m.comment += p.within(u)
@@ -153,24 +138,4 @@ func (p *printer) declareInputs() (t *goType, source string) {
 	}
 	return p.newStruct("Inputs", members), "// Inputs are the module's variables. One that is left unset takes its value from defaults.\ntype Inputs struct {\n" +
 		source + "}\n\nvar defaults = " + composite("Inputs", defaults) + "\n"
-}
-
-// secret writes a literal in a secret place: as a variable of the root module where it can, and else marked. For any other expression it returns "".
-func (p *printer) secret(argument string, e expr.Expr, pos diag.Pos, isSecret bool) string {
-	text, _ := proof.TextOf(p.behind(e))
-	if _, direct := e.(*expr.Literal); !isSecret || text == "" {
-		return ""
-	} else if !p.isRoot() || !direct {
-		p.note(pos, "the value of %s is a secret, and is in the Go as it was in the HCL", argument)
-		return "infra.Sensitive(" + p.as(e, stringType, proof.Use{}).text + ")"
-	}
-	words := append(wordsOf(p.unit.name), wordsOf(argument)...)
-	name := strings.Join(words, "_")
-	for i := 2; p.byAddress["var."+name] != nil || p.moved[name] != ""; i++ {
-		name = strings.Join(words, "_") + "_" + strconv.Itoa(i)
-	}
-	p.moved[name] = text
-	variable := p.taken.claim(camel(wordsOf(argument)...), camel(words...))
-	p.before = append(p.before, fmt.Sprintf("%s := infra.Variable(s, %q, infra.Var[infra.String]{Sensitive: true})", variable, name))
-	return variable
 }

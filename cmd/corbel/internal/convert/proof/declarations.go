@@ -56,13 +56,19 @@ func (c *comparison) variables() {
 	})
 	pairUp(c, c.original.Variables, own, func(v *program.Variable) (string, diag.Pos) { return "var." + v.Name, v.Pos }, func(h, g *program.Variable) {
 		c.texts("description", h.Description, g.Description)
+		if g.DefaultFrom != "" {
+			c.secrets.places[c.subject.Address] = true
+			if value, _ := given.Value(&program.Variable{Name: g.DefaultFrom}); value.Value.Type() != cty.NilType {
+				g.Default = &expr.Literal{Value: value.Value}
+			}
+		}
 		c.variable(h, g)
 	})
 }
 
 func (c *comparison) variable(h, g *program.Variable) {
 	// Exact only refuses more, and InSecret hides more. Only the command line tells Untyped from any.
-	c.flags(h, g, "Description", "Exact", "InSecret", "Untyped")
+	c.flags(h, g, "Description", "Exact", "InSecret", "Untyped", "DefaultFrom")
 	if h.Node != nil {
 		c.texts("untyped", fmt.Sprint(h.Untyped), fmt.Sprint(g.Untyped))
 	}
@@ -185,9 +191,29 @@ func (c *comparison) values() {
 			c.expressions("value", marked(h), marked(g), Use{})
 			return
 		}
+		if fallback, ok := h.Variable.Default.(*expr.Literal); ok && !IsNull(fallback) && (g.Variable.Default == nil || h.Expr == nil && g.Expr != nil) {
+			// The program's call passes the default.
+			passed, variable := *h, *h.Variable
+			if passed.Expr, passed.Variable = Passing(h, Written(fallback.Value)), &variable; g.Variable.Default == nil {
+				variable.Default = nil
+			}
+			h = &passed
+		}
 		c.variable(h.Variable, g.Variable)
 		c.expressions("value", c.original.argument(h), c.converted.argument(g), Converted(h.Variable.Type))
 	})
+}
+
+// Passing is the argument that gives an input its value without the help of its default.
+func Passing(input *program.Value, fallback expr.Expr) expr.Expr {
+	switch given := input.Expr; {
+	case given == nil || input.Variable.NotNull && IsNull(given):
+		return fallback
+	case input.Variable.NotNull && !Constant(given):
+		return &expr.Conditional{If: &expr.Binary{Op: "==", X: given, Y: expr.Null}, Then: fallback, Else: given}
+	default:
+		return given
+	}
 }
 
 // isFiller recognizes the output that Go gives a repeated module which has none.

@@ -120,6 +120,12 @@ func simplifyCall(e *expr.Call) expr.Expr {
 	case "sensitive":
 		if literal, ok := e.Args[0].(*expr.Literal); ok && !IsNull(literal) {
 			return &expr.Secret{Value: literal.Value}
+		} else if secret, ok := e.Args[0].(*expr.Secret); ok {
+			return secret
+		}
+	case "nonsensitive":
+		if secret, ok := e.Args[0].(*expr.Secret); ok {
+			return &expr.Literal{Value: secret.Value}
 		}
 	}
 	return e

@@ -270,6 +270,8 @@ variable "maybe" { type = object({ a = string }) }
 		{"", `[for i, v in [for v in var.list : v if v.a != ""] : i]`, `[for i, v in var.list : i if v.a != ""]`, false},
 		{"", `true ? 1 : "a"`, `1`, false},
 		{"", `sensitive("a")`, `"a"`, false},
+		{"", `"a"`, `nonsensitive(sensitive("a"))`, true},
+		{"", `sensitive("a")`, `nonsensitive(sensitive("a"))`, false},
 		{"", `sensitive(var.text)`, `var.text`, false},
 		{"", `terraform.workspace`, `"default"`, false},
 	} {
@@ -324,5 +326,37 @@ resource "rec_object" "b" {
 			places = append(places, d.Address+": "+d.Part)
 		}
 		assert.Equal(t, c.want, places, c.original)
+	}
+}
+
+func TestACallMayPassADefault(t *testing.T) {
+	module := func(argument, settings string) string {
+		return "variable \"v\" {}\nmodule \"m\" {\nsource = \"./child\"\n" + argument + "\n}\n---\nvariable \"x\" {\nnullable = false\n" + settings + "\n}"
+	}
+	for _, c := range []struct {
+		original, other string
+		same            bool
+	}{
+		{``, `x = "a"`, true},
+		{``, `x = "b"`, false},
+		{`x = "b"`, `x = "b"`, true},
+		{`x = var.v`, `x = var.v`, false},
+		{`x = var.v`, `x = var.v == null ? "a" : var.v`, true},
+	} {
+		assert.Equal(t, c.same, between(t, module(c.original, `default = "a"`), module(c.other, "")) == nil, c)
+	}
+}
+
+func TestADefaultFromAFileIsCompared(t *testing.T) {
+	for content, same := range map[string]bool{`v_default = "hunter2"`: true, `v_default = "hunter3"`: false, `v = "hunter2"`: false} {
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.auto.tfvars"), []byte(content), 0o600))
+		found := differences(t, `variable "v" { default = "hunter2" }`, dir, func(s *infra.Scope) {
+			tf.Variable(s, "v", tf.Var[infra.String]{Untyped: true, DefaultFrom: "v_default"})
+		})
+		assert.Equal(t, same, found == nil, content)
+		for _, d := range found {
+			assert.NotContains(t, d.HCL+d.Go, "hunter")
+		}
 	}
 }

@@ -53,9 +53,6 @@ func FindSecrets(c *program.Config, schemas Schemas) *Secrets {
 	return s
 }
 
-// Reaches reports whether a named value ends up in a secret place.
-func (s *Secrets) Reaches(v *program.Value) bool { return s.values[v] }
-
 func (s *Secrets) inBody(address string, body expr.Body, block *Block) {
 	for _, argument := range body.Arguments {
 		if block != nil && block.Attributes[argument.Name].Secret {

@@ -1,0 +1,281 @@
+package convert
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
+	"github.com/corbel-iac/corbel/internal/addrs"
+	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/export"
+	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
+	"github.com/corbel-iac/corbel/internal/provider/schema"
+)
+
+// secret is a literal that has been taken out of the trees, which now read a variable in its place.
+type secret struct {
+	value cty.Value
+	// marked tells that it may be sensitive, since it only goes where it would become so anyway.
+	marked bool
+}
+
+// holder is a place in a module where an expression is written.
+type holder struct {
+	e *expr.Expr
+	// owner and name, which may be empty, say what it belongs to.
+	owner, name string
+	marked      bool
+}
+
+var (
+	// A password that starts as a placeholder does is none.
+	urlWithPassword = regexp.MustCompile(`://[^/@\s:]*:[^/@\s{%$<][^/@\s]*@`)
+	assignsSecret   = regexp.MustCompile(`(?i)(secret|token|passw|pwd|key)\w*["']? *[=:] *["']?[^\s"'{%$<]`)
+	wordCharacter   = regexp.MustCompile(`[\pL\pN]`)
+)
+
+// lastOf is the argument that a path ends with.
+func lastOf(path string) string { return path[strings.LastIndex(path, ".")+1:] }
+
+// extraction takes the secrets out of a configuration's trees.
+type extraction struct {
+	*conversion
+	tracer
+	holders map[*program.Module][]holder
+	taken   map[string]bool
+	// spelledOut holds the inputs that owe nothing to their defaults.
+	spelledOut map[*program.Value]bool
+	// wrapped holds what is given to sensitive().
+	wrapped map[expr.Expr]bool
+}
+
+// extractSecrets leaves trees that hold none. Only those of a directory's first call change, since they stand for all.
+func (c *conversion) extractSecrets() {
+	x := extraction{
+		conversion: c, holders: map[*program.Module][]holder{}, taken: map[string]bool{},
+		spelledOut: map[*program.Value]bool{}, wrapped: map[expr.Expr]bool{},
+		tracer: tracer{c.original.Config, map[*program.Variable]expr.Expr{}, map[expr.Expr]fate{}, map[traced]bool{}},
+	}
+	c.extracted, c.passed = map[string]secret{}, map[*program.Variable]bool{}
+	for _, v := range x.Variables {
+		if x.taken[v.Name] = true; written(v) != nil && !export.IsStandIn(v.Default.(*expr.Literal).Value, v.Type) {
+			x.defaults[v] = written(v)
+		}
+	}
+	for _, v := range x.Values {
+		if v.Variable != nil {
+			x.defaults[v.Variable], x.spelledOut[v] = written(v.Variable), v.Expr != nil && proof.Passing(v, nil) == v.Expr
+		}
+	}
+	fallbacks := x.findHolders(x.traceAll(c.schemas))
+	for _, holders := range x.holders {
+		for _, h := range holders {
+			x.traceMarked(*h.e)
+		}
+	}
+	for _, v := range x.Variables {
+		x.rootDefault(v)
+	}
+	for _, dir := range c.directories {
+		if dir.kept != remote {
+			x.extract(dir)
+			x.passDefaults(dir, fallbacks)
+		}
+	}
+}
+
+func (x *extraction) traceMarked(e expr.Expr) {
+	proof.Contains(e, func(e expr.Expr) bool {
+		if args := argumentsOf(e, "sensitive", 1); args != nil {
+			x.wrapped[args[0]] = true
+			x.trace(args[0], nil, inSecret|isSecret)
+		}
+		return false
+	})
+}
+
+// findHolders returns those of the inputs' defaults, which are not in the configuration.
+func (x *extraction) findHolders(secretArguments map[*program.Node][]string) map[*program.Variable]*expr.Expr {
+	open, fallbacks := exposed(x.Config, secretArguments), map[*program.Variable]*expr.Expr{}
+	add := func(m *program.Module, h holder) { x.holders[m] = append(x.holders[m], h) }
+	var inBody func(m *program.Module, n *program.Node, owner string, body expr.Body)
+	inBody = func(m *program.Module, n *program.Node, owner string, body expr.Body) {
+		for i, argument := range body.Arguments {
+			add(m, holder{&body.Arguments[i].Value, owner, argument.Name, slices.Contains(secretArguments[n], argument.Name)})
+		}
+		for _, block := range body.Blocks {
+			if block.Dynamic != nil {
+				add(m, holder{&block.Dynamic.Over, owner, "", false})
+			}
+			inBody(m, n, owner, block.Body)
+		}
+	}
+	for _, r := range x.Resources {
+		m := x.ByCall[r.Addr.Module]
+		add(m, holder{&r.ForEach, r.Addr.Type + "_" + r.Addr.Name, "", false})
+		inBody(m, r.Node, r.Addr.Type+"_"+r.Addr.Name, r.Body)
+	}
+	for _, p := range x.Providers {
+		inBody(x.ByCall[p.Addr.Module.Call()], p.Node, p.Addr.Source.Type+"_"+p.Addr.Alias, p.Body)
+	}
+	for _, m := range x.Modules[1:] {
+		add(m.Parent, holder{&m.ForEach, m.Name, "", false})
+	}
+	for _, v := range x.Values {
+		if v.Variable == nil {
+			add(v.Module, holder{&v.Expr, "", v.Addr.Name, !open[v.Node]})
+			continue
+		}
+		fallbacks[v.Variable] = new(x.defaults[v.Variable])
+		add(v.Module, holder{fallbacks[v.Variable], "", v.Addr.Name, !open[v.Node]})
+		add(v.Module.Parent, holder{&v.Expr, v.Module.Name, v.Addr.Name, !open[v.Node]})
+	}
+	for _, o := range x.Outputs {
+		add(x.Modules[0], holder{&o.Value, "", o.Name, o.Sensitive})
+	}
+	return fallbacks
+}
+
+// withLiterals replaces each. That is told the nearest key or name, and whether the literal stands right under it.
+func withLiterals(e expr.Expr, name string, replace func(literal *expr.Literal, name string, direct bool) expr.Expr) expr.Expr {
+	var visit func(e expr.Expr, name string, direct bool) expr.Expr
+	visit = func(e expr.Expr, name string, direct bool) expr.Expr {
+		if literal, ok := e.(*expr.Literal); ok {
+			return replace(literal, name, direct)
+		} else if e == nil {
+			return nil
+		}
+		object, _ := e.(*expr.Object)
+		_, isChoice := e.(*expr.Conditional)
+		i := -1
+		return expr.Rewrite(e, func(child expr.Expr) expr.Expr {
+			if i++; object != nil {
+				return visit(child, object.Items[i].Key, true)
+			}
+			return visit(child, name, direct && isChoice)
+		})
+	}
+	return visit(e, name, true)
+}
+
+// judge reports whether a literal is a secret. One that the configuration also uses in the open is none, unless its name says so.
+func (x *extraction) judge(literal *expr.Literal, name string, direct bool) bool {
+	f := x.fates[literal]
+	name = strings.Join(wordsOf(name), "_")
+	text, isText := proof.TextOf(literal)
+	switch {
+	case !isText:
+		return literal.Value.Type() == cty.Number && !literal.Value.IsNull() && f&isSecret != 0 && f&inOpen == 0
+	case !wordCharacter.MatchString(text) && (f&isSecret == 0 || text == ""):
+		return false
+	case urlWithPassword.MatchString(text), direct && schema.NamesCredential(name) && !strings.HasSuffix(name, "headers"):
+		return true
+	}
+	return f&inSecret != 0 && f&inOpen == 0 || f&isSecret != 0 && f&surelyInOpen == 0 || f&(inSecret|nearSecret) != 0 && direct && proof.SoundsSecret(name)
+}
+
+// declare returns the name of a new variable.
+func (x *extraction) declare(s secret, parts ...string) string {
+	wish := strings.Join(slices.Compact(wordsOf(strings.Join(parts, "_"))), "_")
+	name := wish
+	for i := 2; x.taken[name]; i++ {
+		name = wish + "_" + strconv.Itoa(i)
+	}
+	x.taken[name], x.extracted[name] = true, s
+	return name
+}
+
+// rootDefault takes out the whole of one that holds a secret.
+func (x *extraction) rootDefault(v *program.Variable) {
+	withLiterals(x.defaults[v], v.Name, func(literal *expr.Literal, name string, direct bool) expr.Expr {
+		if v.DefaultFrom == "" && x.judge(literal, name, direct) {
+			v.DefaultFrom = x.declare(secret{value: v.Default.(*expr.Literal).Value}, v.Name, "default")
+		}
+		return literal
+	})
+}
+
+// extract takes out what is a secret in any of a directory's calls. Their literals come in one order.
+func (x *extraction) extract(dir *directory) {
+	secrets, open := map[int]bool{}, map[int]bool{}
+	each := func(m *program.Module, replace func(i int, h holder, literal *expr.Literal, name string, direct bool) expr.Expr) {
+		i := 0
+		for _, h := range x.holders[m] {
+			*h.e = withLiterals(*h.e, h.name, func(literal *expr.Literal, name string, direct bool) expr.Expr {
+				i++
+				return replace(i, h, literal, name, direct)
+			})
+		}
+	}
+	for _, m := range dir.calls {
+		each(m, func(i int, h holder, literal *expr.Literal, name string, direct bool) expr.Expr {
+			secrets[i], open[i] = secrets[i] || x.judge(literal, name, direct), open[i] || !h.marked && !x.wrapped[literal]
+			return literal
+		})
+	}
+	each(dir.Module, func(i int, h holder, literal *expr.Literal, name string, _ bool) expr.Expr {
+		if !secrets[i] {
+			return literal
+		}
+		parts := []string{map[bool]string{false: dir.name}[dir.isRoot()], h.owner, h.name, map[bool]string{true: name}[name != h.name]}
+		if h.owner == "" && !proof.SoundsSecret(h.name+" "+name) {
+			parts = append(parts, "secret")
+		}
+		text, isText := proof.TextOf(literal)
+		if !isText {
+			text = proof.SpellValue(literal.Value)
+		}
+		read := &expr.Var{Name: x.declare(secret{cty.StringVal(text), !open[i]}, parts...)}
+		x.Variables = append(x.Variables, &program.Variable{Name: read.Name, Type: cty.String, Sensitive: true})
+		if !isText {
+			return &expr.Call{Name: "tonumber", Args: []expr.Expr{read}}
+		}
+		return read
+	})
+}
+
+// passDefaults has the calls pass each default that holds a secret, since a default cannot read a variable.
+func (x *extraction) passDefaults(dir *directory, fallbacks map[*program.Variable]*expr.Expr) {
+	for _, first := range valuesOf(x.Config, dir.Module, addrs.Input) {
+		if fallback := *fallbacks[first.Variable]; x.holdsSecret(fallback) {
+			x.passed[first.Variable] = true
+			for _, m := range dir.calls {
+				input := x.ByValue[addrs.Value{Module: m.Addr, Kind: addrs.Input, Name: first.Addr.Name}]
+				if !x.spelledOut[input] {
+					input.Expr = proof.Passing(input, fallback)
+				}
+				input.Variable.Default = nil
+			}
+		}
+	}
+}
+
+func (c *conversion) holdsSecret(e expr.Expr) bool {
+	return proof.Contains(e, func(e expr.Expr) bool { return c.secretIn(e) != nil })
+}
+
+// secretIn returns what a node stands for, or else nil.
+func (c *conversion) secretIn(e expr.Expr) *secret {
+	if read, ok := e.(*expr.Var); ok {
+		if s, ok := c.extracted[read.Name]; ok {
+			return &s
+		}
+	}
+	return nil
+}
+
+// noteKeptSecret lists a unit whose HCL is copied with a secret in it.
+func (d *draft) noteKeptSecret(dir *directory, u *unit) {
+	holds := slices.ContainsFunc(u.expressions(d.original.Config), d.holdsSecret) ||
+		u.variable != nil && (u.variable.DefaultFrom != "" || d.passed[u.variable])
+	if holds && (u.kept != "" || dir.kept != "") {
+		pos := diag.Pos{File: filepath.Join(d.Origin.Source, dir.source().Dir, u.file().name), Line: u.pieces[0].span.Start.Line}
+		d.notes = append(d.notes, Note{pos, u.address + " stays HCL, and its copy spells out a secret: make that a variable"})
+	}
+}
