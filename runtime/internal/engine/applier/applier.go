@@ -112,6 +112,10 @@ func Apply(ctx context.Context, j *job.Job, p *plan.Plan, credentials map[*job.P
 	a.adopt()
 	a.prepareOwed()
 
+	if j.Parallelism > 1 {
+		session.Pace(a.graph.Busy)
+		defer session.Pace(nil)
+	}
 	j.Report.StartPhase(plan.Applying, p.Round, steps)
 	defer j.Report.EndPhase()
 	err := j.Run(scheduling, &a.graph, func(running *schedule.Task) (succeeded bool) {

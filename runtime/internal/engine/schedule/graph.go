@@ -3,6 +3,8 @@
 // It uses a goroutine for each running task, not for each node.
 package schedule
 
+import "sync/atomic"
+
 // ID names a node. IDs count from 0, in the order of Add.
 type ID int32
 
@@ -43,7 +45,11 @@ type Graph struct {
 	kinds    []Kind
 	edges    []edge
 	assigned map[ID]*Lane
+	busy     atomic.Bool
 }
+
+// Busy reports whether a run of the graph has every slot at work, and could fill one more that was lent.
+func (g *Graph) Busy() bool { return g.busy.Load() }
 
 // Add makes a node.
 func (g *Graph) Add(kind Kind) ID {

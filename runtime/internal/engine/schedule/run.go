@@ -173,6 +173,7 @@ func (r *run) dispatch() {
 	for group := range r.groups {
 		r.fill(group)
 	}
+	r.busy.Store(r.slots == 0 && r.loans > 0)
 }
 
 func (r *run) launch(next queued, hasSlot bool) {

@@ -54,6 +54,7 @@ type Session struct {
 	// failed is the first failure to write, and rejected that of Stage to encode.
 	failed, rejected error
 	closed           bool
+	pacing
 	shelter
 }
 
@@ -175,43 +176,5 @@ func (s *Session) add(intent Intent, changes []state.Change) error {
 		s.current.Settle(operation)
 	}
 	delete(s.open, intent)
-	return nil
-}
-
-// flush returns once all that was added is durable. Whoever finds no write under way
-// makes the next one, for all who came meanwhile, with s.mu released.
-func (s *Session) flush() error {
-	needed := s.taken
-	if s.log != nil && s.log.Pending() > 0 {
-		needed++
-	}
-	for s.written < needed && s.failed == nil {
-		if s.written < s.taken {
-			s.wrote.Wait()
-			continue
-		}
-		record, ended := s.log.Take(), s.watch()
-		s.taken++
-		s.mu.Unlock()
-		err := s.append(record)
-		s.mu.Lock()
-		if s.failed = err; err == nil {
-			s.written++
-		}
-		ended()
-		s.wrote.Broadcast()
-	}
-	if s.written < needed {
-		return s.failed
-	}
-	return nil
-}
-
-func (s *Session) append(record []byte) error {
-	ctx, cancel := writeContext(int64(len(record)))
-	defer cancel()
-	if err := s.writer.Append(ctx, record); err != nil {
-		return s.store.about(fmt.Errorf("%w: %w", ErrJournal, err))
-	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -93,6 +94,41 @@ func TestWaitingCallersShareOneWrite(t *testing.T) {
 		callers.Wait()
 		assert.LessOrEqual(t, d.appends, 2)
 		assert.Len(t, read(t, s).Objects, cap(returned))
+		require.NoError(t, session.Close())
+	})
+}
+
+func TestOnlyABusyRunWaitsToShareAWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, d := open(t, t.TempDir())
+		session, start := lock(t, s), time.Now()
+		var busy atomic.Bool
+		busy.Store(true)
+		session.Pace(busy.Load)
+		require.NoError(t, session.Record(put("first")))
+		assert.Zero(t, time.Since(start), "a write after a pause does not wait")
+
+		var callers sync.WaitGroup
+		recordMany := func(prefix string) {
+			for i := range 5 {
+				callers.Go(func() { assert.NoError(t, session.Record(put(fmt.Sprint(prefix, i)))) })
+				synctest.Wait()
+			}
+		}
+		recordMany("a")
+		assert.Equal(t, 1, d.appends)
+		busy.Store(false)
+		require.NoError(t, session.Record(put("urgent")))
+		callers.Wait()
+		assert.Equal(t, 2, d.appends, "a caller that holds up the run writes for all")
+		assert.Zero(t, time.Since(start))
+
+		busy.Store(true)
+		recordMany("b")
+		callers.Wait()
+		assert.Equal(t, 3, d.appends, "without such a caller, they still write")
+		assert.Equal(t, 4*time.Millisecond, time.Since(start))
+		assert.Len(t, read(t, s).Objects, 12)
 		require.NoError(t, session.Close())
 	})
 }
