@@ -23,3 +23,21 @@ func Without(v cty.Value, unwanted ...Mark) cty.Value {
 	}
 	return bare.WithMarks(all)
 }
+
+// Within is v.ContainsMarked for whole objects. It spares the sorted names and the paths that cty makes for their attributes.
+func Within(v cty.Value) bool {
+	switch t := v.Type(); {
+	case v.IsMarked():
+		return true
+	case t.IsPrimitiveType() || v.IsNull():
+		return false
+	case !t.IsObjectType() || !v.IsKnown():
+		return v.ContainsMarked()
+	}
+	for name := range v.Type().AttributeTypes() {
+		if Within(v.GetAttr(name)) {
+			return true
+		}
+	}
+	return false
+}

@@ -16,6 +16,9 @@ func isWriteOnly(attribute *schema.Attribute) bool { return attribute.WriteOnly 
 // SensitivePaths lists, in a stable order, the parts of v that the schema calls
 // sensitive, null ones too. A set that holds any is sensitive as a whole.
 func SensitivePaths(b *schema.Block, v cty.Value) []cty.Path {
+	if !b.HoldsSensitive() {
+		return nil
+	}
 	return sortPaths(pathsWhere(b, v, nil, func(attribute *schema.Attribute, _ cty.Value) bool { return attribute.Sensitive }))
 }
 
@@ -101,7 +104,7 @@ type Paths map[marks.Mark][]cty.Path
 
 // Split takes all marks off v.
 func Split(v cty.Value) (cty.Value, Paths) {
-	if !v.ContainsMarked() {
+	if !marks.Within(v) {
 		return v, nil
 	}
 	bare, marked := v.UnmarkDeepWithPaths()
@@ -137,11 +140,16 @@ func SamePaths(a, b []cty.Path) bool {
 }
 
 // NullWriteOnly returns v without the values that must never be stored.
-func NullWriteOnly(b *schema.Block, v cty.Value) cty.Value { return nullWhere(b, v, isWriteOnly) }
+func NullWriteOnly(b *schema.Block, v cty.Value) cty.Value {
+	if !b.HoldsWriteOnly() {
+		return v
+	}
+	return nullWhere(b, v, isWriteOnly)
+}
 
 // CheckWriteOnly reports the write-only attributes for which a provider returned a value.
 func CheckWriteOnly(b *schema.Block, v cty.Value) diag.List {
-	if !v.IsKnown() {
+	if !v.IsKnown() || !b.HoldsWriteOnly() {
 		return nil
 	}
 	var found problems

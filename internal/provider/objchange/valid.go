@@ -25,9 +25,12 @@ func (p *problems) list() diag.List {
 // made for. A reply that has legacy_type_system is exempt.
 func CheckPlan(b *schema.Block, prior, config, planned cty.Value) diag.List {
 	var found problems
-	found.plannedObject(b, prior, unrefined(config), unrefined(planned), nil)
+	found.plannedObject(b, prior, config, planned, nil)
 	return found.list()
 }
+
+// alike compares two values, but not what is known about their unknown parts.
+func alike(a, b cty.Value) bool { return a.RawEquals(b) || unrefined(a).RawEquals(unrefined(b)) }
 
 // unrefined forgets what is known about unknown values, as providers may.
 func unrefined(v cty.Value) cty.Value {
@@ -65,7 +68,7 @@ func (p *problems) plannedObject(b *schema.Block, prior, config, planned cty.Val
 		switch {
 		case attribute.WriteOnly: // CheckWriteOnly judges these, for legacy providers too.
 		case attribute.Computed && (!attribute.Optional || written.IsNull()):
-		case after.RawEquals(written):
+		case alike(after, written):
 		case after.RawEquals(before) && !before.IsNull() && !written.IsNull():
 		case attribute.Nested != nil:
 			p.plannedNested(attribute.Nested, before, written, after, path.GetAttr(name))
@@ -81,7 +84,7 @@ func (p *problems) plannedObject(b *schema.Block, prior, config, planned cty.Val
 }
 
 func (p *problems) plannedNested(n *schema.NestedBlock, prior, config, planned cty.Value, path cty.Path) {
-	if !p.plannedPresence(config, planned, path) || planned.RawEquals(config) {
+	if !p.plannedPresence(config, planned, path) || alike(planned, config) {
 		return
 	}
 	if n.Nesting == schema.Set {

@@ -28,6 +28,9 @@ type Block struct {
 
 	once    sync.Once
 	implied cty.Type
+
+	surveyed             sync.Once
+	sensitive, writeOnly bool
 }
 
 // Attribute has either a Type or, from protocol 6 on, Nested attributes.
@@ -73,6 +76,29 @@ func (b *Block) Type() cty.Type {
 		b.implied = cty.Object(members)
 	})
 	return b.implied
+}
+
+// HoldsSensitive reports whether an attribute at any depth is sensitive.
+func (b *Block) HoldsSensitive() bool { return b.survey().sensitive }
+
+// HoldsWriteOnly reports whether an attribute at any depth is write-only.
+func (b *Block) HoldsWriteOnly() bool { return b.survey().writeOnly }
+
+func (b *Block) survey() *Block {
+	b.surveyed.Do(func() {
+		note := func(sensitive, writeOnly bool) {
+			b.sensitive, b.writeOnly = b.sensitive || sensitive, b.writeOnly || writeOnly
+		}
+		for _, attribute := range b.Attributes {
+			if note(attribute.Sensitive, attribute.WriteOnly); attribute.Nested != nil {
+				note(attribute.Nested.Block.HoldsSensitive(), attribute.Nested.Block.HoldsWriteOnly())
+			}
+		}
+		for _, nested := range b.Blocks {
+			note(nested.Block.HoldsSensitive(), nested.Block.HoldsWriteOnly())
+		}
+	})
+	return b
 }
 
 // ValueType is the attribute's type, whichever way it was declared.

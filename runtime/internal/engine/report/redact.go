@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 )
 
 // Hidden stands in for a secret in a message.
@@ -77,6 +78,9 @@ func (r *Reporter) striker() func(string) string {
 
 // Reveals reports whether text holds a sensitive part of a value, however short.
 func Reveals(text string, value cty.Value) bool {
+	if !marks.Within(value) {
+		return false
+	}
 	secrets := spellings{}
 	secrets.collect(value, false)
 	for secret := range secrets {
@@ -91,8 +95,8 @@ func Reveals(text string, value cty.Value) bool {
 type spellings map[string]bool
 
 func (s spellings) collect(value cty.Value, secret bool) {
-	value, marks := value.Unmark()
-	secret = secret || len(marks) > 0
+	secret = secret || value.IsMarked()
+	value, _ = value.Unmark()
 	switch {
 	case !value.IsKnown() || value.IsNull():
 	case value.CanIterateElements():

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/marks"
 	"github.com/corbel-iac/corbel/runtime/internal/plan"
 )
 
@@ -69,7 +70,7 @@ func (r *Reporter) Failed() bool {
 
 // Conceal notes a value whose sensitive parts a provider might quote in a message.
 func (r *Reporter) Conceal(value cty.Value) {
-	if !value.ContainsMarked() {
+	if !marks.Within(value) {
 		return
 	}
 	r.problemsMu.Lock()
