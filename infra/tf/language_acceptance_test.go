@@ -98,6 +98,7 @@ func stored(t *testing.T, dir string) map[string]any {
 			Module, Mode, Type, Name, Provider string
 			Instances                          []struct {
 				Key          any `json:"index_key"`
+				Provider     string
 				Attributes   map[string]any
 				Dependencies []string
 				Early        bool `json:"create_before_destroy"`

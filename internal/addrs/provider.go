@@ -81,8 +81,24 @@ type ProviderConfig struct {
 	// Module is the root, except in states written by other tools.
 	Module Module
 	Source Source
-	Alias  string
+	// Alias ends in a key, as in by_region["east"], for one instance of a provider block with for_each.
+	Alias string
 }
+
+// Instance returns the address of one instance of a block.
+func (c ProviderConfig) Instance(key Key) ProviderConfig {
+	c.Alias += key.String()
+	return c
+}
+
+// Block leaves out the key.
+func (c ProviderConfig) Block() ProviderConfig {
+	c.Alias, _, _ = strings.Cut(c.Alias, "[")
+	return c
+}
+
+// Keyed reports whether it is one instance of a block.
+func (c ProviderConfig) Keyed() bool { return strings.HasSuffix(c.Alias, "]") }
 
 // String is the short form that people write: "aws" or "aws.tokyo".
 func (c ProviderConfig) String() string {

@@ -61,7 +61,9 @@ type Resource struct {
 	Pos      diag.Pos
 	Module   *Module
 	Provider *Provider
-	Body     expr.Body
+	// ProviderKey picks one of the provider's Keys for each instance. It is nil unless that has ForEach.
+	ProviderKey expr.Expr
+	Body        expr.Body
 	Repetition
 	DependsOn []Dependency
 	Lifecycle Lifecycle
@@ -117,6 +119,9 @@ type Dependency struct {
 	Pos    diag.Pos
 }
 
+// ProviderArgument is the attribute that the problems and the edges of a ProviderKey have.
+const ProviderArgument = "provider"
+
 // Provider is one configuration of a provider.
 type Provider struct {
 	Addr        addrs.ProviderConfig
@@ -125,7 +130,10 @@ type Provider struct {
 	// Declared is false for a default configuration that the program never wrote.
 	Declared bool
 	Body     expr.Body
-	Node     *Node
+	// ForEach, unless it is nil, makes it a block with an instance for each of Keys, which are sorted. Only HCL has those.
+	ForEach expr.Expr
+	Keys    []addrs.Key
+	Node    *Node
 	// Parallelism, unless zero, is the most calls that it gets at once.
 	Parallelism int
 }

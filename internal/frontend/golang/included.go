@@ -44,6 +44,9 @@ func (s *Scope) ProviderHandle(alias string, settings any) {
 	p.later = append(p.later, func() {
 		if alias != "" && !provider.Declared {
 			p.report(diag.Errorf(pos, "the provider %s is not declared", provider.Addr).Mend("Include a provider block with that alias, or call infra.Alias."))
+		} else if provider.ForEach != nil {
+			p.report(diag.Errorf(pos, "the provider %s has for_each, and Go cannot pick one of its instances", provider.Addr).
+				Mend("Keep what uses it in HCL, or loop over infra.Alias in its place."))
 		}
 	})
 }

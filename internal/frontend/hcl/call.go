@@ -35,7 +35,7 @@ func (m *module) call(b *block) {
 	}
 	child := m.open(into, m, dir, request.Pos, false)
 	child.source.Written, child.source.Constraint = request.Source, request.Version
-	child.passed, child.given = m.passings(b), map[string]argument{}
+	child.passed, child.given = m.passings(b, into), map[string]argument{}
 	for _, given := range b.rest.arguments {
 		child.given[given.Name] = argument{pos: posOf(given.Range), syntax: given.Expr}
 	}

@@ -12,7 +12,7 @@ import (
 func (m *module) encryption() {
 	var loaded encryption.Config
 	for _, b := range m.setting("encryption") {
-		layer, problems := encryption.Read(b.body, m.keyArgument)
+		layer, problems := encryption.Read(b.body, m.secretStatic)
 		m.report(problems...)
 		loaded = loaded.Merge(layer)
 		loaded.Pos = b.pos
@@ -22,9 +22,9 @@ func (m *module) encryption() {
 	}
 }
 
-// keyArgument is static for a value that may be secret. It hands its problems back, since
+// secretStatic is static for a value that may be secret. It hands its problems back, since
 // a program is checked and exported without its passphrase.
-func (m *module) keyArgument(e hcl.Expression) (cty.Value, diag.List) {
+func (m *module) secretStatic(e hcl.Expression) (cty.Value, diag.List) {
 	host, l, aside := &gatherer{Host: m.host}, *m.loader, *m
 	l.host, aside.loader, aside.statics, aside.takesSecrets = host, &l, map[string]cty.Value{}, true
 	value, _ := aside.static(e)

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -20,6 +21,8 @@ import (
 type scope struct {
 	*module
 	hasEach, hasCount, hasSelf bool
+	// called, unless it is the root, is the module that each and count belong to, where what is inside it evaluates the expression.
+	called addrs.Call
 	// destroying is set in a provisioner that runs when nothing but its own object may be left.
 	destroying bool
 	// skippable is set where HCL may never ask for the value, or may catch its failure.

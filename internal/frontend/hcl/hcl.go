@@ -80,7 +80,7 @@ func (c Call) Into(host Host) {
 	m := l.open(host.Module(), nil, c.Dir, host.Pos(), false)
 	m.source.Passed = c.Providers
 	for name, provider := range c.Providers {
-		m.passed = append(m.passed, passing{name, provider, m.Pos})
+		m.passed = append(m.passed, passing{name, choice{Provider: provider}, m.Pos})
 	}
 	m.given = map[string]argument{}
 	for _, given := range c.Arguments {

@@ -146,7 +146,7 @@ type module struct {
 	given  map[string]argument
 	passed []passing
 	// providers holds the configurations that the module declares or is passed.
-	providers map[providerKey]*program.Provider
+	providers map[providerKey]choice
 	// statics holds the variables and locals that have been worked out before the plan.
 	statics map[string]cty.Value
 	// takesSecrets lets those be sensitive.
@@ -155,7 +155,7 @@ type module struct {
 
 func (l *loader) open(into *program.Module, parent *module, dir Dir, from diag.Pos, included bool) *module {
 	m := &module{loader: l, Module: into, parent: parent, dir: dir, included: included}
-	m.providers, m.statics = map[providerKey]*program.Provider{}, map[string]cty.Value{}
+	m.providers, m.statics = map[providerKey]choice{}, map[string]cty.Value{}
 	m.source = &program.Source{
 		Address: dir.Source, Version: dir.Version, Dir: dir.spelled(), Fetched: dir.Root != "",
 		Place: dir.place(l.workingDir), Pos: from, Names: map[string]*program.Requirement{},

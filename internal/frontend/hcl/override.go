@@ -47,6 +47,9 @@ func (m *merger) declaration(with *block) {
 	if e := with.argument("depends_on"); e != nil {
 		m.fail(posOf(e.Range()), "depends_on cannot be overridden")
 	}
+	if e := with.argument("for_each"); e != nil && with.kind == "provider" {
+		m.fail(posOf(e.Range()), "a provider's for_each cannot be overridden, since OpenTofu would pass over it")
+	}
 	base, lifecycle := m.blocks[i], with.one("lifecycle")
 	for _, nested := range slices.Concat(with.blocks, lifecycle.blocks) {
 		if nested.kind == "validation" || nested.kind == "precondition" || nested.kind == "postcondition" {

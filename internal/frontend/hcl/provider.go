@@ -9,6 +9,7 @@ import (
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
+	"github.com/corbel-iac/corbel/internal/program/expr"
 )
 
 type providerKey struct {
@@ -16,11 +17,18 @@ type providerKey struct {
 	alias       string
 }
 
+// choice is the configuration that a name stands for.
+type choice struct {
+	*program.Provider
+	// key is nil unless that has for_each. What it points to picks the instance, and is set in the second pass.
+	key *expr.Expr
+}
+
 // passing is one entry of a call's providers.
 type passing struct {
 	// name is the called module's: NAME or NAME.ALIAS.
 	name     string
-	provider *program.Provider
+	provider choice
 	pos      diag.Pos
 }
 
@@ -51,33 +59,23 @@ func (m *module) keyOf(name string, pos diag.Pos) providerKey {
 
 // providerName reads NAME or NAME.ALIAS.
 func (m *module) providerName(e hcl.Expression) (string, bool) {
-	e = m.unquoted(e)
-	steps, problems := hcl.AbsTraversalForExpr(e)
-	_, keyed := e.(*hclsyntax.IndexExpr)
-	name := spell(steps)
-	switch {
-	case keyed || strings.Contains(name, "["):
-		m.errorf(posOf(e.Range()), noProviderInstances, "picking an instance of a provider is not supported")
-	case problems != nil || len(steps) > 2:
-		m.errorf(posOf(e.Range()), "", "a provider is named as NAME or NAME.ALIAS")
-	default:
-		return name, true
+	name, key, ok := m.providerReference(e)
+	if ok && key != nil {
+		m.errorf(posOf(e.Range()), "", "a provider is named here as NAME or NAME.ALIAS, without a key")
 	}
-	return "", false
+	return name, ok && key == nil
 }
 
-const noProviderInstances = "Write a provider block with an alias for each, or loop in Go with infra.Alias."
-
 // provider finds the configuration that a name stands for in this module. Only a default one is inherited.
-func (m *module) provider(name string, pos diag.Pos) *program.Provider {
+func (m *module) provider(name string, pos diag.Pos) choice {
 	key := m.keyOf(name, pos)
 	found := m.providers[key]
 	switch {
-	case found != nil:
+	case found.Provider != nil:
 		return found
 	case key.alias == "" || m.unbound && m.parent == nil:
 	case m.isRoot():
-		found = m.host.Configuration(key.requirement, key.alias)
+		found.Provider = m.host.Configuration(key.requirement, key.alias)
 		m.later(func(scope) {
 			if !found.Declared {
 				m.errorf(pos, "Add a provider block with that alias, or call infra.Alias.", "the provider %s is not declared", name)
@@ -88,25 +86,25 @@ func (m *module) provider(name string, pos diag.Pos) *program.Provider {
 		m.errorf(pos, "Pass it in the providers of the module's call.", "the module %q is not given the provider %s", m.Name, name)
 	}
 	for above := m.parent; above != nil; above = above.parent {
-		if found := above.providers[providerKey{requirement: key.requirement}]; found != nil {
+		if found := above.providers[providerKey{requirement: key.requirement}]; found.Provider != nil {
 			return found
 		}
 	}
-	return m.host.Inherited(key.requirement)
+	return choice{Provider: m.host.Inherited(key.requirement)}
 }
 
 // providerOf finds the configuration of a resource of a type, which its block may name.
-func (m *module) providerOf(b *block, resourceType string) *program.Provider {
+func (m *module) providerOf(b *block, resourceType string, r *program.Repetition) choice {
 	if e := b.argument("provider"); e != nil {
-		if name, ok := m.providerName(e); ok {
-			return m.provider(name, posOf(e.Range()))
+		if chosen, ok := m.choose(e, r, addrs.Root); ok {
+			return chosen
 		}
 	}
 	implied, _, _ := strings.Cut(resourceType, "_")
 	return m.provider(implied, b.pos)
 }
 
-func (m *module) passings(call *block) (passed []passing) {
+func (m *module) passings(call *block, called *program.Module) (passed []passing) {
 	if call.argument("providers") == nil {
 		return nil
 	}
@@ -114,9 +112,8 @@ func (m *module) passings(call *block) (passed []passing) {
 	m.ok(problems)
 	for _, pair := range pairs {
 		inner, innerOK := m.providerName(pair.Key)
-		if outer, ok := m.providerName(pair.Value); ok && innerOK {
-			pos := posOf(pair.Key.Range())
-			passed = append(passed, passing{inner, m.provider(outer, pos), pos})
+		if outer, ok := m.choose(pair.Value, &called.Repetition, called.Addr); ok && innerOK {
+			passed = append(passed, passing{inner, outer, posOf(pair.Key.Range())})
 		}
 	}
 	return passed
@@ -137,15 +134,17 @@ func (m *module) declareProviders() {
 	for _, b := range m.all("provider") {
 		key := providerKey{m.requirement(b.labels[0], b.pos), m.text(b, "alias")}
 		m.checkProviderBlock(b, key)
-		// An empty block is the old way to say that a module expects to be passed one.
 		if at, passed := passedAt[key]; !passed {
 			m.configure(b, key)
-		} else if !b.rest.empty() {
+		} else if !isProxy(b) {
 			m.errorf(at, "Remove this entry, or the provider block at "+b.pos.String()+".", "the module %q configures that provider itself", m.Name)
 		}
 	}
 	m.checkAliases()
 }
+
+// isProxy reports whether a provider block is empty, which is the old way to say that a module expects to be passed one.
+func isProxy(b *block) bool { return b.rest.empty() && b.argument("for_each") == nil }
 
 func (m *module) checkProviderBlock(b *block, key providerKey) {
 	if b.argument("alias") != nil && !hclsyntax.ValidIdentifier(key.alias) {
@@ -153,15 +152,15 @@ func (m *module) checkProviderBlock(b *block, key providerKey) {
 	}
 	m.constrain(key.requirement.Source, b.argument("version"))
 	m.refuse(b.content, "", "lifecycle", "locals")
-	for _, name := range []string{"for_each", "count", "depends_on", "source"} {
+	for _, name := range []string{"count", "depends_on", "source"} {
 		if e := b.argument(name); e != nil {
-			m.errorf(posOf(e.Range()), map[string]string{"for_each": noProviderInstances}[name], "%s is not supported in a provider block", name)
+			m.errorf(posOf(e.Range()), "", "%s is not supported in a provider block", name)
 		}
 	}
 }
 
 func (m *module) configure(b *block, key providerKey) {
-	p := m.providers[key]
+	p := m.providers[key].Provider
 	if m.isRoot() {
 		p = m.host.Configuration(key.requirement, key.alias)
 	} else if p == nil {
@@ -172,10 +171,11 @@ func (m *module) configure(b *block, key providerKey) {
 		m.duplicate(b.pos, "the provider "+p.Addr.String(), p.Pos)
 		return
 	}
-	p.Declared, p.Pos, m.providers[key] = true, b.pos, p
+	p.Declared, p.Pos, m.providers[key] = true, b.pos, choice{Provider: p}
+	m.repeatProvider(b, p)
 	m.later(func(s scope) {
-		p.Body = s.body(b.rest)
-		for call := m.Module; call != nil && !b.rest.empty(); call = call.Parent {
+		p.Body = s.within(program.Repetition{ForEach: p.ForEach}).body(b.rest)
+		for call := m.Module; call != nil && !isProxy(b); call = call.Parent {
 			if call.Repeats() || len(call.DependsOn) > 0 {
 				m.errorf(b.pos, "Configure it in the root module, and pass it down. The call is at "+call.Pos.String()+".",
 					"a provider cannot be configured inside %s, which repeats or has depends_on", call.Addr)

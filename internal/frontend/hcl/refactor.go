@@ -141,7 +141,10 @@ func (s scope) checkDestination(b *block, to addrs.Declaration) {
 	switch {
 	case r == nil && !s.broken[to.Module]:
 		s.errorf(b.pos, "Declare the resource.", "the import is for %s, which is not declared", to)
-	case r != nil && named != nil && s.providerOf(b, to.Type) != r.Provider:
-		s.errorf(posOf(named.Range()), "Remove the argument: an import uses its resource's provider.", "%s has another provider", to)
+	case r != nil && named != nil:
+		// The resource picks the instance.
+		if name, _, ok := s.providerReference(named); ok && s.provider(name, posOf(named.Range())).Provider != r.Provider {
+			s.errorf(posOf(named.Range()), "Remove the argument: an import uses its resource's provider.", "%s has another provider", to)
+		}
 	}
 }

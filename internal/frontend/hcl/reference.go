@@ -111,7 +111,7 @@ func (s scope) symbol(role expr.Role, known bool, pos diag.Pos, otherwise string
 	if !known {
 		return s.fail(pos, "", "%s", otherwise)
 	}
-	return &expr.Symbol{Role: role, Pos: pos}
+	return &expr.Symbol{Role: role, Module: s.called, Pos: pos}
 }
 
 func (s scope) declared(steps hcl.Traversal, pos diag.Pos) (expr.Expr, hcl.Traversal) {

@@ -21,7 +21,8 @@ func (m *module) resource(b *block) *program.Resource {
 		m.duplicate(b.pos, r.Addr.Local(), first.Pos)
 		return r
 	}
-	if r.Provider = m.providerOf(b, r.Addr.Type); r.Provider.Pos.Line == 0 {
+	chosen := m.providerOf(b, r.Addr.Type, &r.Repetition)
+	if r.Provider = chosen.Provider; r.Provider.Pos.Line == 0 {
 		r.Provider.Pos = r.Pos
 	}
 	m.config.ByAddr[r.Addr], m.config.Resources, m.Resources = r, append(m.config.Resources, r), append(m.Resources, r)
@@ -29,6 +30,9 @@ func (m *module) resource(b *block) *program.Resource {
 	m.refuse(b.content, onlyLocalExec, "connection")
 	m.repetition(b, &r.Repetition)
 	m.later(func(s scope) {
+		if chosen.key != nil {
+			r.ProviderKey = *chosen.key
+		}
 		// OpenTofu lets a resource name itself.
 		r.DependsOn = slices.DeleteFunc(s.dependencies(b), func(d program.Dependency) bool { return d.Target.Resource == r.Addr.Unkeyed() })
 		s = s.within(r.Repetition)

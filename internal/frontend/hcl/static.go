@@ -95,7 +95,7 @@ func (m *module) staticText(e hcl.Expression) (string, bool) {
 	return value.AsString(), true
 }
 
-const staticOnly = "A module's source and version, and the settings of the backend and of encryption, can use only variables and locals that no resource feeds."
+const staticOnly = "A module's source and version, a provider's for_each, and the settings of the backend and of encryption, can use only variables and locals that no resource feeds."
 
 // static works out what must be known before there is a graph.
 func (m *module) static(e hcl.Expression) (cty.Value, bool) {

@@ -47,6 +47,7 @@ func connect(c *program.Config, whole bool) diag.List {
 	}
 	for _, p := range c.Providers {
 		l.reader = p.Addr.Module.Call()
+		l.referencesFor(program.ForKeys, p.Node, p.ForEach, "for_each", p.Pos)
 		p.Body.Each(func(path string, e expr.Expr) { l.references(p.Node, e, path, p.Pos) })
 	}
 	for _, m := range c.Modules[1:] {
@@ -172,6 +173,7 @@ func (l *linker) resource(r *program.Resource) {
 	node := r.Node
 	l.reader = r.Module.Addr
 	node.Edges = append(node.Edges, program.Edge{To: r.Provider.Node, Kind: program.ProviderEdge, Pos: r.Pos})
+	l.references(node, r.ProviderKey, program.ProviderArgument, r.Pos)
 	l.repetition(node, r.Repetition)
 	r.Body.Each(func(path string, e expr.Expr) { l.references(node, e, path, r.Pos) })
 	for _, trigger := range r.Lifecycle.ReplaceTriggeredBy {

@@ -157,7 +157,7 @@ func fits(j *job.Job, p *plan.Plan, c *plan.Change) bool {
 	case plan.NoOp, plan.Forget:
 		return stored
 	case plan.Create, plan.Read:
-		return declared
+		return declared && (r.ProviderKey == nil || j.ProviderAt(c.Provider) != nil)
 	case plan.Delete:
 		return stored && j.ProviderAt(c.Provider) != nil
 	default:

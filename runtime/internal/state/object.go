@@ -17,8 +17,6 @@ import (
 type Object struct {
 	// Provider has the host that was resolved. An empty one is stored as OpenTofu's.
 	Provider addrs.ProviderConfig
-	// ProviderKey is set only by OpenTofu, for a provider block with for_each.
-	ProviderKey addrs.Key
 
 	SchemaVersion uint64
 	// Attributes is compact JSON against the type that the schema had at SchemaVersion.
@@ -71,7 +69,7 @@ func (o *Object) Equal(other *Object) bool {
 	if o == other || o == nil || other == nil {
 		return o == other
 	}
-	return o.Provider == other.Provider && o.ProviderKey == other.ProviderKey &&
+	return o.Provider == other.Provider &&
 		o.SchemaVersion == other.SchemaVersion && o.IdentitySchemaVersion == other.IdentitySchemaVersion &&
 		o.Tainted == other.Tainted && o.CreateBeforeDestroy == other.CreateBeforeDestroy &&
 		o.SkipDestroy == other.SkipDestroy && o.PreventDestroy == other.PreventDestroy &&

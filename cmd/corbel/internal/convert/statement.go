@@ -28,6 +28,10 @@ type statement struct {
 func (p *printer) statement(u *unit) statement {
 	p.unit, p.forEach = u, nil
 	s := statement{unit: u, comment: p.leading(u)}
+	if p.picksInstance(u) {
+		s.code = p.refuse("Go cannot pick an instance of a provider")
+		return s
+	}
 	switch u.kind {
 	case "variable":
 		if p.isRoot() {
@@ -72,7 +76,21 @@ func (p *printer) local(u *unit) code {
 	return c
 }
 
+// picksInstance reports whether a block names a provider that has for_each.
+func (p *printer) picksInstance(u *unit) bool {
+	for _, name := range u.providers() {
+		if named := p.byAddress["provider."+name]; named != nil && named.provider.ForEach != nil {
+			return true
+		}
+	}
+	return false
+}
+
 func (p *printer) configuration(u *unit) code {
+	if u.provider.ForEach != nil {
+		p.keepStatics(u)
+		return p.refuse("the state knows its instances by keys, which Go's aliases lack")
+	}
 	pkg, block := p.packageOf(u.provider.Requirement), p.schemas[proof.ProviderKey(u.provider.Requirement)]
 	settings := p.body(block.Resolve(u.provider.Body), pkg.settings, block, "")
 	if alias := u.provider.Addr.Alias; alias != "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -90,7 +91,9 @@ func (u *unit) expressions(c *program.Config) (all []expr.Expr) {
 	case u.resource != nil:
 		r := u.resource
 		all = append(all, r.Count, r.ForEach, r.Enabled)
-		body(r.Body)
+		if body(r.Body); r.Module.Parent == nil {
+			all = append(all, r.ProviderKey)
+		}
 		conditions(r.Lifecycle.Preconditions, r.Lifecycle.Postconditions)
 		for _, p := range r.Provisioners {
 			body(p.Body)
@@ -112,10 +115,17 @@ func (u *unit) expressions(c *program.Config) (all []expr.Expr) {
 		conditions(u.output.Preconditions)
 	case u.provider != nil:
 		body(u.provider.Body)
+		all = append(all, u.provider.ForEach)
 	case u.call != nil:
 		all = append(dependedOn(u.call.DependsOn), u.call.Count, u.call.ForEach, u.call.Enabled)
 		for _, input := range valuesOf(c, u.call, addrs.Input) {
 			all = append(all, input.Expr)
+		}
+		// The keys in its providers lie with the resources that get them.
+		for _, r := range c.Resources {
+			if r.ProviderKey != nil && r.Provider.Addr.Module.Call() == u.call.Parent.Addr && u.call.Addr.Contains(r.Addr.Module) {
+				all = append(all, r.ProviderKey)
+			}
 		}
 	case u.check != nil:
 		if conditions(u.check.Asserts); u.check.Data != nil {
@@ -192,15 +202,24 @@ func (d *directory) referred(exprs ...expr.Expr) (units []*unit) {
 func (u *unit) providers() map[string]string {
 	named := map[string]string{}
 	if u.resource != nil && u.attribute("provider") != nil {
-		named[""] = dotted(u.attribute("provider"))
+		named[""] = providerName(u.attribute("provider"))
 	}
 	if u.call != nil && u.attribute("providers") != nil {
 		pairs, _ := hcl.ExprMap(u.attribute("providers")) // The loader has accepted it.
 		for _, pair := range pairs {
-			named[dotted(pair.Key)] = dotted(pair.Value)
+			named[dotted(pair.Key)] = providerName(pair.Value)
 		}
 	}
 	return named
+}
+
+// providerName leaves out the key of an instance.
+func providerName(e hcl.Expression) string {
+	if index, computed := e.(*hclsyntax.IndexExpr); computed {
+		e = index.Collection
+	}
+	name, _, _ := strings.Cut(dotted(e), "[")
+	return name
 }
 
 // dotted spells a reference that is written bare, or in quotes.

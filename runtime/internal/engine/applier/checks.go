@@ -41,14 +41,18 @@ func (a *applier) decideChecks(ctx context.Context) {
 // readScoped reads a check's data source afresh. After a failure, which is a warning, its value is unknown.
 func (a *applier) readScoped(ctx context.Context, r *program.Resource) {
 	instances, _, _ := a.table.Expand(a.Evaluator, r) // It does not repeat, so nothing can fail.
-	read, provider := values.NewInstances(instances), a.ProviderOf(r)
-	defer a.Hold(provider)()
-	client, ok := a.Start(provider)
-	if !ok {
-		a.incomplete.Store(true)
-		return
-	}
+	read := values.NewInstances(instances)
+	defer a.Hold(a.ProviderOf(r))()
 	for i, instance := range instances {
+		provider, _ := a.Pick(r, instance.Of(r), instance.Scope)
+		if provider == nil {
+			continue
+		}
+		client, ok := a.Start(provider)
+		if !ok {
+			a.incomplete.Store(true)
+			return
+		}
 		s, ok := calls.About(a.Job, instance.Of(r).Current(), provider, client)
 		if !ok {
 			continue

@@ -73,7 +73,12 @@ func (a *applier) prepareConnections() {
 // connectionOf returns the task that configures a provider. Only those that a step needs have one.
 func (a *applier) connectionOf(p *job.Provider) schedule.ID {
 	c := &a.connections[p.Index]
-	if c.id == schedule.None {
+	if c.id == schedule.None && p.IsBlock() {
+		c.id = a.add(schedule.Join, nil)
+		for _, instance := range p.Instances {
+			a.graph.Order(a.connectionOf(instance), c.id)
+		}
+	} else if c.id == schedule.None {
 		c.id = a.add(schedule.Background, &task{kind: providerTask, provider: p})
 		if _, prior := a.plan.PriorProviders[p.Addr]; !prior && p.Config.Node != nil {
 			a.follow(p.Config.Node, c.id)
@@ -175,8 +180,12 @@ func (o *ordering) addSteps(change *plan.Change) int {
 
 func (o *ordering) addWrite(change *plan.Change, action plan.Action, deposed string) schedule.ID {
 	r := o.Config.ByAddr[change.Addr.Instance.Declaration()]
-	id := o.add(schedule.Step, &task{action: action, change: change, deposed: deposed, provider: o.ProviderOf(r)})
-	o.graph.Order(o.connectionOf(o.ProviderOf(r)), id)
+	p := o.ProviderOf(r)
+	if r.ProviderKey != nil {
+		p = o.ProviderAt(change.Provider)
+	}
+	id := o.add(schedule.Step, &task{action: action, change: change, deposed: deposed, provider: p})
+	o.graph.Order(o.connectionOf(p), id)
 	o.within(r, change.Addr.Instance.Resource, id)
 	o.writes = append(o.writes, id)
 	return id

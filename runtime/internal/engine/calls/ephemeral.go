@@ -27,7 +27,11 @@ type Opened struct {
 // Open opens an instance between its conditions, unless its arguments are not known or it is told to wait.
 // Its provider is configured. The job closes it in the end, whether or not this succeeds.
 func Open(ctx context.Context, j *job.Job, r *program.Resource, instance values.Instance, wait bool) (Opened, bool) {
-	p, failed := j.ProviderOf(r), Opened{Value: cty.DynamicVal}
+	failed := Opened{Value: cty.DynamicVal}
+	p, ok := j.Pick(r, instance.Of(r), instance.Scope)
+	if p == nil {
+		return failed, ok
+	}
 	defer j.Hold(p)()
 	client, ok := j.Start(p)
 	if !ok {

@@ -127,7 +127,7 @@ func (s *Subject) Encode(base *state.Object, object provider.Object, marked cty.
 	if base != nil {
 		encoded = *base
 	}
-	encoded.Provider, encoded.ProviderKey = s.Provider.Addr, addrs.NoKey
+	encoded.Provider = s.Provider.Addr
 	if s.Provider.InUse != "" && s.Addr.Instance.Resource.Mode == addrs.Managed {
 		encoded.Settings = s.Provider.InUse
 	}

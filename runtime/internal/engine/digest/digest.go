@@ -45,6 +45,10 @@ func Of(c *program.Config) string {
 		w.text("provider", p.Addr.Source.String(), p.Addr.Alias)
 		w.module(p.Addr.Module.Call())
 		w.body(p.Body)
+		if p.ForEach != nil {
+			w.expr(p.ForEach)
+			unordered(w, p.Keys, addrs.Key.String)
+		}
 	})
 	declare(w, &sums, c.Variables, func(v *program.Variable) {
 		w.text("variable", v.Name, v.Type.FriendlyNameForConstraint())
@@ -146,6 +150,10 @@ func (w *writer) resource(r *program.Resource) {
 	w.module(r.Provider.Addr.Module.Call())
 	w.body(r.Body)
 	w.exprs(r.ForEach, r.Count)
+	if r.ProviderKey != nil {
+		w.text("provider's key")
+		w.expr(r.ProviderKey)
+	}
 	if r.Enabled != nil {
 		w.text("enabled")
 		w.expr(r.Enabled)

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/runtime/internal/state"
 )
@@ -16,7 +15,10 @@ func (j *Job) CreateBeforeDestroy(r *program.Resource) bool {
 
 // Stamp records in a current object what the program says of its resource.
 func (j *Job) Stamp(object *state.Object, r *program.Resource) {
-	object.Provider, object.ProviderKey = j.ProviderOf(r).Addr, addrs.NoKey
+	// An instance of a provider is recorded by finding or writing the object through it.
+	if r.ProviderKey == nil {
+		object.Provider = j.ProviderOf(r).Addr
+	}
 	object.Dependencies = j.Dependencies(r.Node)
 	object.CreateBeforeDestroy, object.PreventDestroy = j.CreateBeforeDestroy(r), r.Lifecycle.PreventDestroy
 }

@@ -24,11 +24,14 @@ type tenancy struct {
 }
 
 // crowded reports whether a provider has more configurations than may have a process at once. Each then has one only while it is held.
-func (j *Job) crowded(p *Provider) bool { return *p.peers > j.Pool.Limit.Processes }
+// The instances of a block are exempt, since the work on one resource needs any of them and has only one lane.
+func (j *Job) crowded(p *Provider) bool {
+	return *p.peers > j.Pool.Limit.Processes && p.Config.ForEach == nil
+}
 
 // Schema returns a provider's schema, or else reports why there is none.
 func (j *Job) Schema(p *Provider) (*provider.Schema, bool) {
-	if j.crowded(p) {
+	if j.crowded(p) || p.IsBlock() {
 		all, err := j.Pool.Schema(p.Addr.Source)
 		return all, j.ReportOn(p, diag.FromError(err))
 	}
@@ -66,7 +69,7 @@ func (j *Job) launch(p *Provider, settings *cty.Value) (client provider.Provider
 	switch {
 	case settings != nil:
 		return j.Pool.Configure(p.Addr, *settings)
-	case j.crowded(p):
+	case j.crowded(p) || p.IsBlock():
 		client, err = j.Pool.Unconfigured(p.Addr.Source)
 	default:
 		client, err = j.Pool.Client(p.Addr)
@@ -134,14 +137,14 @@ func (j *Job) RetireRemote() {
 
 // Warm starts a provider's process ahead of its work, if there is room.
 func (j *Job) Warm(p *Provider) {
-	if !j.crowded(p) {
+	if !j.crowded(p) && !p.IsBlock() {
 		j.Pool.Warm(p.Addr)
 	}
 }
 
 // Foresee starts the process that will apply a provider's changes while planning goes on, if there is room.
 func (j *Job) Foresee(p *Provider) {
-	if j.WillApply && !p.Addr.Source.Local() && *p.peers <= j.Pool.Limit.Processes/2 {
+	if j.WillApply && !p.Addr.Source.Local() && *p.peers+len(p.Config.Keys) <= j.Pool.Limit.Processes/2 {
 		j.Pool.Reserve(p.Addr)
 	}
 }

@@ -25,6 +25,9 @@ type Provider struct {
 	Config *program.Provider
 	// Index is its place in Job.Providers.
 	Index int
+	// Instances is in the order of Config.Keys, if it IsBlock. Each of those has a key.
+	Instances []*Provider
+	key       addrs.Key
 	// InUse is what may be remembered of the settings that it was last configured with.
 	InUse state.Settings
 
@@ -88,6 +91,7 @@ func (j *Job) SetPool(p *pool.Pool) {
 		addr := c.Addr
 		addr.Source = p.Package(addr.Source).Source
 		j.declared[c] = j.addProvider(addr, c)
+		j.addInstances(j.declared[c])
 	}
 	for _, c := range j.Config.Providers {
 		add(c)
@@ -104,12 +108,14 @@ func (j *Job) addProvider(addr addrs.ProviderConfig, c *program.Provider) *Provi
 	if i := slices.IndexFunc(j.Providers, func(peer *Provider) bool { return peer.Addr.Source == addr.Source }); i >= 0 {
 		p.peers = j.Providers[i].peers
 	}
-	*p.peers++
+	if c.ForEach == nil {
+		*p.peers++
+	}
 	j.Providers = append(j.Providers, p)
 	return p
 }
 
-// ProviderOf returns the provider of a declared resource.
+// ProviderOf returns the provider of a declared resource. If that IsBlock, each instance has the one that it Picks.
 func (j *Job) ProviderOf(r *program.Resource) *Provider { return j.declared[r.Provider] }
 
 // ProviderIn returns the provider that a node stands for.
@@ -118,7 +124,7 @@ func (j *Job) ProviderIn(node *program.Node) *Provider { return j.declared[node.
 // ProviderAt returns the configuration that a stored address names, or nil.
 func (j *Job) ProviderAt(addr addrs.ProviderConfig) *Provider {
 	for _, p := range j.Providers {
-		if p.Addr.Alias == addr.Alias && p.Addr.Module == addr.Module && p.Addr.Source.Matches(addr.Source) {
+		if p.Addr.Alias == addr.Alias && p.Addr.Module == addr.Module && p.Addr.Source.Matches(addr.Source) && !p.IsBlock() {
 			return p
 		}
 	}
@@ -153,7 +159,11 @@ func (j *Job) Settings(p *Provider, block *schema.Block, seen eval.Values) (Sett
 	if table, ok := seen.(*values.Table); ok && p.Config.Node != nil {
 		seen = table.Resettled(evaluator, p.Config.Node)
 	}
-	marked, problems := evaluator.Scope(seen).Body(p.Config.Body, block)
+	scope, problems := p.within(evaluator.Scope(seen))
+	if problems != nil {
+		return Settings{}, problems
+	}
+	marked, problems := scope.Body(p.Config.Body, block)
 	if !p.Config.Declared {
 		for i := range problems {
 			problems[i].Detail = "The program does not configure this provider. Add a call to infra.Configure, and keep it for as long as the provider has objects."

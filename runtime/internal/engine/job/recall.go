@@ -41,8 +41,7 @@ func (j *Job) Recall(stored *state.State) {
 func (j *Job) ProviderFor(object *state.Object) *Provider {
 	p := j.ProviderAt(object.Provider)
 	switch {
-	// No configuration of ours stands for one instance of OpenTofu's keyed providers.
-	case p == nil || object.ProviderKey != addrs.NoKey:
+	case p == nil:
 		return nil
 	case p.Config.Node == nil && len(settings.Secrets(object.Settings)) > 0:
 		return nil

@@ -42,7 +42,7 @@ func Credentials(ctx context.Context, j *job.Job, round *plan.Plan) map[*job.Pro
 				continue
 			}
 			for _, edge := range provider.Config.Node.Edges {
-				selected[edge.To.Index] = selected[edge.To.Index] || settingOf(edge) == name
+				selected[edge.To.Index] = selected[edge.To.Index] || settingOf(edge) == name || repeats(edge)
 			}
 			renews = true
 		}

@@ -17,7 +17,7 @@ import (
 const maxCauses = 50
 
 // deferIfNeeded leaves a resource to a later round if something that it needs is not known.
-func (p *planner) deferIfNeeded(r *program.Resource) {
+func (p *planner) deferIfNeeded(r *program.Resource, picked bool) {
 	n, provider := &p.nodes[r.Node.Index], p.ProviderOf(r)
 	var reason plan.DeferReason
 	var through func(program.Edge) bool
@@ -28,6 +28,8 @@ func (p *planner) deferIfNeeded(r *program.Resource) {
 		reason, through = plan.DependencyDeferred, func(edge program.Edge) bool { return p.nodes[edge.To.Index].waits() }
 	case n.instances == nil:
 		reason, through = plan.InstancesUnknown, repeats
+	case !picked:
+		reason, through = plan.ProviderConfigUnknown, func(edge program.Edge) bool { return edge.Attribute == program.ProviderArgument }
 	case !p.importsKnown(r):
 		reason, through = plan.ImportUnknown, func(edge program.Edge) bool { return edge.Role == program.ForImport }
 	case p.triggerUndecided(r):

@@ -89,7 +89,7 @@ func (d *drafter) choose(request DraftRequest) bool {
 	var candidates []*job.Provider
 	var names, types []string
 	for _, p := range d.Providers {
-		if p.Addr.Module != addrs.Root || p.Config.Node == nil {
+		if p.Addr.Module != addrs.Root || p.Config.Node == nil || p.Config.ForEach != nil {
 			continue
 		}
 		all, err := d.Pool.Schema(p.Addr.Source)

@@ -27,7 +27,7 @@ func (p *planner) needEphemerals(w *walk, evaluates func(*program.Resource) bool
 		case n.Kind == program.ResourceNode:
 			needed[i] = evaluates(n.Resource)
 		case n.Kind == program.ProviderNode:
-			needed[i] = w.used[p.ProviderIn(n).Index]
+			needed[i] = w.uses(p.ProviderIn(n))
 		case n.Kind == program.OutputNode || n.Kind == program.CheckNode || n.Kind == program.ValueNode && len(n.Value.Conditions()) > 0:
 			needed[i] = true
 		}

@@ -194,7 +194,7 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	}
 	through := j.ProviderOf(r)
 	table := p.observe(ctx, selected, nil, through)
-	if !p.reached(through) {
+	if p.Report.Failed() || !through.IsBlock() && !p.reached(through) {
 		return nil
 	}
 	instances, known, _ := table.Expand(j.Evaluator, r)
@@ -205,6 +205,14 @@ func Import(ctx context.Context, j *job.Job, stored *state.State, to addrs.Insta
 	}
 	if !found {
 		instance.Scope = j.Evaluator.Scope(table)
+	}
+	through, ok := j.Pick(r, to, instance.Scope)
+	if through == nil && ok {
+		j.ReportAt(to.Current(), diag.Errorf(diag.Pos{}, "the key of its provider depends on objects that do not exist yet").
+			Mend("Apply those first, or use an import block, which waits for them."))
+	}
+	if through == nil || !p.reached(through) {
+		return nil
 	}
 	s, ok := p.subject(to.Current(), through)
 	if !ok {

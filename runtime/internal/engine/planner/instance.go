@@ -39,9 +39,14 @@ func (p *planner) planInstance(ctx context.Context, r *program.Resource, place i
 // planChecked plans one instance between its preconditions and its postconditions.
 func (p *planner) planChecked(ctx context.Context, r *program.Resource, place int, scope eval.Scope, task *schedule.Task) bool {
 	n := &p.nodes[r.Node.Index]
-	s, ok := p.subject(n.instances.Places[place].Of(r).Current(), p.ProviderOf(r))
+	addr := n.instances.Places[place].Of(r)
+	provider, _ := p.Pick(r, addr, scope) // The resource would not be settled without it.
+	s, ok := p.subject(addr.Current(), provider)
 	if !ok {
 		return false
+	}
+	if r.ProviderKey != nil {
+		p.loadPicked(ctx, s, task)
 	}
 	before, ok := s.Check(scope, r.Lifecycle.Preconditions)
 	if !ok {

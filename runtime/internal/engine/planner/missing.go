@@ -73,7 +73,7 @@ func (p *planner) doubtAbout(o *storedObject, lapsed []string) (doubt, bool) {
 		return doubt{}, false
 	case old.Provider.Alias != o.provider.Addr.Alias:
 		return doubt{o.provider, fmt.Sprintf("provider %s was used before", old.Provider), "Use that provider again to go on."}, true
-	case o.resource == nil && !o.provider.Config.Declared && len(p.connections[o.provider.Index].schema.Provider.Attributes) > 0:
+	case (o.resource == nil || o.keyed()) && !o.provider.Config.Declared && len(p.connections[o.provider.Index].schema.Provider.Attributes) > 0:
 		return doubt{o.provider, "the program does not configure it", "If it used to, restore its infra.Configure call until its objects are deleted."}, true
 	default:
 		return doubt{}, false
@@ -92,7 +92,7 @@ func (p *planner) lapsing(provider *job.Provider) []string {
 // unreachable explains why an object that the program has dropped has no provider.
 func unreachable(object *state.Object) diag.Diagnostic {
 	problem := diag.Errorf(diag.Pos{}, "it cannot be deleted without provider %s, which the program no longer declares",
-		spell(object.Provider)+object.ProviderKey.String())
+		spell(object.Provider))
 	why := "The state does not have that provider's settings."
 	if secrets := settings.Secrets(object.Settings); len(secrets) > 0 {
 		why = "The state leaves out that provider's secret settings: " + strings.Join(secrets, ", ") + "."

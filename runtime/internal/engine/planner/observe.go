@@ -24,7 +24,11 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 	w := walk{selected: selected, used: make([]bool, len(p.Providers))}
 	listed := make(map[*storedObject]bool, len(load))
 	add := func(o *storedObject) {
-		if !listed[o] && !o.loaded {
+		if o.provider == nil {
+			if !p.forgets(o) {
+				p.ReportAt(o.addr, unreadable(o))
+			}
+		} else if !listed[o] && !o.loaded {
 			listed[o], w.load, w.used[o.provider.Index] = true, append(w.load, o), true
 		}
 	}
@@ -48,7 +52,7 @@ func (p *planner) observe(ctx context.Context, selected []bool, load []*storedOb
 	table, unknown := p.NewTable(), make([]bool, len(p.Providers))
 	w.calls = func(r *program.Resource) bool { return r.Addr.Mode != addrs.Managed }
 	w.provider = func(provider *job.Provider) {
-		unknown[provider.Index] = w.used[provider.Index] && p.connect(provider, table)
+		unknown[provider.Index] = w.used[provider.Index] && !provider.IsBlock() && p.connect(provider, table)
 	}
 	expanded := make([][]values.Instance, len(p.nodes))
 	w.node = func(n *program.Node, task *schedule.Task) {
@@ -133,8 +137,8 @@ func (p *planner) observeResource(r *program.Resource, table *values.Table) []va
 
 // observeData leaves a data source or an ephemeral resource unknown if it needs an object that does not exist.
 func (p *planner) observeData(ctx context.Context, r *program.Resource, instance values.Instance, into *values.Instances, task *schedule.Task) {
-	provider := p.ProviderOf(r)
-	if !p.connections[provider.Index].ready {
+	provider, _ := p.Pick(r, instance.Of(r), instance.Scope)
+	if provider == nil || !p.connections[provider.Index].ready {
 		return
 	}
 	if r.IsEphemeral() {

@@ -80,7 +80,7 @@ func (p *planner) planProgram(ctx context.Context) {
 	}
 	for _, o := range p.objects {
 		unsettled := o.resource != nil && !p.nodes[o.resource.Node.Index].settled
-		if p.covers(o.addr.Instance) && (unsettled || p.unwanted(o) && p.reachable(o)) {
+		if !o.keyed() && p.covers(o.addr.Instance) && (unsettled || p.unwanted(o) && p.reachable(o)) {
 			w.load = append(w.load, o)
 		}
 	}
@@ -154,11 +154,18 @@ func (p *planner) planProvider(provider *job.Provider) {
 		p.connect(provider, p.table)
 		return
 	}
+	if provider.Addr.Keyed() {
+		p.planProviderInstance(provider)
+		return
+	}
 	p.inherit(at)
 	n := &p.nodes[at.Index]
-	if n.deferred || n.failed.Load() {
+	switch {
+	case n.deferred || n.failed.Load():
 		p.start(provider)
-	} else {
+	case provider.IsBlock():
+		n.deferred = p.joinInstances(provider)
+	default:
 		n.deferred = p.connect(provider, p.table)
 	}
 	if c.unknown = n.deferred; c.unknown {
@@ -184,7 +191,7 @@ func (p *planner) planResource(ctx context.Context, r *program.Resource, task *s
 	}
 	if !n.failed.Load() {
 		n.triggers = p.judgeTriggers(r)
-		p.deferIfNeeded(r)
+		p.deferIfNeeded(r, p.checkPicks(r, instances))
 	}
 	n.settled = !n.deferred && !n.failed.Load()
 	if n.settled || known && len(instances) == 0 {

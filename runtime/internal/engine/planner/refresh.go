@@ -64,7 +64,7 @@ func (p *planner) changedProvider(o *storedObject) bool {
 	if o.resource == nil || p.earlier.nodes == nil {
 		return false
 	}
-	return p.earlier.nodes[o.resource.Provider.Node.Index].deferred
+	return o.keyed() && p.earlier.nodes[o.resource.Node.Index].deferred || p.earlier.nodes[o.resource.Provider.Node.Index].deferred
 }
 
 func (p *planner) refresh(ctx context.Context, s *calls.Subject, o *storedObject, stored provider.Object, before cty.Value,

@@ -106,6 +106,9 @@ func (p *planner) matchStored(ctx context.Context) {
 			(from.Type != o.resource.Addr.Type || !object.Provider.Source.Matches(o.provider.Addr.Source)) {
 			p.convert(ctx, o)
 		}
+		if o.keyed() {
+			p.keepStoredProvider(o, object.Provider)
+		}
 	}
 	for i := range p.nodes {
 		slices.SortFunc(p.nodes[i].objects, compareObjects)

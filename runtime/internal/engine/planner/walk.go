@@ -93,6 +93,14 @@ func (p *planner) walk(ctx context.Context, w walk) {
 		}
 		if w.used[provider.Index] {
 			p.Warm(provider)
+			for _, instance := range provider.Instances {
+				w.used[instance.Index] = true
+			}
+		}
+	}
+	for _, block := range p.Providers {
+		for _, instance := range block.Instances {
+			graph.Order(schedule.ID(len(nodes)+instance.Index), schedule.ID(len(nodes)+block.Index))
 		}
 	}
 	firstLoad := len(nodes) + len(p.Providers)

@@ -164,25 +164,17 @@ func parseDependency(text string) (addrs.Declaration, error) {
 	return instance.Declaration(), err
 }
 
-// provider is a provider configuration, or one instance of it.
-type provider struct {
-	config addrs.ProviderConfig
-	key    addrs.Key
-}
-
-func providerOf(o *state.Object) provider { return provider{o.Provider, o.ProviderKey} }
-
-func (p provider) String() string {
-	source := p.config.Source
+func spellProvider(p addrs.ProviderConfig) string {
+	source := p.Source
 	source.Host = cmp.Or(source.Host, addrs.OpenTofuHost)
-	text := string(p.config.Module.Join(addrs.Module(`provider["` + source.String() + `"]`)))
-	if p.config.Alias != "" {
-		text += "." + p.config.Alias
+	text := string(p.Module.Join(addrs.Module(`provider["` + source.String() + `"]`)))
+	if p.Alias != "" {
+		text += "." + p.Alias
 	}
-	return text + p.key.String()
+	return text
 }
 
-func (d *Decoder) provider() provider {
+func (d *Decoder) provider() addrs.ProviderConfig {
 	text := d.addressText()
 	p, ok := d.providers[string(text)]
 	if !ok && len(text) > 0 {
@@ -197,10 +189,10 @@ func (d *Decoder) provider() provider {
 // providerAddress captures the module, the source or else Terraform 0.12's bare type, the alias and the key.
 var providerAddress = regexp.MustCompile(`^(?:(module\.[^.]+(?:\.module\.[^.]+)*)\.)?provider(?:\["([^"]+)"\]|\.([\w-]+))(?:\.([^.\[]+)(\[.+\])?)?$`)
 
-func parseProvider(text string) (provider, bool) {
+func parseProvider(text string) (addrs.ProviderConfig, bool) {
 	match := providerAddress.FindStringSubmatch(text)
 	if match == nil {
-		return provider{}, false
+		return addrs.ProviderConfig{}, false
 	}
 	module, moduleErr := addrs.ParseModule(match[1])
 	source, sourceErr := addrs.ParseSource(cmp.Or(match[2], "hashicorp/"+match[3]))
@@ -208,6 +200,6 @@ func parseProvider(text string) (provider, bool) {
 		source, sourceErr = addrs.BuiltIn, nil
 	}
 	keyed, keyErr := addrs.ParseInstance("provider.alias" + match[5])
-	return provider{addrs.ProviderConfig{Module: module, Source: source, Alias: match[4]}, keyed.Key},
+	return addrs.ProviderConfig{Module: module, Source: source, Alias: match[4]}.Instance(keyed.Key),
 		cmp.Or(moduleErr, sourceErr, keyErr) == nil
 }

@@ -22,7 +22,7 @@ type Decoder struct {
 	// What many objects repeat is parsed once and shared.
 	words        map[string]string
 	modules      map[string]addrs.Module
-	providers    map[string]provider
+	providers    map[string]addrs.ProviderConfig
 	dependencies map[string]state.Dependency
 
 	namedSettings   map[state.Settings]state.Settings
@@ -37,7 +37,7 @@ func NewDecoder() *Decoder {
 		json:         &jx.Decoder{},
 		words:        map[string]string{},
 		modules:      map[string]addrs.Module{},
-		providers:    map[string]provider{},
+		providers:    map[string]addrs.ProviderConfig{},
 		dependencies: map[string]state.Dependency{},
 
 		namedSettings: map[state.Settings]state.Settings{},

@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/corbel-iac/corbel/internal/addrs"
@@ -23,21 +24,29 @@ type Instance struct {
 // Resource writes r, which has at least one instance.
 func (e *Encoder) Resource(r Resource) {
 	first := r.Instances[0]
-	keyed := slices.ContainsFunc(r.Instances, func(i Instance) bool { return i.Object.ProviderKey != addrs.NoKey })
+	// Terraform gives all instances one provider block. If that has for_each, each names its instance of it.
+	block, keyed := first.Object.Provider, slices.IndexFunc(r.Instances, func(i Instance) bool { return i.Object.Provider.Keyed() })
 	e.JSON.ObjStart()
 	e.resourceAddress(first.Addr.Instance.Resource)
 	e.extra(r.Extra, resourceDepth)
-	if !keyed {
-		e.Text("provider", providerOf(first.Object).String())
+	if keyed < 0 {
+		e.Text("provider", spellProvider(block))
+	} else {
+		block = r.Instances[keyed].Object.Provider.Block()
 	}
 	Array(e, "instances", r.Instances, func(i Instance) {
 		e.JSON.ObjStart()
 		e.instanceAddress(i.Addr)
-		if keyed {
-			e.Text("provider", providerOf(i.Object).String())
-		} else if i.Object.Provider != first.Object.Provider {
+		own, told := i.Object.Provider, block
+		if keyed >= 0 {
+			if own.Block() == block {
+				told = own
+			}
+			e.Text("provider", spellProvider(told))
+		}
+		if own != told {
 			// A run stopped while it moved the instances to another configuration. Terraform has no word for that.
-			e.Text(providerKey, providerOf(i.Object).String())
+			e.Text(providerKey, spellProvider(own))
 		}
 		e.objectMembers(i.Object)
 		e.JSON.ObjEnd()
@@ -48,7 +57,7 @@ func (e *Encoder) Resource(r Resource) {
 // Resource reads an element of "resources".
 func (d *Decoder) Resource() (r Resource) {
 	var addr addrs.Resource
-	var shared provider
+	var shared addrs.ProviderConfig
 	for key := range d.Members() {
 		switch string(key) {
 		case "provider":
@@ -68,11 +77,11 @@ func (d *Decoder) Resource() (r Resource) {
 	d.checkResource(addr)
 	for i := range r.Instances {
 		r.Instances[i].Addr.Instance.Resource = addr
-		if object := r.Instances[i].Object; providerOf(object) == (provider{}) {
-			if shared == (provider{}) {
+		if object := r.Instances[i].Object; object.Provider == (addrs.ProviderConfig{}) {
+			if shared == (addrs.ProviderConfig{}) {
 				d.Failf("%s has no provider", addr)
 			}
-			object.Provider, object.ProviderKey = shared.config, shared.key
+			object.Provider = shared
 		}
 	}
 	return r
@@ -113,9 +122,10 @@ func (d *Decoder) instance() Instance {
 	o := &state.Object{}
 	for key := range d.Members() {
 		switch string(key) {
-		case "provider", providerKey:
-			p := d.provider()
-			o.Provider, o.ProviderKey = p.config, p.key
+		case "provider":
+			o.Provider = cmp.Or(o.Provider, d.provider())
+		case providerKey:
+			o.Provider = d.provider()
 		case "status":
 			o.Tainted = d.tainted()
 		case "schema_version":

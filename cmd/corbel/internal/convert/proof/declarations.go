@@ -141,6 +141,7 @@ func (c *comparison) providers() {
 		})
 	}
 	pairUp(c, configured(c.original), configured(c.converted), func(p *program.Provider) (string, diag.Pos) { return p.Node.ID, p.Pos }, func(h, g *program.Provider) {
+		c.expressions("for_each", h.ForEach, g.ForEach, Use{})
 		c.bodies(h.Body, g.Body, c.schemas[ProviderKey(h.Requirement)])
 	})
 }

@@ -18,6 +18,7 @@ func (c *comparison) resources() {
 		c.flags(h, g, "HoldsSensitive")
 		c.texts("provider", h.Provider.Node.ID, g.Provider.Node.ID)
 		c.texts("provider's source", ProviderKey(h.Provider.Requirement), ProviderKey(g.Provider.Requirement))
+		c.expressions("provider's key", h.ProviderKey, g.ProviderKey, Converted(cty.String))
 		c.repetition(h.Repetition, g.Repetition)
 		c.dependsOn(h.DependsOn, g.DependsOn)
 		c.bodies(h.Body, g.Body, c.schemas[KeyOf(h)])
