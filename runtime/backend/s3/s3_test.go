@@ -33,3 +33,11 @@ func TestBlockHasNoCredentials(t *testing.T) {
 	assert.Equal(t, "s3", kind)
 	assert.Equal(t, []string{"bucket", "key", "use_lockfile"}, names)
 }
+
+func TestACustomerKeyIsNotPassedOver(t *testing.T) {
+	t.Setenv("AWS_SSE_CUSTOMER_KEY", "hunter2")
+	_, err := bucket{Bucket: "b", Key: "k"}.settings(t.Context())
+	if assert.ErrorContains(t, err, "AWS_SSE_CUSTOMER_KEY is set") {
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+}
