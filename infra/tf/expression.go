@@ -33,6 +33,9 @@ func dynamics(args []any) []expr.Expr {
 	return exprs
 }
 
+// Sensitive is HCL's function. Unlike [infra.Sensitive] it only marks the value, and the export shows the literals that it is made from.
+func Sensitive[V any](v V) V { return Call[V]("sensitive", v) }
+
 // If is HCL's conditional. Unlike [infra.If], it brings two values of infra.Any to one type.
 func If[V any](condition infra.Bool, then, otherwise V) V {
 	return from[V](&expr.Conditional{If: govalue.Needed("If", condition), Then: govalue.Of(then), Else: govalue.Of(otherwise), Pos: govalue.Caller()})

@@ -41,7 +41,7 @@ func (h *hider) hide(e expr.Expr, p flow.Part) expr.Expr {
 func (h *hider) hideAnew(e expr.Expr, p flow.Part) expr.Expr {
 	switch e := e.(type) {
 	case *expr.Literal:
-		if text, isText := govalue.KnownText(e); govalue.IsUnset(e) || isText && text == "" || govalue.Glue[e] {
+		if text, isText := govalue.KnownText(e); e.Value.IsNull() || isText && text == "" || govalue.Glue[e] {
 			return e
 		}
 		return &expr.Secret{Value: e.Value}

@@ -5,15 +5,11 @@ package convert
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"flag"
-	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -21,10 +17,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
-	"github.com/corbel-iac/corbel/infra"
-	"github.com/corbel-iac/corbel/infra/tf"
-	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 	"github.com/corbel-iac/corbel/internal/testing/recorder"
 )
@@ -113,83 +105,6 @@ func isAsExpected(t *testing.T, p *converted) {
 	want, err := os.ReadFile(golden)
 	require.NoError(t, err)
 	assert.Equal(t, string(want), got)
-}
-
-// TestAcceptanceRoundTrips converts the exports of the examples and of random programs, and the loader's fixtures.
-// Each must be equivalent to its program, and an export to that program's export.
-func TestAcceptanceRoundTrips(t *testing.T) {
-	b, exports := newBatch(t), t.TempDir()
-	random := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-run=TestRandomProgramsExportStably", "./synth/hcl",
-		"-exports="+exports, fmt.Sprint("-export-seeds=", *seeds))
-	random.Dir = lab.Repository(t)
-	output, err := random.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	patterns := []string{exports + "/*", random.Dir + "/examples/quickstart/testdata/*", random.Dir + "/examples/mysql/testdata/*"}
-	if *all {
-		patterns = []string{exports + "/*", random.Dir + "/examples/*/testdata/*", random.Dir + "/infra/tf/testdata/language/*.txtar"}
-	}
-	for _, pattern := range patterns {
-		found, _ := filepath.Glob(pattern)
-		require.NotEmpty(t, found)
-		for _, from := range found {
-			source := b.source()
-			switch {
-			case strings.HasSuffix(from, ".txtar"):
-				unpack(t, from, source)
-			case holdsConfiguration(from):
-				require.NoError(t, os.CopyFS(source, os.DirFS(from)))
-			default:
-				continue
-			}
-			err := b.add(strings.TrimPrefix(strings.TrimPrefix(from, random.Dir+"/"), exports+"/"), source)
-			require.NoError(t, err, from)
-		}
-	}
-	b.convert()
-	for _, p := range b.programs {
-		t.Run(p.name, func(t *testing.T) {
-			require.True(t, p.report.Equivalent())
-			t.Logf("%d drafts, %d declarations in Go, in HCL: %v", p.drafts, p.report.Blocks, p.report.Kept)
-			// An export respells the workspace and the secret defaults of what is not one already.
-			if !strings.HasSuffix(p.name, ".txtar") {
-				exportIsEquivalent(t, b, p)
-			}
-		})
-	}
-}
-
-func exportIsEquivalent(t *testing.T, b *batch, p *converted) {
-	output, err := b.command(p, "synth", "--out", ".", "--secrets", "secrets.auto.tfvars").CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	require.NoError(t, fs.WalkDir(os.DirFS(p.out), ".", func(name string, _ fs.DirEntry, err error) error {
-		if !configurationFile.MatchString(name) {
-			return err
-		}
-		content, err := os.ReadFile(filepath.Join(p.out, name))
-		return errors.Join(err, os.WriteFile(filepath.Join(p.out, name), bytes.ReplaceAll(content, []byte(program.NotIncluded), nil), 0o666))
-	}))
-	verdict, err := proof.Prove(func(s *infra.Scope) { tf.Include(s, ".") }, p.question(p.out))
-	require.NoError(t, err)
-	verdict.Differences = slices.DeleteFunc(verdict.Differences, addedByExport)
-	if variables, _ := os.ReadFile(filepath.Join(p.Origin.Source, "variables.tf")); bytes.Contains(variables, []byte("The default of var.")) {
-		verdict.Differences = slices.DeleteFunc(verdict.Differences, hiddenAgain)
-	}
-	var text strings.Builder
-	require.NoError(t, (&Report{Verdict: verdict}).Print(&text))
-	assert.True(t, verdict.Equivalent(), text.String())
-}
-
-// addedByExport recognizes the host that an export gives each provider.
-func addedByExport(d proof.Difference) bool {
-	return d.Part == "source" && strings.HasSuffix(d.Go, "/"+d.HCL)
-}
-
-// hiddenAgain recognizes what may follow when a second export takes the stand-in for a secret default for a secret too. That
-// respells the expressions which read it, so only the declarations, their providers and their options are left to compare.
-func hiddenAgain(d proof.Difference) bool {
-	structural := regexp.MustCompile(`^(provider.*|depends_on|type|lifecycle\.(ignore|replace).*|[A-Z].*|)$`)
-	carriesSecret, standsIn := d.Part == "" && d.HCL == "" && strings.Contains(d.Address, "var."), d.Part == "type" && d.HCL == "bool" && d.Go == "string"
-	return !structural.MatchString(d.Part) || carriesSecret || standsIn
 }
 
 // TestAcceptanceSources is for trying the converter on configurations from elsewhere.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/scaffold"
+	_ "github.com/corbel-iac/corbel/examples/pizza/pizza"
 	"github.com/corbel-iac/corbel/internal/provider/bundled"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
 	_ "github.com/corbel-iac/corbel/internal/testing/recorder"

@@ -49,6 +49,8 @@ type conversion struct {
 	secrets         *proof.Secrets
 	// extracted holds the secrets that the configuration spells out, by the names of their variables.
 	extracted map[string]secret
+	// keys lists those of them that are in the encryption block.
+	keys []string
 	// passed holds the inputs whose secret defaults have become arguments.
 	passed map[*program.Variable]bool
 	// scratch holds the modules that were fetched.

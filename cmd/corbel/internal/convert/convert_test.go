@@ -128,7 +128,7 @@ func TestPlacesThatWouldChangeTheMeaningAreRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "run cdktf synth first")
 }
 
-func TestSecretsThatStayHCLAreListed(t *testing.T) {
+func TestSecretsThatStayHCLAreTakenOutOrListed(t *testing.T) {
 	d, _, err := staged(t, files{
 		"source/main.tf": `locals { word = "hunter2" }
 			module "off" {
@@ -144,7 +144,8 @@ func TestSecretsThatStayHCLAreListed(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(d.written[mainFile]), `tf.Local(s, "word", tf.Secret(s, "word_secret"))`)
 	assert.NotContains(t, string(d.written[mainFile]), "hunter")
-	assert.Contains(t, fmt.Sprint(d.notes), "module.off stays HCL, and its copy spells out a secret")
+	assert.Contains(t, string(d.written["main.tf"]), "var.off_other")
+	assert.NotContains(t, string(d.written["main.tf"]), "hunter")
 	assert.Contains(t, fmt.Sprint(d.notes), "var.token stays HCL, and its copy spells out a secret")
 }
 

@@ -137,6 +137,29 @@ func literalsIn(exprs []expr.Expr) []expr.Expr {
 	})
 }
 
+// traceMarked starts at a value that is called sensitive. If it reads a resource or a secret variable, that is the likely reason.
+func (t *tracer) traceMarked(e expr.Expr) {
+	seen := map[expr.Expr]bool{}
+	var explains func(e expr.Expr) bool
+	explains = func(e expr.Expr) bool {
+		if seen[e] {
+			return false
+		}
+		switch seen[e] = true; e := e.(type) {
+		case *expr.Ref, *expr.ModuleRef:
+			return true
+		case *expr.Var:
+			return slices.ContainsFunc(t.Variables, func(v *program.Variable) bool { return v.Name == e.Name && v.Hidden() })
+		case *expr.Named:
+			v := t.ByValue[e.Value]
+			return v.Variable != nil && v.Variable.Hidden() || proof.Contains(v.Expr, explains)
+		default:
+			return false
+		}
+	}
+	t.trace(e, nil, map[bool]fate{true: nearSecret, false: inSecret | isSecret}[proof.Contains(e, explains)])
+}
+
 // traceAll starts at each place that takes a value. It returns the names of each node's secret arguments.
 func (t *tracer) traceAll(schemas proof.Schemas) map[*program.Node][]string {
 	secretArguments := map[*program.Node][]string{}
@@ -184,11 +207,15 @@ func (t *tracer) traceAll(schemas proof.Schemas) map[*program.Node][]string {
 		if v.Variable != nil && v.Variable.Hidden() {
 			t.variable(v.Variable, v.Expr, nil, inSecret|isSecret)
 		} else if v.Sensitive {
-			t.trace(v.Expr, nil, inSecret)
+			t.traceMarked(v.Expr)
 		}
 	}
 	for _, o := range t.Outputs {
-		t.trace(o.Value, nil, map[bool]fate{true: inSecret, false: inOpen | surelyInOpen}[o.Sensitive])
+		if o.Sensitive {
+			t.traceMarked(o.Value)
+		} else {
+			t.trace(o.Value, nil, inOpen|surelyInOpen)
+		}
 	}
 	return secretArguments
 }

@@ -160,7 +160,10 @@ func (in invocation) onValues() code {
 		}
 	case len(in.Args) != 1:
 	case in.Name == "sensitive" && first.value():
-		return in.all("Sensitive", first, first)
+		if in.secretIn(in.Args[0]) != nil {
+			return in.argument(0, first)
+		}
+		return code{text: apply("tf.Sensitive", in.argument(0, first).text), t: first}
 	case in.Name == "nonsensitive" && (first.scalar() || first.kind == anyKind):
 		return in.all("Nonsensitive", first, first)
 	case in.Name == "length" && (first.kind == stringKind || first.kind == listKind || first.kind == mapKind):

@@ -29,7 +29,7 @@ func (p *printer) leftovers() (names []string) {
 				case f.isJSON:
 					objects = append(objects, piece.object())
 				default:
-					native.WriteString("\n# Not in Go: " + strings.ReplaceAll(u.kept, "\n", " ") + ".\n" + piece.native())
+					native.WriteString("\n# Not in Go: " + strings.ReplaceAll(u.kept, "\n", " ") + ".\n" + p.withoutSecrets(u, piece.native()))
 				}
 			}
 		}

@@ -1,17 +1,16 @@
 package convert
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
 	"github.com/corbel-iac/corbel/internal/addrs"
-	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/export"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/program/expr"
@@ -76,11 +75,14 @@ func (c *conversion) extractSecrets() {
 	fallbacks := x.findHolders(x.traceAll(c.schemas))
 	for _, holders := range x.holders {
 		for _, h := range holders {
-			x.traceMarked(*h.e)
+			x.traceCalls(*h.e)
 		}
 	}
 	for _, v := range x.Variables {
 		x.rootDefault(v)
+	}
+	if u := c.directories[0].byAddress["encryption"]; u != nil {
+		x.extractKeys(u)
 	}
 	for _, dir := range c.directories {
 		if dir.kept != remote {
@@ -90,11 +92,12 @@ func (c *conversion) extractSecrets() {
 	}
 }
 
-func (x *extraction) traceMarked(e expr.Expr) {
+// traceCalls starts at each call of sensitive().
+func (x *extraction) traceCalls(e expr.Expr) {
 	proof.Contains(e, func(e expr.Expr) bool {
 		if args := argumentsOf(e, "sensitive", 1); args != nil {
 			x.wrapped[args[0]] = true
-			x.trace(args[0], nil, inSecret|isSecret)
+			x.traceMarked(args[0])
 		}
 		return false
 	})
@@ -120,6 +123,9 @@ func (x *extraction) findHolders(secretArguments map[*program.Node][]string) map
 		m := x.ByCall[r.Addr.Module]
 		add(m, holder{&r.ForEach, r.Addr.Type + "_" + r.Addr.Name, "", false})
 		inBody(m, r.Node, r.Addr.Type+"_"+r.Addr.Name, r.Body)
+		for _, p := range r.Provisioners {
+			inBody(m, nil, r.Addr.Type+"_"+r.Addr.Name, p.Body)
+		}
 	}
 	for _, p := range x.Providers {
 		inBody(x.ByCall[p.Addr.Module.Call()], p.Node, p.Addr.Source.Type+"_"+p.Addr.Alias, p.Body)
@@ -183,6 +189,9 @@ func (x *extraction) judge(literal *expr.Literal, name string, direct bool) bool
 // declare returns the name of a new variable.
 func (x *extraction) declare(s secret, parts ...string) string {
 	wish := strings.Join(slices.Compact(wordsOf(strings.Join(parts, "_"))), "_")
+	if !hclsyntax.ValidIdentifier(wish) {
+		wish = "secret_" + wish
+	}
 	name := wish
 	for i := 2; x.taken[name]; i++ {
 		name = wish + "_" + strconv.Itoa(i)
@@ -268,14 +277,4 @@ func (c *conversion) secretIn(e expr.Expr) *secret {
 		}
 	}
 	return nil
-}
-
-// noteKeptSecret lists a unit whose HCL is copied with a secret in it.
-func (d *draft) noteKeptSecret(dir *directory, u *unit) {
-	holds := slices.ContainsFunc(u.expressions(d.original.Config), d.holdsSecret) ||
-		u.variable != nil && (u.variable.DefaultFrom != "" || d.passed[u.variable])
-	if holds && (u.kept != "" || dir.kept != "") {
-		pos := diag.Pos{File: filepath.Join(d.Origin.Source, dir.source().Dir, u.file().name), Line: u.pieces[0].span.Start.Line}
-		d.notes = append(d.notes, Note{pos, u.address + " stays HCL, and its copy spells out a secret: make that a variable"})
-	}
 }

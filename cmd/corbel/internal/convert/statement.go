@@ -126,7 +126,7 @@ func (p *printer) output(u *unit) code {
 		if !c.t.value() {
 			c = code{text: "infra.AnyOf(" + c.text + ")", t: anyType}
 		}
-		c = code{text: "infra.Sensitive(" + c.text + ")", t: c.t}
+		c = code{text: "tf.Sensitive(" + c.text + ")", t: c.t}
 	}
 	if !p.isRoot() {
 		return c
@@ -163,7 +163,7 @@ func (p *printer) remark(u *unit) string {
 		return declaration("infra.Check", []string{"s", strconv.Quote(u.name)}, []string{p.holds(u.check.Asserts[0]), p.message(u.check.Asserts[0])})
 	case "encryption":
 		p.keepStatics(u)
-		return p.refuse("the state must open with the very same keys; a passphrase that the block spells out is copied too").text
+		return p.refuse("the state must open with the very same keys").text
 	default:
 		return p.refuse("Go has no %s block", u.kind).text
 	}

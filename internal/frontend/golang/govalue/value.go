@@ -53,7 +53,7 @@ type unprintable struct{}
 // printed is what fmt makes of a value. Text that holds its digits is refused:
 // they outlast the changes of case and the escaping that names often go through.
 const (
-	printedDigits = "7315902648137520946"
+	printedDigits = "4186073592841650737"
 	printed       = "<infra.Output " + printedDigits + ": use infra.Format>"
 )
 

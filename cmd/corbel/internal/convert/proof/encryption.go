@@ -27,9 +27,14 @@ func (c *comparison) encryption() {
 		for _, name := range union(first, second) {
 			one, other := first[name], second[name]
 			unset := one.Value.Type() == cty.NilType
-			if len(one.Problems) != len(other.Problems) || unset != (other.Value.Type() == cty.NilType) || !unset && !one.Value.RawEquals(other.Value) {
+			if len(one.Problems) != len(other.Problems) || unset != (other.Value.Type() == cty.NilType) || !unset && !unmarked(one.Value).RawEquals(unmarked(other.Value)) {
 				c.texts(address+"."+name, hidden, "another "+hidden)
 			}
 		}
 	}
+}
+
+func unmarked(v cty.Value) cty.Value {
+	bare, _ := v.UnmarkDeep()
+	return bare
 }
