@@ -15,6 +15,8 @@ type Echoes struct {
 	Block *schema.Block
 	// Related holds values whose secrets count as the object's own.
 	Related []cty.Value
+	// Configured, which may be unset, is the object as the program writes it, without marks.
+	Configured cty.Value
 	// Others, which may be nil, lists the other secrets that a text repeats.
 	Others func(text string) []string
 }
@@ -41,11 +43,28 @@ func (e Echoes) Mark(object cty.Value) cty.Value {
 		s.search(object, e.Block, false, nil, false)
 	}
 	for _, match := range s.matches {
+		// An attribute that the provider could have computed is an argument like any other where the program sets it.
+		if e.configures(object, match.path) {
+			for _, secret := range match.secrets {
+				s.shown[secret] = true
+			}
+		}
+	}
+	for _, match := range s.matches {
 		if slices.ContainsFunc(match.secrets, func(secret string) bool { return !s.shown[secret] }) {
 			s.paths = append(s.paths, match.path)
 		}
 	}
 	return MarkAs(marks.Echo, object, s.paths)
+}
+
+func (e Echoes) configures(object cty.Value, path cty.Path) bool {
+	if e.Configured.Type() == cty.NilType {
+		return false
+	}
+	written, ok := At(e.Configured, path)
+	found, _ := At(object, path)
+	return ok && written.RawEquals(found)
 }
 
 type echoSearch struct {

@@ -23,9 +23,10 @@ func TestEchoesOfSecretsAreMarked(t *testing.T) {
 		Blocks: map[string]*schema.NestedBlock{"rule": {Block: &schema.Block{Attributes: map[string]*schema.Attribute{"arn": computed}}}},
 	}
 	for name, c := range map[string]struct {
-		object  members
-		related cty.Value
-		want    []string
+		object     members
+		related    cty.Value
+		configured cty.Value
+		want       []string
 	}{
 		"contained":  {object: members{"name": secret("hunter2"), "id": text("arn:hunter2/1")}, want: []string{"id"}},
 		"escaped":    {object: members{"name": secret(`hunter"2`), "id": text(`{"a":"hunter\"2"}`)}, want: []string{"id"}},
@@ -42,12 +43,19 @@ func TestEchoesOfSecretsAreMarked(t *testing.T) {
 			},
 			want: []string{"output.pin"},
 		},
+		"set by the program": {
+			object: members{"id": text("hunter2"), "output": text("a/hunter2")}, related: secret("hunter2"),
+			configured: cty.ObjectVal(members{"id": text("hunter2"), "output": cty.NullVal(cty.String)}),
+		},
+		"left to the provider": {
+			object: members{"id": text("hunter2")}, related: secret("hunter2"), configured: cty.ObjectVal(members{"id": cty.NullVal(cty.String)}), want: []string{"id"},
+		},
 		"a default tag": {
 			object:  members{"tags": cty.MapVal(members{"a": text("open")}), "tags_all": cty.MapVal(members{"a": text("open"), "b": text("hush")})},
 			related: cty.MapVal(members{"b": secret("hush")}), want: []string{`tags_all["b"]`},
 		},
 	} {
-		_, paths := objchange.Split(objchange.Echoes{Type: "terraform_data", Block: block, Related: []cty.Value{c.related}}.Mark(cty.ObjectVal(c.object)))
+		_, paths := objchange.Split(objchange.Echoes{Type: "terraform_data", Block: block, Related: []cty.Value{c.related}, Configured: c.configured}.Mark(cty.ObjectVal(c.object)))
 		var got []string
 		for _, path := range paths[marks.Echo] {
 			got = append(got, objchange.FormatPath(path))

@@ -31,7 +31,7 @@ func (s *Subject) Evaluate(scope eval.Scope) (Configuration, bool) {
 	}
 	marked, problems := scope.Body(s.Resource.Body, s.Schema.Block)
 	value, paths := s.job.Conceal(s.Schema.Block, marked)
-	s.echoes, s.related = paths[marks.Echo], append(s.related, marked)
+	s.echoes, s.related, s.configured = paths[marks.Echo], append(s.related, marked), value
 	return Configuration{value, paths[marks.Sensitive], paths[marks.Ephemeral] != nil}, s.OK(append(problems, s.storedEphemerals(paths[marks.Ephemeral])...)...)
 }
 

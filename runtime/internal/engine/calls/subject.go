@@ -43,6 +43,8 @@ type Subject struct {
 	// echoes lists the parts that are known to repeat a secret, and related the values whose secrets others may repeat.
 	echoes  []cty.Path
 	related []cty.Value
+	// configured is unset until the program has been evaluated for it.
+	configured cty.Value
 }
 
 // About looks up the schema of an object.
@@ -106,6 +108,7 @@ func (s *Subject) Mark(value cty.Value, paths []cty.Path) cty.Value {
 	marked := objchange.Mark(value, slices.Concat(paths, objchange.SensitivePaths(s.Schema.Block, value)))
 	marked = objchange.Echoes{
 		Type: s.TypeName(), Block: s.Schema.Block, Related: slices.Concat(s.related, s.Provider.Defaults), Others: s.job.SecretsAround(s.Resource),
+		Configured: s.configured,
 	}.Mark(objchange.MarkAs(marks.Echo, marked, s.echoes))
 	s.job.NoteSecrets(s.Addr.Instance.Declaration(), marked)
 	return marked
