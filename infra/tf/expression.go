@@ -12,6 +12,17 @@ import (
 // whatever takes the value, as HCL does. v is anything that [infra.AnyOf] takes.
 func As[V any](v any) V { return from[V](govalue.Dynamic(v)) }
 
+// Get is v.name, for a value whose members have no Go types. v and V are as for [As].
+func Get[V any](v any, name string) V { return As[V](As[infra.Any](v).Get(name)) }
+
+// GetOr is try(v.name, fallback). See [Get].
+func GetOr[V infra.Value](v any, name string, fallback V) V {
+	return infra.Try(Get[V](v, name), fallback)
+}
+
+// OneIf is condition ? 1 : 0, the count of what is optional.
+func OneIf(condition infra.Bool) infra.Number { return If(condition, infra.Num(1), infra.Num(0)) }
+
 // Call applies any of Terraform's functions. The arguments and V are as for [As].
 func Call[V any](function string, args ...any) V {
 	return from[V](hcl.Function(govalue.Caller(), function, dynamics(args)))

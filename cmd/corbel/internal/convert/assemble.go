@@ -111,7 +111,7 @@ func (p *printer) mark(u *unit) string { return marker + strconv.Itoa(slices.Ind
 func (a *assembly) arrange(types signature, result *function) {
 	parameters, arguments, results, body := "s *infra.Scope", "s", "", a.preamble()
 	if types.inputs != nil {
-		parameters, arguments, body = parameters+", in Inputs", "s, in", "in = tf.Inputs(s, in, defaults)\n"+body
+		parameters, arguments, body = parameters+", in Inputs", "s, in", "in = tf.Inputs(s, in, "+a.defaults+")\n"+body
 	}
 	if types.outputs != nil {
 		results = " Outputs"
@@ -125,7 +125,7 @@ func (a *assembly) arrange(types signature, result *function) {
 	for _, f := range all {
 		f.uses = map[string]bool{}
 		for _, s := range f.statements {
-			maps.Copy(f.uses, identifiers(s.text+"\n"+strings.Join(s.after, "\n")))
+			maps.Copy(f.uses, identifiers(s.before+s.text+"\n"+strings.Join(s.after, "\n")))
 		}
 	}
 	receiver := ""
@@ -205,7 +205,7 @@ func (a *assembly) write(f *function, all []*function) string {
 		case s.kind == "local" && !s.named:
 			text = "_ = " + text
 		}
-		text = strings.TrimSpace(strings.Join(append([]string{text}, s.after...), "\n"))
+		text = strings.TrimSpace(strings.Join(append([]string{s.before + text}, s.after...), "\n"))
 		short := !strings.Contains(text, "\n")
 		if i > 0 && (!short || !compact || s.comment != "" || s.kind != f.statements[i-1].kind) {
 			body.WriteString("\n")

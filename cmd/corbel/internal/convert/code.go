@@ -20,6 +20,8 @@ type code struct {
 	plain string
 	// sure is set on a pointer whose fields are read directly, and not as those of a block that may be absent.
 	sure bool
+	// member holds the value and the name, if it reads a member that has no type.
+	member []string
 }
 
 // want is what is asked of an expression. The type may be nil.
@@ -64,6 +66,8 @@ func (p *printer) as(e expr.Expr, t *goType, u proof.Use) code {
 		return code{text: "infra.ToString(" + c.text + ")", t: t}
 	case t.kind == numberKind && u.Type == cty.Number && c.t.kind == stringKind && !u.Caught:
 		return code{text: "infra.ToNumber(" + c.bare() + ")", t: t}
+	case c.member != nil:
+		return code{text: apply("tf.Get["+p.spell(t)+"]", c.member...), t: t, member: c.member}
 	default:
 		return code{text: "tf.As[" + p.spell(t) + "](" + c.bare() + ")", t: t}
 	}

@@ -93,6 +93,8 @@ func (p *printer) conditional(e *expr.Conditional, w want) code {
 	t := p.either(w, e.Then, e.Else)
 	decided := p.isLiteral(e.If)
 	switch {
+	case t.kind == numberKind && isNumber(e.Then, 1) && isNumber(e.Else, 0):
+		return code{text: apply("tf.OneIf", p.condition(e.If, w.Use)), t: t}
 	case proof.IsNull(e.Else) && !proof.IsNull(e.Then) && !decided:
 		return code{text: apply("infra.When", p.condition(e.If, w.Use), p.as(e.Then, t, branch).text), t: t}
 	case decided || t.mixed() && !proof.IsNull(e.Then):
@@ -149,7 +151,7 @@ func (p *printer) binary(e *expr.Binary, w want) code {
 		gather(e)
 		return code{text: apply("infra."+operators[e.Op], terms...), t: boolType}
 	}
-	if found := argumentsOf(at(argumentsOf(e.X, "length", 1), 0), "regexall", 2); found != nil && e.Op == ">" && isZero(e.Y) {
+	if found := argumentsOf(at(argumentsOf(e.X, "length", 1), 0), "regexall", 2); found != nil && e.Op == ">" && isNumber(e.Y, 0) {
 		text := w.As(cty.String)
 		return code{text: apply("infra.Matches", p.as(found[0], stringType, text).bare(), p.as(found[1], stringType, text).text), t: boolType}
 	}
@@ -160,9 +162,9 @@ func (p *printer) binary(e *expr.Binary, w want) code {
 	return code{text: apply("infra."+operators[e.Op], p.as(e.X, numberType, operand).bare(), p.as(e.Y, numberType, operand).bare()), t: result}
 }
 
-func isZero(e expr.Expr) bool {
+func isNumber(e expr.Expr, n int64) bool {
 	literal, ok := e.(*expr.Literal)
-	return ok && literal.Value.RawEquals(cty.Zero)
+	return ok && literal.Value.RawEquals(cty.NumberIntVal(n))
 }
 
 // at is the zero value past the end.

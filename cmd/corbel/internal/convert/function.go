@@ -183,7 +183,11 @@ func (in invocation) try() code {
 		text = in.spell(t) + "{}"
 	}
 	for i := last - 1; i >= 0; i-- {
-		text = apply("infra.Try", in.argument(i, t).text, text)
+		if tried := in.argument(i, t); tried.member != nil {
+			text = apply("tf.GetOr", tried.member[0], tried.member[1], text)
+		} else {
+			text = apply("infra.Try", tried.text, text)
+		}
 	}
 	return code{text: text, t: t}
 }

@@ -42,6 +42,9 @@ func (p *printer) callback(parameters []parameter, results func() []code) (text 
 			declared[i] = given[i]
 		}
 	}
+	if len(parameters) == 1 && given[0] == "_" {
+		declared[0] = p.spell(parameters[0].t)
+	}
 	if len(spelled) > 1 {
 		result = "(" + result + ")"
 	}

@@ -41,10 +41,15 @@ type printer struct {
 	printed        map[*comment]bool
 	met            map[*objectKey]bool
 
+	// defaults spells those of the inputs.
+	defaults string
+
 	// unit is the one at hand, forEach its for_each, and subject what its structs are named after.
 	unit    *unit
 	forEach expr.Expr
 	subject string
+	// before, which may be empty, is a statement that it needs first.
+	before string
 	// symbols holds the parameters in scope, and guarded the element of each block that depends on a condition.
 	symbols map[any]code
 	guarded map[*expr.Symbol]expr.Expr

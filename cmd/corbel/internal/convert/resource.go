@@ -26,8 +26,18 @@ func instances(t *goType, r program.Repetition) *goType {
 	}
 }
 
-// repetition writes the collection or the count, and lists the parameters of the callback.
+// repetition writes the collection or the count, and lists the parameters of the callback. A long one gets a variable, so
+// that the declaration's first line can be read.
 func (p *printer) repetition(r program.Repetition) (over string, parameters []parameter) {
+	if over, parameters = p.repeatedOver(r); len(over) <= width*2/5 && !strings.Contains(over, "\n") {
+		return over, parameters
+	}
+	name := p.taken.claim(p.variables[p.unit] + map[bool]string{true: "Count", false: "Each"}[r.Count != nil])
+	p.before = name + " := " + over + "\n"
+	return name, parameters
+}
+
+func (p *printer) repeatedOver(r program.Repetition) (over string, parameters []parameter) {
 	if r.Count != nil {
 		return p.argument("count", r.Count, numberType, proof.Converted(cty.Number)).bare(), []parameter{{expr.CountIndex, "i", numberType}}
 	}

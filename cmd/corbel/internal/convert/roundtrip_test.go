@@ -26,6 +26,7 @@ import (
 	"github.com/corbel-iac/corbel/infra/tf"
 	"github.com/corbel-iac/corbel/internal/program"
 	"github.com/corbel-iac/corbel/internal/testing/lab"
+	"github.com/corbel-iac/corbel/runtime/backend/s3"
 )
 
 var platform = [][]string{{"TF_WORKSPACE=staging", "TF_VAR_state_bucket=states"}, {"TF_WORKSPACE=production", "TF_VAR_state_bucket=states"}}
@@ -183,7 +184,13 @@ func exportIsEquivalent(t *testing.T, b *batch, p *converted) {
 	require.NoError(t, err, "%s", output)
 	loadable(t, p.out)
 	revealSecrets(t, p.out)
-	verdict, err := proof.Prove(func(s *infra.Scope) { tf.Include(s, ".") }, p.question(p.out))
+	verdict, err := proof.Prove(func(s *infra.Scope) {
+		// The loader holds the second export's backend to this, and the proof holds the first one's.
+		if stack, ok := strings.CutPrefix(strings.Fields(p.name)[0], "platform/"); ok {
+			infra.StoreState(s, s3.New(s3.Config{Bucket: "states", Key: stack + ".tfstate", Region: "us-east-1"}))
+		}
+		tf.Include(s, ".")
+	}, p.question(p.out))
 	require.NoError(t, err)
 	verdict.Differences = slices.DeleteFunc(verdict.Differences, addedByExport)
 	var text strings.Builder

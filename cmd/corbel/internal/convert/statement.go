@@ -19,14 +19,15 @@ import (
 type statement struct {
 	*unit
 	comment string
-	// after holds whole statements. The code before them may be assigned to the variable.
-	after []string
+	// before and after are whole statements. The code between them may be assigned to the variable.
+	before string
+	after  []string
 	code
 	variable string
 }
 
 func (p *printer) statement(u *unit) statement {
-	p.unit, p.forEach = u, nil
+	p.unit, p.forEach, p.before = u, nil, ""
 	s := statement{unit: u, comment: p.leading(u)}
 	if p.picksInstance(u) {
 		s.code = p.refuse("Go cannot pick an instance of a provider")
@@ -56,7 +57,7 @@ func (p *printer) statement(u *unit) statement {
 	if u.kind == "variable" {
 		s.after = p.validations(u, p.handles[u].text)
 	}
-	s.comment += p.within(u)
+	s.comment, s.before = s.comment+p.within(u), p.before
 	return s
 }
 

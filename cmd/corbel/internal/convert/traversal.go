@@ -108,7 +108,11 @@ func (p *printer) step(c code, steps []step, u proof.Use) (_ code, taken int) {
 	case c.t.kind == anyKind && numbered, c.t.kind == listKind && numbered && p.ordered(s.from, c.t, u.Iterated()):
 		return code{text: c.text + ".At(" + strconv.Itoa(position) + ")", t: c.t.after(s)}, 1
 	case (c.t.kind == anyKind || c.t.kind == mapKind) && named:
-		return code{text: c.text + ".Get(" + strconv.Quote(name) + ")", t: c.t.after(s)}, 1
+		next := code{text: c.text + ".Get(" + strconv.Quote(name) + ")", t: c.t.after(s)}
+		if next.t.kind == anyKind {
+			next.member = []string{c.text, strconv.Quote(name)}
+		}
+		return next, 1
 	case c.t.kind == listKind && p.ordered(s.from, c.t, u.Iterated()):
 		return code{text: apply("infra.Index", c.text, p.as(s.key, numberType, keyUse).bare()), t: c.t.element}, 1
 	case c.t.kind == mapKind:

@@ -136,6 +136,9 @@ func (p *printer) declareInputs() (t *goType, source string) {
 			defaults = append(defaults, members[i].name+": "+p.fallback(u.variable, members[i].t))
 		}
 	}
-	return p.newStruct("Inputs", members), "// Inputs are the module's variables. One that is left unset takes its value from defaults.\ntype Inputs struct {\n" +
-		source + "}\n\nvar defaults = " + composite("Inputs", defaults) + "\n"
+	source = "\ntype Inputs struct {\n" + source + "}\n"
+	if p.defaults = "Inputs{}"; defaults != nil {
+		p.defaults, source = "defaults", " One that is left unset takes its value from defaults."+source+"\nvar defaults = "+composite("Inputs", defaults)+"\n"
+	}
+	return p.newStruct("Inputs", members), "// Inputs are the module's variables." + source
 }
