@@ -20,6 +20,9 @@ func GetOr[V infra.Value](v any, name string, fallback V) V {
 	return infra.Try(Get[V](v, name), fallback)
 }
 
+// OrElse is v != null ? v : fallback. Unlike [infra.Coalesce] it keeps an empty text, and may be null itself.
+func OrElse[V infra.Value](v, fallback V) V { return infra.If(infra.Not(infra.IsNull(v)), v, fallback) }
+
 // OneIf is condition ? 1 : 0, the count of what is optional.
 func OneIf(condition infra.Bool) infra.Number { return If(condition, infra.Num(1), infra.Num(0)) }
 

@@ -61,9 +61,12 @@ func TestInputsAreConvertedAndTakeDefaults(t *testing.T) {
 func TestExpressionsFollowHCL(t *testing.T) {
 	for want, value := range map[string]func() any{
 		`"1"`: func() any { return tf.If(infra.True, infra.AnyOf(1), infra.AnyOf("a")) },
-		`[1,"b",0]`: func() any {
+		`[1,"b",0,"","c"]`: func() any {
 			loose := tf.Call[infra.Any]("jsondecode", `{"n": 1}`)
-			return []any{tf.Get[infra.Number](loose, "n"), tf.GetOr(loose, "text", infra.Str("b")), tf.OneIf(infra.False)}
+			return []any{
+				tf.Get[infra.Number](loose, "n"), tf.GetOr(loose, "text", infra.Str("b")), tf.OneIf(infra.False),
+				tf.OrElse(infra.Str(""), infra.Str("c")), tf.OrElse(tf.Null[infra.String](), infra.Str("c")),
+			}
 		},
 		`[["a",1]]`: func() any { return tf.Call[infra.Any]("setproduct", []string{"a"}, []int{1}) },
 		`{"a":2,"b":1}`: func() any {

@@ -106,7 +106,11 @@ func (p *printer) conditional(e *expr.Conditional, w want) code {
 	} else if t.mixed() {
 		return code{text: apply("tf.If", p.condition(e.If, w.Use), then, p.as(e.Else, t, branch).text), t: t}
 	}
-	return code{text: apply("infra.If", p.condition(e.If, w.Use), then, p.as(e.Else, t, branch).text), t: t}
+	condition, otherwise := p.condition(e.If, w.Use), p.as(e.Else, t, branch).text
+	if condition == "infra.Not(infra.IsNull("+then+"))" {
+		return code{text: apply("tf.OrElse", then, otherwise), t: t}
+	}
+	return code{text: apply("infra.If", condition, then, otherwise), t: t}
 }
 
 // either is the type for values that stand in for each other. Those that are written out take the type of the rest.

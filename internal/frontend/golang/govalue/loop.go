@@ -126,8 +126,8 @@ func MayBeNull(e expr.Expr) bool {
 
 // IsNull compares with null.
 func IsNull(e expr.Expr) expr.Expr {
-	if _, literal := e.(*expr.Literal); literal {
-		return Scalar(IsUnset(e))
+	if literal, ok := e.(*expr.Literal); ok {
+		return Scalar(literal.Value.IsNull())
 	}
 	return &expr.Binary{Op: "==", X: e, Y: expr.Null, Pos: Caller()}
 }
