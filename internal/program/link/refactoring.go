@@ -1,6 +1,8 @@
 package link
 
 import (
+	"slices"
+
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
 	"github.com/corbel-iac/corbel/internal/program"
@@ -12,6 +14,7 @@ func checkMoves(c *program.Config) (problems diag.List) {
 		fail := func(mend, format string, args ...any) {
 			problems = append(problems, diag.Errorf(move.Pos, format, args...).Mend("%s", mend))
 		}
+		outdated := lacksModuleKey(c, move)
 		move = move.Absolute()
 		sameSource, hasSource := from[move.From]
 		sameDestination, hasDestination := to[move.To]
@@ -25,7 +28,7 @@ func checkMoves(c *program.Config) (problems diag.List) {
 			fail("Remove one of the moves.", "%s is also moved at %s", move.From, sameSource.Pos)
 		case hasDestination && sameDestination.From != move.From:
 			fail("To record several renames, chain them.", "something else is moved to %s at %s", move.To, sameDestination.Pos)
-		case isDeclared && vacates(move):
+		case isDeclared && !outdated && vacates(move):
 			fail("Remove the move, or rename that declaration.", "%s is moved, but still declared at %s", move.From, declared)
 		}
 		from[move.From], to[move.To] = move, move
@@ -62,6 +65,18 @@ func checkMovesIntoInstances(c *program.Config) (problems diag.List) {
 		}
 	}
 	return problems
+}
+
+// lacksModuleKey reports whether a move starts inside a module as it was before it became repeated.
+func lacksModuleKey(c *program.Config, move program.Move) bool {
+	steps := move.From.Resource.Module.Steps()
+	if move.From.IsModule() {
+		steps = steps[:len(steps)-1]
+	}
+	return slices.ContainsFunc(steps, func(step addrs.Step) bool {
+		m := c.ByCall[move.Module.Unkeyed().Join(step.All).Call()]
+		return m != nil && m.Repeats()
+	})
 }
 
 // vacates reports whether a move leaves nothing for its source's declaration. One that only gives it a key does not.

@@ -91,6 +91,22 @@ func Resolve(c *program.Config, stored iter.Seq[addrs.Instance]) ([]Move, diag.L
 	}), warnings
 }
 
+// CheckVacated refuses each statement that would move one of the declared instances. Every plan would take that instance's object away.
+func CheckVacated(c *program.Config, declared iter.Seq[addrs.Instance]) (problems diag.List) {
+	if len(c.Moves) == 0 {
+		return nil
+	}
+	statements, refused := index(c.Moves), map[*program.Move]bool{}
+	for instance := range declared {
+		if j := (journey{Move: Move{instance, instance}}); statements.advance(&j) && !refused[j.taken[0]] {
+			refused[j.taken[0]] = true
+			problems = append(problems, diag.Errorf(j.taken[0].Pos, "%s is moved, but still declared", instance).
+				Mend("Remove the move, or that instance."))
+		}
+	}
+	return problems
+}
+
 // Forgotten returns the test for the resources that a program has asked to leave in place.
 func Forgotten(c *program.Config) func(addrs.Declaration) bool {
 	targets := make([]addrs.Target, len(c.Forgets))

@@ -10,8 +10,15 @@ import (
 // statements finds the moves that may concern an instance.
 type statements struct {
 	from map[source][]*program.Move
-	// rekeyed holds the resources and modules whose keys a statement changes. No move is implied for them.
+	// rekeyed holds the resources whose keys a statement changes. No move is implied for them.
 	rekeyed map[addrs.Declaration]bool
+	// named holds the module instances at either end of a statement with a key. No move is implied from or to them.
+	named map[moduleKey]bool
+}
+
+type moduleKey struct {
+	call addrs.Call
+	key  addrs.Key
 }
 
 // source is the From of a move, and the module that it starts in.
@@ -21,15 +28,24 @@ type source struct {
 }
 
 func index(declared []program.Move) statements {
-	s := statements{map[source][]*program.Move{}, map[addrs.Declaration]bool{}}
+	s := statements{map[source][]*program.Move{}, map[addrs.Declaration]bool{}, map[moduleKey]bool{}}
 	for i, move := range declared {
 		key := source{move.Module, move.From}
 		s.from[key] = append(s.from[key], &declared[i])
 		if absolute := move.Absolute(); keyed(move.From) || keyed(move.To) {
-			s.rekeyed[absolute.From.Resource.Declaration()], s.rekeyed[absolute.To.Resource.Declaration()] = true, true
+			s.note(absolute.From)
+			s.note(absolute.To)
 		}
 	}
 	return s
+}
+
+func (s statements) note(end addrs.Target) {
+	if steps := end.Resource.Module.Steps(); end.IsModule() {
+		s.named[moduleKey{end.Resource.Module.Call(), steps[len(steps)-1].Key()}] = true
+	} else {
+		s.rekeyed[end.Resource.Declaration()] = true
+	}
 }
 
 func (s statements) follow(c *program.Config, from addrs.Instance) journey {
@@ -46,8 +62,10 @@ func (s statements) follow(c *program.Config, from addrs.Instance) journey {
 	var module addrs.Module
 	for _, step := range j.To.Resource.Module.Steps() {
 		key := step.Key()
-		if m := c.ByCall[step.All.Call()]; m != nil && !s.rekeyed[addrs.Declaration{Module: m.Addr}] {
-			key = implied(key, m.Repetition)
+		if m := c.ByCall[step.All.Call()]; m != nil {
+			if to := implied(key, m.Repetition); !s.named[moduleKey{m.Addr, key}] && !s.named[moduleKey{m.Addr, to}] {
+				key = to
+			}
 		}
 		module = module.Child(step.Name, key)
 	}

@@ -68,6 +68,28 @@ func TestABlockedMoveNeverDeletes(t *testing.T) {
 	assert.Contains(t, s.warnings[0].Summary, "cannot move to fake_thing.b")
 }
 
+func TestAMoveFromADeclaredInstanceIsRefused(t *testing.T) {
+	p := func(s *infra.Scope) {
+		infra.Count(s, "a", 2, func(i infra.Number) Thing { return Thing{Name: infra.Format("a%d", i)} })
+		infra.CountModule(s, "m", 1, func(s *infra.Scope, _ infra.Number) infra.String { return thing(s, "b", Thing{}).ID })
+		thing(s.Module("single"), "c", Thing{})
+	}
+	s := newStack(t)
+	s.apply(p)
+	stored := s.stored()
+	for _, c := range []struct{ from, to, declared string }{
+		{"fake_thing.a[0]", "fake_thing.a", "fake_thing.a[0]"},
+		{"fake_thing.a[1]", "fake_thing.other", "fake_thing.a[1]"},
+		{"module.m[0]", "module.m", "module.m[0].fake_thing.b"},
+		{"module.m[0].fake_thing.b", "fake_thing.other", "module.m[0].fake_thing.b"},
+		{"module.single", "module.single.module.inner", "module.single.fake_thing.c"},
+	} {
+		s.fail(func(s *infra.Scope) { p(s); infra.Moved(s, c.from, c.to) }, c.declared+" is moved, but still declared")
+		assert.Equal(t, stored, s.stored())
+	}
+	s.converged(func(s *infra.Scope) { p(s); infra.Moved(s, "fake_thing.a[2]", "fake_thing.a[1]") })
+}
+
 func TestAMoveOutsideTheTargetsIsShown(t *testing.T) {
 	s := newStack(t)
 	s.apply(func(s *infra.Scope) { thing(s, "a", Thing{}) })

@@ -126,8 +126,8 @@ func (p *planner) run(ctx context.Context) {
 	stages := []func(context.Context){p.checkDependencies, p.matchStored, p.checkMovedTypes, p.listHolds}
 	switch p.Mode {
 	case plan.Normal:
-		stages = append(stages, p.planProgram, p.checkAddresses, p.deferPostponed, p.planRemovals, p.guardMissing, p.guardImports,
-			p.guardBlockedMoves, p.pairRenames, p.checkDeferrals, p.noteConsequences, p.decideHolds)
+		stages = append(stages, p.planProgram, p.checkAddresses, p.checkVacated, p.deferPostponed, p.planRemovals, p.guardMissing,
+			p.guardImports, p.guardBlockedMoves, p.pairRenames, p.checkDeferrals, p.noteConsequences, p.decideHolds)
 	case plan.Destroy:
 		stages = append(stages, p.checkAddresses, p.planDestroy, p.guardMissing, p.decideHolds)
 	case plan.RefreshOnly:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/diag"
+	"github.com/corbel-iac/corbel/internal/program/moves"
 	"github.com/corbel-iac/corbel/internal/provider"
 	"github.com/corbel-iac/corbel/internal/provider/objchange"
 	"github.com/corbel-iac/corbel/internal/suggest"
@@ -158,6 +159,23 @@ func (p *planner) catalogFor(typeName string) provider.Catalog {
 		}
 	}
 	return nil
+}
+
+// checkVacated completes the check of moves that synth makes, now that the keys are known.
+func (p *planner) checkVacated(context.Context) {
+	p.Report.Add(moves.CheckVacated(p.Config, func(yield func(addrs.Instance) bool) {
+		for _, r := range p.Config.Resources {
+			instances := p.nodes[r.Node.Index].instances
+			if instances == nil || r.Addr.Mode != addrs.Managed {
+				continue
+			}
+			for _, place := range instances.Places {
+				if !yield(place.Of(r)) {
+					return
+				}
+			}
+		}
+	})...)
 }
 
 // guardBlockedMoves refuses to delete an object that the program meant to move, but whose new address is taken.
