@@ -42,6 +42,15 @@ func TestATriggerFiresWhenItsObjectIsMadeAgain(t *testing.T) {
 	s.converged(p)
 }
 
+func TestATriggerIsTheReasonForATaintedObjectToo(t *testing.T) {
+	s := newStack(t)
+	s.apply(func(s *infra.Scope) { thing(s, "x", Thing{Value: str("v")}) })
+	s.editResult = func(*provider.ApplyResponse) error { return errors.New("timed out") }
+	s.fail(watched(Thing{Value: str("v")}), "timed out")
+	assert.Equal(t, plan.ReplaceBecauseTainted, s.plan(watched(Thing{Value: str("v")})).Changes[0].Reason)
+	assert.Equal(t, plan.ReplaceByTriggers, s.plan(watched(Thing{Value: str("w")})).Changes[0].Reason)
+}
+
 func TestATriggerFiresOnlyOnARealChange(t *testing.T) {
 	s := newStack(t)
 	p := func(key, value string) declarations {

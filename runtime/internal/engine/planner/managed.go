@@ -32,7 +32,9 @@ func (p *planner) planManaged(ctx context.Context, s *calls.Subject, c calls.Con
 	change.MovedFrom, change.Before, change.BeforeIdentity = o.movedFrom, o.value(), o.object.Identity
 	s.Follows(change.Before)
 	if o.stored.Tainted {
-		change.Reason = plan.ReplaceBecauseTainted
+		if change.Reason = plan.ReplaceBecauseTainted; p.verdictOn(o) == willChange {
+			change.Reason = plan.ReplaceByTriggers
+		}
 		return change, p.planReplace(ctx, s, c, o, change, nil)
 	}
 	proposal, ok := s.Propose(ctx, o.object, o.stored.SensitivePaths, c)
