@@ -4,6 +4,7 @@ package differential
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -26,8 +27,13 @@ func (v *verdict) refused() string {
 		return "a move outside the target"
 	case said("no change found") && v.design.hasEmptyTrigger():
 		return "a trigger without instances"
-	case (said("Invalid for_each argument") || said("Invalid count argument")) && v.run.mode != normal && v.lacksAnchor():
+	case (said("Invalid for_each argument") || said("Invalid count argument")) && v.run.mode != normal && slices.ContainsFunc(v.design.keySources(2), v.lacks):
 		return "keys from an object that does not exist"
+	// With one declared move, the other is an implied one.
+	case said("Ambiguous move statements") && len(v.design.moves) == 1:
+		return "a move that ends where an implied one would"
+	case v.strands(v.ours.err):
+		return "a provider's settings from an object that does not exist"
 	case v.stopsForProtected():
 		return "a protected object that is not found"
 	default:
@@ -35,9 +41,23 @@ func (v *verdict) refused() string {
 	}
 }
 
-// lacksAnchor reports whether the object from which modules can take their keys was missing or gone.
-func (v *verdict) lacksAnchor() bool {
-	return len(v.prior.onlyPresent([]string{"rec_object." + anchor})) == 0 || slices.ContainsFunc(v.run.removed, func(id string) bool { return itemOf(id) == anchor })
+// lacks reports whether an instance of an item was missing or gone.
+func (v *verdict) lacks(it *item) bool {
+	var stored []string
+	for _, r := range v.prior.Resources {
+		for _, o := range r.Instances {
+			if id, _ := o.Attributes["id"].(string); o.Deposed == "" && !slices.Contains(v.run.removed, id) {
+				stored = append(stored, fmt.Sprint(o.Attributes["name"]))
+			}
+		}
+	}
+	return len(without(v.design.instanceNames(it), stored)) > 0
+}
+
+// strands reports whether an error says that the anchor, which gives a provider its host, is gone and will not be made.
+func (v *verdict) strands(err error) bool {
+	return v.run.mode != normal && v.lacks(v.design.items[0]) &&
+		err != nil && strings.Contains(err.Error(), "its settings come from an object that does not exist")
 }
 
 // stopsForProtected reports whether Corbel has stopped because an object of the protected item is gone.
@@ -240,7 +260,9 @@ func (v *verdict) reachedElsewhere() (addresses []string) {
 		return (x.storedObject == nil) == (y.storedObject == nil) && (x.storedObject == nil || maps.Equal(x.facts(), y.facts()))
 	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(theirs))) {
-		if address := strings.Fields(name)[0]; elsewhere(address, v.run.target) && !strings.Contains(address, ".data.") && same(before, ours, name) && !same(before, theirs, name) {
+		address, old := strings.Fields(name)[0], before[name].storedObject
+		touched := !same(before, theirs, name) || old != nil && v.theirs.failed(recorder.Delete, fmt.Sprint(old.Attributes["id"]))
+		if elsewhere(address, v.run.target) && !strings.Contains(address, ".data.") && same(before, ours, name) && touched {
 			addresses = append(addresses, address)
 		}
 	}

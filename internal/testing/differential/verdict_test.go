@@ -60,6 +60,8 @@ func (v *verdict) failure(err error) string {
 		return "protected"
 	case v.run.skipRefresh && strings.Contains(err.Error(), "the host has no object"):
 		return "gone unnoticed"
+	case v.strands(err):
+		return "stranded"
 	default:
 		return unexpected
 	}
