@@ -21,6 +21,8 @@ import (
 	goplugin "github.com/hashicorp/go-plugin"
 	"github.com/hashicorp/go-plugin/runner"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 const (
@@ -182,6 +184,9 @@ func (c *connection) explainStart(ctx context.Context, err error, limit time.Dur
 	case len(fields) > 1 && fields[1] != "5" && fields[1] != "6":
 		return diag.Errorf(diag.Pos{}, "provider %s speaks plugin protocol %s, but Corbel needs 5 or 6", c.name, fields[1]).
 			Mend("Use a version of it that was built for Terraform 0.12 or later.")
+	// go-plugin cancels its first call if the process has ended by then.
+	case len(fields) > 1 && status.Code(err) == codes.Canceled:
+		return p.failure("provider %s crashed while starting (%s)", c.name, p.cmd.ProcessState)
 	case len(fields) > 1:
 		return p.failure("cannot connect to provider %s: %v", c.name, err)
 	case p.handshake.refused || p.cmd.ProcessState.Success():

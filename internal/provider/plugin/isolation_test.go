@@ -111,7 +111,7 @@ func TestFailuresToStart(t *testing.T) {
 		"crash":              {"#!/bin/sh\nseq 1000 >&2; printf 'no libc' >&2; exit 7", []string{"crashed while starting (exit status 7)", "stderr:\n    982\n", "1000\n    no libc"}},
 		"old protocol":       {"#!/bin/sh\necho '1|4|unix|absent|netrpc'; sleep 600", []string{"speaks plugin protocol 4"}},
 		"not gRPC":           {"#!/bin/sh\necho '1|5|unix|absent|netrpc'; sleep 600", []string{"cannot connect to provider bad", "netrpc"}},
-		"gone after a hello": {"#!/bin/sh\necho '1|5|unix|absent|grpc|'; echo bye >&2; exit 3", []string{"crashed while reading its schema (exit status 3)", "bye"}},
+		"gone after a hello": {"#!/bin/sh\necho '1|5|unix|absent|grpc|'; echo bye >&2; exit 3", []string{"provider bad crashed while", "(exit status 3)", "bye"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := Start(t.Context(), script(t, dir, test.script), Options{})
