@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program"
 )
 
@@ -80,7 +79,7 @@ func (p *printer) passedProviders(called *directory) (options, fields []string) 
 
 func (p *printer) inputs(m *program.Module, t *goType, providers []string) string {
 	var entries []entry
-	for _, input := range valuesOf(p.original.Config, m, addrs.Input) {
+	for _, input := range inputsOf(p.original.Config, m) {
 		v := input.Variable
 		if input.Expr == nil || proof.IsNull(input.Expr) && proof.IsNull(v.Default) {
 			continue

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/corbel-iac/corbel/cmd/corbel/internal/convert/proof"
-	"github.com/corbel-iac/corbel/internal/addrs"
 	"github.com/corbel-iac/corbel/internal/program/expr"
 	"github.com/corbel-iac/corbel/internal/program/funcs"
 	"github.com/zclconf/go-cty/cty"
@@ -34,7 +33,7 @@ func (d *draft) paths(u *unit) []string {
 	case u.resource != nil:
 		u.resource.Body.Each(func(name string, e expr.Expr) { found.visit(e, name) })
 	case u.call != nil:
-		for _, input := range valuesOf(d.original.Config, u.call, addrs.Input) {
+		for _, input := range inputsOf(d.original.Config, u.call) {
 			found.visit(input.Expr, input.Addr.Name)
 		}
 	}

@@ -176,7 +176,7 @@ func (x *extraction) extract(dir *directory) {
 
 // passDefaults has the calls pass each default that holds a secret, since a default cannot read a variable.
 func (x *extraction) passDefaults(dir *directory, fallbacks map[*program.Variable]*expr.Expr) {
-	for _, first := range valuesOf(x.Config, dir.Module, addrs.Input) {
+	for _, first := range inputsOf(x.Config, dir.Module) {
 		if fallback := *fallbacks[first.Variable]; x.holdsSecret(fallback) {
 			x.passed[first.Variable] = true
 			for _, m := range dir.calls {

@@ -118,7 +118,7 @@ func (u *unit) expressions(c *program.Config) (all []expr.Expr) {
 		all = append(all, u.provider.ForEach)
 	case u.call != nil:
 		all = append(dependedOn(u.call.DependsOn), u.call.Count, u.call.ForEach, u.call.Enabled)
-		for _, input := range valuesOf(c, u.call, addrs.Input) {
+		for _, input := range inputsOf(c, u.call) {
 			all = append(all, input.Expr)
 		}
 		// The keys in its providers lie with the resources that get them.
@@ -154,9 +154,9 @@ func dependedOn(dependencies []program.Dependency) (references []expr.Expr) {
 	return references
 }
 
-func valuesOf(c *program.Config, m *program.Module, kind addrs.ValueKind) (values []*program.Value) {
+func inputsOf(c *program.Config, m *program.Module) (values []*program.Value) {
 	for _, v := range c.Values {
-		if v.Module == m && v.Addr.Kind == kind {
+		if v.Module == m && v.Addr.Kind == addrs.Input {
 			values = append(values, v)
 		}
 	}
