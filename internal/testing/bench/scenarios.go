@@ -96,7 +96,8 @@ func (s scenario) measure(t lab.T, effort effort) results {
 func (p place) reset(t lab.T, state []byte) {
 	states, err := filepath.Glob(filepath.Join(p.dir, "*state*"))
 	check(t, err)
-	for _, path := range states {
+	// Corbel stops if a state that the directory remembers is gone.
+	for _, path := range append(states, filepath.Join(p.dir, ".terraform", "corbel", "backend-default.json")) {
 		check(t, os.RemoveAll(path))
 	}
 	if state != nil {
