@@ -117,7 +117,12 @@ func rulesFor(steps []*step, configured map[string][]string) (kept, given []rule
 			case apart(a, b):
 			case !aDeleted && !bDeleted && slices.Contains(configured[b.resource], a.resource):
 				rules = append(rules, rule{a, b, "writes follow the program", false})
-			case !wasUsed || providerWaits && a.host != b.host:
+			case !wasUsed:
+			case providerWaits && a.host != b.host:
+				// Which of these gives way varies between runs of OpenTofu.
+				if aDeleted && bDeleted {
+					given = append(given, rule{first: b, then: a})
+				}
 			case aDeleted && bDeleted:
 				rules = append(rules, rule{b, a, "deletes follow the state", overlooked})
 			case bDeleted:
